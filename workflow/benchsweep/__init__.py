@@ -1,0 +1,1 @@
+"""Benchmark sweeps from one config."""

@@ -1,0 +1,1 @@
+"""The config file: its loader, models, expressions and templates."""

@@ -1,0 +1,151 @@
+"""The nested sections of a sweep: how it is read, checked, compared, priced and drawn."""
+
+import re
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from benchsweep.config.values import Percentage, Scalar, Text, Texts
+
+
+class Section(BaseModel):
+    # Each job uses few of the models, and building them all would slow its start.
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        serialize_by_alias=True,
+        defer_build=True,
+    )
+
+
+class Format(Section):
+    """A log format and its options, which the format itself checks."""
+
+    model_config = ConfigDict(extra="allow")
+    name: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: Any) -> Any:
+        return {"name": value} if isinstance(value, str) else value
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+class Tag(Section):
+    """A parameter cut from the text of another."""
+
+    source: str = Field("name", alias="from", description="The parameter to cut it from.")
+    first_of: Texts | None = Field(None, description="The first of these that the text holds.")
+    contains: Text | None = Field(None, description="True where the text holds this.")
+    regex: str | None = Field(None, description="The first group, or else the whole match.")
+
+    @field_validator("regex")
+    @classmethod
+    def _compiles(cls, pattern: str | None) -> str | None:
+        try:
+            re.compile(pattern or "")
+        except re.error as error:
+            raise ValueError(f"this is not a regular expression: {error}") from None
+        return pattern
+
+    @model_validator(mode="after")
+    def _one_rule(self) -> Self:
+        if [self.first_of, self.contains, self.regex].count(None) != 2:
+            raise ValueError("give exactly one of first_of, contains and regex")
+        return self
+
+
+class Reading(Section):
+    """What turns parsed records into a sweep's tables."""
+
+    rename: dict[str, dict[Text, Scalar]] = Field({}, description="Parameter to {old: new}.")
+    tags: dict[str, Tag] = Field({}, description="Parameters cut from another's text.")
+    derive: dict[str, Text] = Field({}, description="Parameters computed by expressions.")
+    where: Text | None = Field(None, description="An expression that keeps a point or series.")
+    strict: bool = Field(False, description="Fail on a damaged line.")
+
+
+class Compare(Section):
+    """What competes with what."""
+
+    among: Texts | None = Field(None, description="The parameters that make a candidate.")
+    tune: Texts | None = Field(None, description="Each candidate stands at its best of these.")
+    per: Texts | None = Field(None, description="The parameters that make a problem.")
+    ignore: Texts = Field([], description="Parameters to leave out of the default `per`.")
+    metric: str = Field("time", description="The metric to compare.")
+    better: Literal["lower", "higher"] | None = Field(
+        None, description="By default higher for a rate, and lower for all else."
+    )
+    baseline: dict[str, Scalar] | None = Field(None, description="The baseline's parameters.")
+    margin: Percentage = Field(0.02, description="A difference too small to matter.")
+    drift: Percentage = Field(0.05, description="How far a machine drifts between sittings.")
+    fail_if_slower: Percentage | None = Field(
+        None, description="Fail the run if a candidate is this much slower than its baseline."
+    )
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        named = [*(self.among or []), *(self.tune or []), *(self.per or []), *self.ignore]
+        if twice := sorted({name for name in named if named.count(name) > 1}):
+            raise ValueError(f"'{twice[0]}' is named twice in among, tune, per and ignore")
+        if self.among == []:
+            raise ValueError("among is empty. Name the parameters that make a candidate")
+        if self.fail_if_slower is not None and not self.baseline:
+            raise ValueError("fail_if_slower needs a baseline, such as baseline: {version: old}")
+        return self
+
+
+class Verify(Section):
+    """Which answer is right, and how near the others must come."""
+
+    reference: dict[str, Scalar] = Field(min_length=1, description="The reference's parameters.")
+    rtol: float = Field(1e-5, ge=0, description="Relative tolerance.")
+    atol: float = Field(0.0, ge=0, description="Absolute tolerance.")
+    statistics: Texts = Field(["max", "min", "l2norm"], description="The statistics to compare.")
+
+
+class Cost(Section):
+    """The work that a point does: counts of operations and bytes, or a SystemDS plan."""
+
+    flops: Text | None = Field(None, description="An expression: floating-point operations.")
+    bytes: Text | None = Field(None, description="An expression: bytes moved.")
+    plan: str | None = Field(None, description="The path of a SystemDS plan; a template.")
+    profile: str | None = Field(None, description="A machine profile; measured if left out.")
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.plan is None) == (self.flops is None and self.bytes is None):
+            raise ValueError("give either flops and bytes, or plan")
+        return self
+
+
+FigureKind = Literal[
+    "winners",
+    "bars",
+    "lines",
+    "heatmap",
+    "scatter",
+    "scatter3d",
+    "spread",
+    "trace",
+    "roofline",
+    "predicted",
+]
+
+
+class Figure(Section):
+    """One figure. Its facets are the panels of one file."""
+
+    kind: FigureKind
+    title: Text | None = None
+    x: Texts | None = Field(None, description="The parameters, or the metric, along x.")
+    y: Texts | None = Field(None, description="A metric, speedup, efficiency, gflops or gbps.")
+    color: Texts | None = Field(None, description="The parameters that colours tell apart.")
+    facet: Texts | None = Field(None, description="The parameters that panels tell apart.")
+    part: Text | None = Field(None, description="The part to draw.")
+    where: Text | None = Field(None, description="An expression that keeps a series.")
+    log: bool | Literal["x", "y", "xy"] | None = Field(None, description="Logarithmic axes.")
+    pdf: bool = Field(False, description="Write a PDF beside the SVG and the PNG.")

@@ -1,0 +1,27 @@
+"""The one kind of error that is shown to a user without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+Key = tuple[str | int, ...]
+
+
+class UserError(Exception):
+    """Bad input. The message names the cause and the cure.
+
+    `key` is the config key at fault, relative to its sweep, such as `("compare", "among")`.
+    Stages know no line numbers, so the workflow looks the line up when it shows the error.
+    """
+
+    def __init__(self, message: str, key: Key = ()) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence with the likely spelling of `name`, or else with the choices."""
+    choices = sorted(known)
+    close = difflib.get_close_matches(name.lower(), choices, n=1)
+    if close:
+        return f"Did you mean '{close[0]}'?"
+    return f"Choose from: {', '.join(choices)}." if choices else "There are none to choose from."

@@ -1,0 +1,63 @@
+"""What the store holds, as its readers see it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from benchsweep.config.values import Value
+
+Outcome = Literal["ok", "failed", "timeout"]
+
+
+@dataclass(slots=True)
+class Launch:
+    """One process, as it was recorded. `outcome` is the process's own: no log is read for it."""
+
+    sitting: str
+    number: int
+    outcome: Outcome
+    #: Why it failed, with the end of its standard error. Empty for a success.
+    message: str = ""
+    #: Wall time; None where no process was started, as after a failed build.
+    seconds: float | None = None
+    #: Peak resident memory in bytes.
+    max_rss: int | None = None
+    stdout: bytes = b""
+    stderr: bytes = b""
+    #: The content of `{log}`, to be read in place of `stdout`; None if the command names none.
+    log: bytes | None = None
+    #: For a `function`: part to {"warmup": [...], "steady": [...], "calls": n}, in nanoseconds
+    #: a call, where one iteration was `calls` calls.
+    timings: dict[str, dict[str, Any]] | None = None
+    #: The point's answer as `verify.answers.describe_folder` gave it; in its first success only.
+    answer: dict[str, Any] | None = None
+
+
+@dataclass(slots=True)
+class MeasuredPoint:
+    """A point of a sweep, with the launches that the sweep reads, oldest first."""
+
+    identity: str
+    params: dict[str, Value]
+    machine: str
+    #: A shell line that repeats one launch.
+    command: str
+    launches: list[Launch] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Sitting:
+    """Where and when some launches were made. All but `id` may be unknown."""
+
+    id: str
+    started: str | None = None
+    host: str | None = None
+    cpu: str | None = None
+    cores: int | None = None
+    gpus: list[str] = field(default_factory=list)
+    system: str | None = None
+    #: The one-minute load average at the start.
+    load: float | None = None
+    #: How many cores other programs kept busy meanwhile, on average.
+    busy_cores: float | None = None
+    git_commit: str | None = None
+    versions: dict[str, str] = field(default_factory=dict)

@@ -1,0 +1,61 @@
+"""Numbers and points as people read them."""
+
+import math
+from collections.abc import Mapping
+
+_TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
+
+
+def time_unit(seconds: float) -> tuple[float, str]:
+    """The size in seconds and the name of the unit that suits `seconds`."""
+    if seconds == 0:
+        return _TIME_UNITS[0]
+    fitting = (unit for unit in _TIME_UNITS if abs(seconds) >= unit[0] * 0.9995)
+    return next(fitting, _TIME_UNITS[-1])
+
+
+def significant(value: float) -> str:
+    """Three significant digits, with no exponent at everyday sizes."""
+    if value == 0 or not 1e-4 <= abs(value) < 1e9:
+        return f"{value:.3g}"
+    return f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
+
+
+def quantity(value: float, unit: str) -> str:
+    """`1.50 ms`, `12.0 MB`, `431 ops/s`."""
+    if unit == "s":
+        size, name = time_unit(value)
+        return f"{significant(value / size)} {name}"
+    if unit in ("B", "B/s"):
+        for size, prefix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+            if abs(value) >= size:
+                return f"{significant(value / size)} {prefix}{unit}"
+    return f"{significant(value)} {unit}".rstrip()
+
+
+def duration(seconds: float) -> str:
+    """A rough length of time: `40 s`, `12 min`, `3.5 h`."""
+    if seconds < 90:
+        return f"{math.ceil(seconds)} s"
+    if seconds < 5400:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h" if seconds < 172800 else f"{seconds / 86400:.1f} days"
+
+
+def count(number: int, noun: str) -> str:
+    """`1 launch`, `2 launches`."""
+    if number == 1 or noun.endswith("series"):
+        return f"{number:,} {noun}"
+    return f"{number:,} {noun}{'es' if noun.endswith(('ch', 's')) else 's'}"
+
+
+def scalar(value: object) -> str:
+    """A parameter's value as a config would spell it."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return "null" if value is None else str(value)
+
+
+def point(params: Mapping[str, object]) -> str:
+    """`size=8 method=naive`, leaving out the parameters that the point lacks."""
+    return " ".join(f"{key}={scalar(value)}" for key, value in params.items() if value is not None)
