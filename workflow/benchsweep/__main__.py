@@ -1,0 +1,3 @@
+from benchsweep.cli.main import main
+
+raise SystemExit(main())

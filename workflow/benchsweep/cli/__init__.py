@@ -1,0 +1,1 @@
+"""The `benchsweep` command: a module for each subcommand."""
