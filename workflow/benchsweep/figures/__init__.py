@@ -1,0 +1,1 @@
+"""Figures: a table goes in, a picture fit for a paper comes out."""
