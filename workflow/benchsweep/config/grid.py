@@ -1,0 +1,140 @@
+"""Parameter grids: their ranges, their size and their points."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, WithJsonSchema
+
+from benchsweep.config.values import Value, check_value, written
+from benchsweep.errors import suggest
+
+MAX_POINTS = 1_000_000
+
+_RANGE_KEYS = ("from", "to", "step", "times")
+
+
+class Range(Sequence[Value]):
+    """`{from, to, step}` or `{from, to, times}`. Its length is known without expanding it."""
+
+    def __init__(self, bounds: Mapping[str, Any]) -> None:
+        for key, value in bounds.items():
+            if key not in _RANGE_KEYS:
+                raise ValueError(f"a range has no key '{key}'. {suggest(key, _RANGE_KEYS)}")
+            if isinstance(value, bool) or not isinstance(value, int | float):
+                raise ValueError(f"a range's '{key}' must be a number, not '{value}'")
+        if not {"from", "to"} <= set(bounds) or {"step", "times"} <= set(bounds):
+            raise ValueError("a range needs from and to, and may have either step or times")
+        # Decimals, so that steps of 0.1 give 0.3 and reach their end.
+        exact = {key: Decimal(repr(value)) for key, value in bounds.items()}
+        self.start, self.geometric = exact["from"], "times" in exact
+        self.stride = exact.get("times", exact.get("step", Decimal(1)))
+        self.whole = self.start % 1 == 0 and self.stride % 1 == 0 if self.start < 1e27 else False
+        if self.geometric and (min(exact.values()) <= 0 or self.stride == 1):
+            raise ValueError("a range with times needs numbers above 0, and times other than 1")
+        if self.stride == 0:
+            raise ValueError("a range's step cannot be 0")
+        if self.geometric:
+            strides = (exact["to"] / self.start).ln() / self.stride.ln()
+        else:
+            strides = (exact["to"] - self.start) / self.stride
+        self.length = math.floor(strides + Decimal("1e-20")) + 1
+        if self.length < 1:
+            raise ValueError("this range is empty: its steps lead away from its end")
+        if self.length > MAX_POINTS:
+            raise ValueError(f"this range has more than the limit of {MAX_POINTS:,} points")
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, index: Any) -> Any:
+        if not 0 <= index < self.length:
+            raise IndexError(index)
+        start, stride = self.start, self.stride
+        if self.whole:
+            return int(start) * int(stride) ** index if self.geometric else int(start + stride * index)
+        value = start * stride**index if self.geometric else start + stride * index
+        # Halving from 1024 should give a program `512`, not `512.0`.
+        return int(value) if self.geometric and value % 1 == 0 else float(value)
+
+
+def _axis(value: Any) -> Sequence[Value]:
+    if isinstance(value, dict):
+        return Range(value)
+    values = [check_value(item) for item in (value if isinstance(value, list) else [value])]
+    if not values or value is None:
+        raise ValueError("this has no values. Give one, a list or a range")
+    seen = set()
+    for text in map(written, values):
+        if text in seen:
+            raise ValueError(f"the value '{text}' is listed twice")
+        seen.add(text)
+    return values
+
+
+_SCALAR = {"type": ["string", "number", "boolean", "null"]}
+_RANGE = {
+    "type": "object",
+    "properties": {key: {"type": "number"} for key in _RANGE_KEYS},
+    "required": ["from", "to"],
+    "additionalProperties": False,
+}
+_AXIS = {"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR, "minItems": 1}, _RANGE]}
+_GRID = {"type": "object", "additionalProperties": _AXIS}
+
+Grid = dict[str, Annotated[Any, BeforeValidator(_axis)]]
+Grids = Annotated[
+    list[Grid],
+    BeforeValidator(lambda value: [value] if isinstance(value, dict) else value),
+    WithJsonSchema({"anyOf": [_GRID, {"type": "array", "items": _GRID}]}),
+]
+
+
+def size(grids: Sequence[Grid]) -> int:
+    return sum(math.prod(map(len, grid.values())) for grid in grids)
+
+
+def parameter_names(grids: Sequence[Grid]) -> list[str]:
+    return sorted({name for grid in grids for name in grid})
+
+
+def expand(grids: Sequence[Grid]) -> Iterator[tuple[dict[str, Value], dict[str, str]]]:
+    """Each point of the grids' union, once: its values, and their texts for templates.
+
+    A parameter that a grid lacks is null among the values, and absent from the texts.
+    """
+    names = parameter_names(grids)
+    seen = set()
+    for grid in grids or [{}]:
+        axes = [
+            [(value, None if value is None else written(value)) for value in grid.get(name, [None])]
+            for name in names
+        ]
+        for chosen in itertools.product(*axes):
+            if len(grids) > 1:
+                spelling = tuple(text for _, text in chosen)
+                if spelling in seen:
+                    continue
+                seen.add(spelling)
+            pairs = list(zip(names, chosen, strict=True))
+            yield (
+                {name: value for name, (value, _) in pairs},
+                {name: text for name, (_, text) in pairs if text is not None},
+            )
+
+
+def textual_parameters(grids: Sequence[Grid]) -> set[str]:
+    """Parameters that no typed column could tell apart: `1.1` beside `1.10`, `1` beside `auto`."""
+    textual = set()
+    for name in parameter_names(grids):
+        values = [value for grid in grids for value in grid.get(name, []) if value is not None]
+        kinds = {"number" if _is_number(value) else type(value).__name__ for value in values}
+        if len(kinds) > 1 or len(set(values)) < len(set(map(written, values))):
+            textual.add(name)
+    return textual
+
+
+def _is_number(value: Value) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
