@@ -1,0 +1,1 @@
+"""Bundled benchmarks. They use only what any user's benchmark can use."""
