@@ -142,10 +142,20 @@ class Figure(Section):
     kind: FigureKind
     title: Text | None = None
     x: Texts | None = Field(None, description="The parameters, or the metric, along x.")
-    y: Texts | None = Field(None, description="A metric, speedup, efficiency, gflops or gbps.")
+    y: Texts | None = Field(
+        None,
+        description="A metric, speedup, slowdown, ratio, efficiency, gflops or gbps; "
+        "parameters in winners, heatmap and scatter3d.",
+    )
+    z: Text | None = Field(None, description="What heatmap and scatter3d show over x and y.")
     color: Texts | None = Field(None, description="The parameters that colours tell apart.")
     facet: Texts | None = Field(None, description="The parameters that panels tell apart.")
     part: Text | None = Field(None, description="The part to draw.")
     where: Text | None = Field(None, description="An expression that keeps a series.")
+    best: Texts = Field([], description="Draw only the best over these parameters.")
+    tuned: bool = Field(True, description="Each candidate at its best setting, or at every one.")
+    against: Literal["baseline", "first"] | None = Field(
+        None, description="What a speedup in lines is against: the baseline, or the first x."
+    )
     log: bool | Literal["x", "y", "xy"] | None = Field(None, description="Logarithmic axes.")
     pdf: bool = Field(False, description="Write a PDF beside the SVG and the PNG.")
