@@ -1,0 +1,65 @@
+"""The interface between a format and the rest of benchsweep."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from benchsweep.formats.results import Results
+from benchsweep.formats.text import decode
+
+HEAD_BYTES = 1 << 16
+CUT_SHORT = (
+    "The log was cut short. Its whole records were read; run the benchmark again for the rest."
+)
+
+Options = Mapping[str, Any]
+
+
+class Log:
+    """One file, or the output of one launch, with the options of its format."""
+
+    __slots__ = ("_text", "data", "is_launch", "options")
+
+    def __init__(self, data: bytes, options: Options, is_launch: bool = False) -> None:
+        #: Decompressed, but otherwise as it was written.
+        self.data = data
+        self.options = options
+        #: True for the output of a `command`, which is known to come from one process.
+        self.is_launch = is_launch
+        self._text: str | None = None
+
+    @property
+    def text(self) -> str:
+        """Decoded, with plain line ends and without colour codes."""
+        if self._text is None:
+            self._text = decode(self.data)
+        return self._text
+
+    @property
+    def head(self) -> str:
+        """The start of `text`, which costs little however large the log is."""
+        return self.text if len(self.data) <= HEAD_BYTES else decode(self.data[:HEAD_BYTES])
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its number, counted from 1."""
+        return enumerate(self.text.split("\n"), 1)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A format. Its module imports nothing heavy at the top: the Snakefile checks its options."""
+
+    #: Raises `UserError` if the log as a whole is unreadable; the caller adds the file's name.
+    read: Callable[[Log, Results], None]
+    #: Whether `auto` should choose this format. It looks at `log.head`.
+    recognises: Callable[[Log], bool] | None = None
+    #: Each option's name and allowed types. None allows any option.
+    options: Mapping[str, type | tuple[type, ...]] | None = field(default_factory=dict)
+    #: Further checks of the options; raises `UserError(..., key=("format", option))`.
+    check: Callable[[Options], None] | None = None
+    #: The default `compare`, spelt as in a config.
+    compare: Mapping[str, Any] | None = None
+    #: Parameters, such as `name`, that the reader cuts others from and that add nothing to them.
+    cut_from: tuple[str, ...] = ()
+    #: Each parameter that follows from others, and those others.
+    derived: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

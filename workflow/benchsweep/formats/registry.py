@@ -1,0 +1,126 @@
+"""Finds a format by its name or by a log's content, and checks its options."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from benchsweep.errors import UserError, suggest
+from benchsweep.formats.reader import Log, Options, Reader
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+    from benchsweep.config.sections import Compare, Format
+
+ENTRY_POINTS = "benchsweep.formats"
+# Each format's module in this package, which has a `READER`. `auto` asks them in this order.
+_MODULES = {
+    "mlapse": "mlapse",
+}
+# These read no log: one a launch's own record, the other a folder of tables.
+_WITHOUT_LOG = ("wall", "benchsweep")
+_NAME = ("format", "name")
+
+
+def check_format(fmt: Format) -> None:
+    if fmt.name == "auto":
+        return
+    if fmt.name in _WITHOUT_LOG:
+        for option in fmt.options:
+            raise UserError(f"the format {fmt.name} has no options", ("format", option))
+    else:
+        check_options(fmt.name, fmt.options)
+
+
+def check_options(name: str, options: Options) -> None:
+    reader = find_reader(name)
+    if reader.options is not None:
+        for option, value in options.items():
+            key = ("format", option)
+            if option not in reader.options:
+                hint = suggest(option, reader.options) if reader.options else "It takes none."
+                raise UserError(f"the format {name} has no option '{option}'. {hint}", key)
+            if not isinstance(value, reader.options[option]):
+                raise UserError(f"the option '{option}' cannot be {value!r}", key)
+    if reader.check:
+        reader.check(options)
+
+
+def default_compare(fmt: Format) -> Compare | None:
+    from benchsweep.config.sections import Compare
+
+    if fmt.name in ("auto", *_WITHOUT_LOG):
+        return None
+    compare = find_reader(fmt.name).compare
+    return Compare.model_validate(compare) if compare else None
+
+
+def reader_source(fmt: Format) -> Path | None:
+    """The file of a user's own reader."""
+    if fmt.name in ("auto", *_WITHOUT_LOG, *_MODULES):
+        return None
+    file = getattr(sys.modules.get(find_reader(fmt.name).read.__module__), "__file__", None)
+    return Path(file) if file else None
+
+
+def recognise(log: Log) -> str:
+    """The name of the format that `log` is in."""
+    for name in _names():
+        recognises = find_reader(name).recognises
+        if recognises and recognises(log):
+            return name
+    raise UserError(
+        "its format is not one that benchsweep recognises. Name the format: `table` with `value` "
+        "and `unit` for CSV, TSV or Parquet, or `pattern` with `result` for any other text",
+        ("format",),
+    )
+
+
+@cache
+def find_reader(name: str) -> Reader:
+    if name in _MODULES:
+        return _load(name, f"benchsweep.formats.{_MODULES[name]}:READER")
+    if ":" in name:
+        return _load(name, name)
+    if name in _installed():
+        return _load(name, _installed()[name].value)
+    hint = suggest(name, ["auto", *_WITHOUT_LOG, *_names()])
+    raise UserError(f"'{name}' is not a format. {hint}", _NAME)
+
+
+def _names() -> Iterator[str]:
+    yield from _MODULES
+    yield from sorted(_installed())
+
+
+@cache
+def _installed() -> dict[str, EntryPoint]:
+    # Importing this and scanning the packages is slow, and built-in formats need neither.
+    from importlib.metadata import entry_points
+
+    return {point.name: point for point in entry_points(group=ENTRY_POINTS)}
+
+
+def _load(name: str, target: str) -> Reader:
+    module, _, attribute = target.partition(":")
+    if name == target and os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        found = getattr(importlib.import_module(module), attribute)
+    except (ImportError, AttributeError, SyntaxError, ValueError, TypeError) as error:
+        raise UserError(
+            f"the format '{name}' cannot be loaded: {error}. Write module:name, for a module in "
+            "the working directory or an installed one",
+            _NAME,
+        ) from None
+    if isinstance(found, Reader):
+        return found
+    if not callable(found):
+        raise UserError(f"'{target}' is neither a Reader nor a function (log, results)", _NAME)
+    return Reader(found, options=None)

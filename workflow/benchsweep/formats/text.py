@@ -1,0 +1,53 @@
+"""Bytes to text, however an editor, a terminal or Windows saved them."""
+
+import codecs
+import re
+
+# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
+_WIDE_MARKS = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\(B)")
+_NOT_PLAIN = (b"\r", b"\x1b", b"\0")
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    # Byte by byte, so that stray bytes do not spoil the UTF-8 around them.
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("benchsweep.cp1252", _as_windows_1252)
+
+
+def decode(data: bytes) -> str:
+    """Text with plain line ends, and without byte-order marks, colour codes and NULs."""
+    if encoding := _wide_encoding(data):
+        text = data.decode(encoding, "replace")
+    else:
+        text = data.decode("utf-8", "benchsweep.cp1252")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if "\x1b" in text:
+        text = _TERMINAL_CODE.sub("", text)
+    return text.replace("\ufeff", "").replace("\0", "")
+
+
+def clean_utf8(data: bytes) -> bytes:
+    """`decode(data)` as UTF-8. A clean log, which may be huge, is not copied."""
+    if data.isascii() and not any(byte in data for byte in _NOT_PLAIN):
+        return data
+    return decode(data).encode()
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    if b"\0" not in data[:8]:
+        return None
+    for marks, encoding in _WIDE_MARKS:
+        if data.startswith(marks):
+            return encoding
+    head = data[:64]
+    if all(head[0::2]) and not any(head[1::2]):
+        return "utf-16-le"
+    return "utf-16-be" if all(head[1::2]) and not any(head[0::2]) else None

@@ -1,0 +1,35 @@
+"""CSV that a spreadsheet opens without running anything in it."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+import pyarrow as pa
+
+from benchsweep.files import write_atomically
+from benchsweep.wording import scalar
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?")
+
+
+def spreadsheet_text(text: str) -> str:
+    """Text that would be taken for a formula gets the apostrophe that marks it as text."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return spreadsheet_text(value)
+    return "" if value is None else scalar(value)
+
+
+def write_csv(table: pa.Table, path: Path | str) -> None:
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, lineterminator="\n")
+    writer.writerow(map(spreadsheet_text, table.column_names))
+    writer.writerows(
+        zip(*(map(_cell, column.to_pylist()) for column in table.columns), strict=True)
+    )
+    write_atomically(Path(path), buffer.getvalue())

@@ -1,0 +1,33 @@
+"""What is known about a sweep beside its rows: the content of sweep.json."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from benchsweep.files import read_json, write_json
+
+
+@dataclass
+class SweepInfo:
+    #: The parameter columns of the summary, in its order.
+    parameters: list[str] = field(default_factory=list)
+    #: Parameters, such as `name`, that others were cut from.
+    cut_from: list[str] = field(default_factory=list)
+    #: Each computed parameter, and those that it was computed from.
+    derived: dict[str, list[str]] = field(default_factory=dict)
+    #: The format's own `compare`, spelt as in a config.
+    default_compare: dict[str, Any] | None = None
+    warnings: list[str] = field(default_factory=list)
+    #: The fields of each `store.records.Sitting`.
+    sittings: list[dict[str, Any]] = field(default_factory=list)
+    #: For each measured series that is not `ok`, the shell line that repeats a launch.
+    commands: dict[str, str] = field(default_factory=dict)
+    #: The roofline of each machine label, in a sweep that has `cost`.
+    profiles: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "sweep.json", vars(self))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(**read_json(folder / "sweep.json"))
