@@ -1,0 +1,1 @@
+"""Which candidate wins each problem, and how sure that is."""

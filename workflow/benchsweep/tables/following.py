@@ -1,0 +1,118 @@
+"""Which parameters only follow from others, and so make no problem of their own."""
+
+import numpy as np
+import pyarrow as pa
+
+from benchsweep.columns import USABLE_STATUSES
+from benchsweep.tables.keys import Ints, Keys
+from benchsweep.tables.model import Tables
+
+
+class Parameters:
+    """A sweep's parameters, `machine` among them, and what its series show about each."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.info = tables.info
+        self.names = [*tables.info.parameters, "machine"]
+        self.keys = Keys(tables.summary)
+        self.usable = self.keys.holds("status", *USABLE_STATUSES)
+
+    def varying(self) -> list[str]:
+        """Those that vary in their own right: not what others were cut from, nor computed."""
+        varying = [name for name in self.names if self._varies(name)]
+        uncut = [name for name in varying if name not in self.info.cut_from] or varying
+        return [
+            name
+            for name in uncut
+            if not self._sources(name) & set(uncut)
+            and not (name == "machine" and self._labels_machine(uncut))
+        ]
+
+    def problem(
+        self, names: list[str], among: list[str], tune: list[str], warnings: list[str]
+    ) -> list[str]:
+        """Those of `names` that make a problem, given what makes a candidate and a setting."""
+        chosen = among + tune
+        kept = [
+            name
+            for name in names
+            if name not in self.info.cut_from
+            and not self._sources(name) & set(chosen)
+            and (name != "machine" or (self._varies(name) and not self._labels_machine(chosen)))
+        ]
+        following = [name for name in kept if self._seen_to_follow(name, among, tune, kept)]
+        doubtful = [name for name in following if not self._plainly_follows(name, tune)]
+        if doubtful:
+            listed = ", ".join(doubtful)
+            warnings.append(
+                f"Series that differ in {listed} are compared as one problem, because in these "
+                f"data that follows from {', '.join(chosen)}. Confirm it with ignore: [{listed}] "
+                "under compare. If they are different problems, list the problem's parameters "
+                "under per."
+            )
+        return [name for name in kept if name not in following]
+
+    def _stating(self, name: str) -> Ints:
+        """The rows that say what `name` is. A failed point's null may only mean it has no log."""
+        return np.flatnonzero(self.usable | (self.keys[name] > 0))
+
+    def _varies(self, name: str) -> bool:
+        return self.keys.distinct([name], self._stating(name)) > 1
+
+    def _sources(self, name: str) -> set[str]:
+        """Everything that `name` was computed from, directly or not."""
+        found: set[str] = set()
+        pending = [name]
+        while pending:
+            new = set(self.info.derived.get(pending.pop(), ())) - found
+            found |= new
+            pending += new
+        return found - {name}
+
+    def _labels_machine(self, names: list[str]) -> bool:
+        """Whether the machine's label only spells one of `names`, as with `machine: "{gpu}"`."""
+        table = self.keys.table
+        return any(
+            name != "machine"
+            and self._determine([name], "machine")
+            and self._determine(["machine"], name)
+            and all(
+                str(pair[name]) in pair["machine"]
+                for pair in table.group_by([name, "machine"]).aggregate([]).to_pylist()
+            )
+            for name in names
+        )
+
+    def _determine(self, names: list[str], name: str) -> bool:
+        rows = self._stating(name)
+        return self.keys.distinct([*names, name], rows) == self.keys.distinct(names, rows)
+
+    def _seen_to_follow(self, name: str, among: list[str], tune: list[str], per: list[str]) -> bool:
+        chosen = among + tune
+        if not self._varies(name) or not self._determine(chosen, name):
+            return False
+        rows = self._stating(name)
+        if self.keys.distinct(chosen + per, rows) >= 1.5 * self.keys.distinct(chosen, rows):
+            return True
+        # Where each setting was measured on about one problem, everything is a function of the
+        # setting, a size too. Then only what reads like a description of it is taken to follow.
+        if self._plainly_follows(name, tune):
+            return True
+        if self._determine(among, name):
+            return not self._is_number(name) or not self.keys[name][rows].all()
+        return all(self._determine([*among, name], setting) for setting in tune)
+
+    def _plainly_follows(self, name: str, tune: list[str]) -> bool:
+        """One value that only some candidates have, or the product of the tuned numbers."""
+        if self.keys[name].max() == 1:
+            return True
+        factors = [setting for setting in tune if self._is_number(setting)]
+        if not factors or not self._is_number(name):
+            return False
+        table = self.keys.table.select([name, *factors]).take(self._stating(name))
+        product = np.prod([table[factor].to_numpy() for factor in factors], axis=0)
+        return np.array_equal(product, table[name].to_numpy(), equal_nan=True)
+
+    def _is_number(self, name: str) -> bool:
+        kind = self.keys.table[name].type
+        return pa.types.is_integer(kind) or pa.types.is_floating(kind)

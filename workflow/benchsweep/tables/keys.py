@@ -1,0 +1,74 @@
+"""Rows numbered by the values of some columns, so that grouping is integer work."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+def value_codes(column: pa.ChunkedArray) -> Ints:
+    """Each row's place among the column's sorted values, from 1. Null is 0."""
+    if column.null_count == len(column):
+        return np.zeros(len(column), np.int64)
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    encoded = column.combine_chunks().dictionary_encode()
+    places = pc.rank(encoded.dictionary).take(encoded.indices)
+    return places.fill_null(0).to_numpy().astype(np.int64)
+
+
+def group_ids(codes: Iterable[Ints], size: int) -> Ints:
+    """Numbers from 0 for the distinct combinations of non-negative `codes`, in sorted order."""
+    key, span = np.zeros(size, np.int64), 1
+    for code in codes:
+        width = int(code.max(initial=0)) + 1
+        if span * width >= 2**62:
+            key, span = _dense(key, span), size
+        key, span = key * width + code, span * width
+    return _dense(key, span)
+
+
+def _dense(key: Ints, span: int) -> Ints:
+    if span > 8 * len(key):
+        return np.unique(key, return_inverse=True)[1]
+    present = np.zeros(span, bool)
+    present[key] = True
+    return (np.cumsum(present) - 1)[key]
+
+
+def group_count(ids: Ints) -> int:
+    return int(ids.max(initial=-1)) + 1
+
+
+class Keys:
+    """A table's columns as codes, each worked out once."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self.table = table
+        self._codes: dict[str, Ints] = {}
+
+    def __getitem__(self, name: str) -> Ints:
+        if name not in self._codes:
+            self._codes[name] = value_codes(self.table[name])
+        return self._codes[name]
+
+    def ids(self, names: Sequence[str], rows: Ints | None = None) -> Ints:
+        """Group numbers by the columns `names`, for every row or for `rows` alone."""
+        if rows is None:
+            return group_ids((self[name] for name in names), self.table.num_rows)
+        return group_ids((self[name][rows] for name in names), len(rows))
+
+    def distinct(self, names: Sequence[str], rows: Ints | None = None) -> int:
+        return group_count(self.ids(names, rows))
+
+    def holds(self, name: str, *values: str) -> Mask:
+        """Where the text column `name` has one of `values`."""
+        return pc.is_in(self.table[name], pa.array(values, pa.string())).to_numpy()
+
+    def row(self, names: Sequence[str], row: int) -> dict[str, object]:
+        return {name: self.table[name][int(row)].as_py() for name in names}
