@@ -34,3 +34,8 @@ def check_unit_and_metric(options: Options) -> None:
         metric_of(options["unit"], options.get("metric"))
     except ValueError as error:
         raise UserError(str(error), UNIT_KEY) from None
+
+
+def check_decimal(options: Options) -> None:
+    if options.get("decimal", ".") not in (".", ","):
+        raise UserError('the decimal mark is "." or ","', ("format", "decimal"))

@@ -22,6 +22,7 @@ ENTRY_POINTS = "benchsweep.formats"
 # Each format's module in this package, which has a `READER`. `auto` asks them in this order.
 _MODULES = {
     "mlapse": "mlapse",
+    "pattern": "pattern",
 }
 # These read no log: one a launch's own record, the other a folder of tables.
 _WITHOUT_LOG = ("wall", "benchsweep")

@@ -1,0 +1,174 @@
+"""Two kinds of column that keep work on millions of rows out of Python loops."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(slots=True)
+class Coded:
+    """A column as its distinct values, of any types, and each row's index among them."""
+
+    codes: Ints
+    values: list[Any]
+
+    @classmethod
+    def of(cls, items: Sequence[Any]) -> Self:
+        # To a dict, True, 1 and 1.0 are one key.
+        mixed = len(set(map(type, items)) - {str, type(None)}) > 1
+        keys = [(item, type(item)) for item in items] if mixed else items
+        index = {key: code for code, key in enumerate(dict.fromkeys(keys))}
+        codes = np.fromiter(map(index.__getitem__, keys), np.int32, len(keys))
+        return cls(codes, [key[0] for key in index] if mixed else list(index))
+
+    @classmethod
+    def of_numbers(cls, numbers: NDArray[Any]) -> Self:
+        values, codes = np.unique(numbers, return_inverse=True)
+        return cls(codes.astype(np.int32), values.tolist())
+
+    @classmethod
+    def repeat(cls, value: Any, size: int) -> Self:
+        return cls(np.zeros(size, np.int32), [value])
+
+    @classmethod
+    def join(cls, columns: Sequence[Self]) -> Self:
+        united = cls.of([value for column in columns for value in column.values])
+        starts = starts_of(np.array([len(column.values) for column in columns]))
+        codes = [
+            column.codes + start for column, start in zip(columns, starts.tolist(), strict=True)
+        ]
+        return united.take(np.concatenate(codes))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int | np.integer) -> Any:
+        return self.values[self.codes[row]]
+
+    def tolist(self) -> list[Any]:
+        return [self.values[code] for code in self.codes.tolist()]
+
+    def take(self, rows: Ints | Mask) -> Self:
+        return type(self)(self.codes[rows], self.values)
+
+    def recode(self, values: Sequence[Any]) -> Self:
+        """With each distinct value replaced by its counterpart in `values`."""
+        return self.of(values).take(self.codes)
+
+    def map(self, change: Callable[[Any], Any]) -> Self:
+        return self.recode([change(value) for value in self.values])
+
+    def array(self, change: Callable[[Any], Any], dtype: type) -> NDArray[Any]:
+        return np.array([change(value) for value in self.values], dtype)[self.codes]
+
+    def equals(self, wanted: object) -> Mask:
+        return self.array(lambda value: value == wanted, bool)
+
+    def where(self, rows: Mask, other: Self) -> Self:
+        """This column, with the values of `other` in `rows`."""
+        codes = np.where(rows, other.codes + len(self.values), self.codes)
+        return self.of(self.values + other.values).take(codes)
+
+    def sorted(self) -> Self:
+        """With only the values in use, in ascending order: numbers, then text, then null."""
+        used = np.flatnonzero(np.bincount(self.codes, minlength=len(self.values))).tolist()
+        used.sort(key=lambda code: _sort_key(self.values[code]))
+        ranks = np.zeros(len(self.values), np.int32)
+        ranks[used] = np.arange(len(used))
+        return type(self)(ranks[self.codes], [self.values[code] for code in used])
+
+
+def _sort_key(value: Any) -> tuple[int, Any]:
+    if value is None:
+        return 3, 0
+    return (2 if isinstance(value, str) else 0 if isinstance(value, bool) else 1), value
+
+
+@dataclass(slots=True)
+class Ragged:
+    """A list of numbers in each row."""
+
+    values: Floats
+    counts: Ints
+
+    @classmethod
+    def of(cls, lists: Sequence[Sequence[float]]) -> Self:
+        counts = np.fromiter(map(len, lists), np.int64, len(lists))
+        return cls(np.fromiter(chain.from_iterable(lists), np.float64, counts.sum()), counts)
+
+    @classmethod
+    def empty(cls, size: int) -> Self:
+        return cls(np.empty(0), np.zeros(size, np.int64))
+
+    @classmethod
+    def join(cls, columns: Sequence[Self]) -> Self:
+        values = np.concatenate([column.values for column in columns])
+        return cls(values, np.concatenate([column.counts for column in columns]))
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def starts(self) -> Ints:
+        return starts_of(self.counts)
+
+    def take(self, rows: Ints | Mask) -> Self:
+        counts = self.counts[rows]
+        return type(self)(self.values[spans(self.starts[rows], counts)], counts)
+
+    def keep(self, wanted: Mask) -> Self:
+        """With only the `wanted` values left in each row."""
+        if wanted.all():
+            return self
+        rows = self.rows_of(np.flatnonzero(~wanted))
+        return type(self)(self.values[wanted], self.counts - np.bincount(rows, minlength=len(self)))
+
+    def rows_of(self, positions: Ints) -> Ints:
+        return np.searchsorted(np.cumsum(self.counts), positions, side="right")
+
+    def pooled(self, groups: Ints, size: int) -> Self:
+        """One row for each group. `groups` ascends."""
+        return type(self)(self.values, np.bincount(groups, self.counts, size).astype(np.int64))
+
+
+def starts_of(counts: Ints) -> Ints:
+    return np.cumsum(counts) - counts
+
+
+def spans(starts: Ints, counts: Ints) -> Ints:
+    """The ranges from each start, of each length, one after another."""
+    # Steps summed in place need half the memory of `repeat` plus `arange`.
+    starts, counts = starts[counts > 0], counts[counts > 0]
+    steps = np.ones(counts.sum(), np.int64)
+    steps[starts_of(counts)] = starts - np.append(1, starts + counts)[:-1] + 1
+    return np.cumsum(steps, out=steps)
+
+
+def group(columns: Iterable[Coded | Ints], size: int) -> tuple[Ints, Ints]:
+    """Each row's group, numbered in the order of the columns' codes, and each group's first row."""
+    keys, bound = np.zeros(size, np.int64), 1
+    for column in columns:
+        codes = column.codes if isinstance(column, Coded) else column
+        width = int(codes.max(initial=0)) + 1
+        if bound * width >= 2**62:
+            keys, bound = np.unique(keys, return_inverse=True)[1], size
+        if width > 1:
+            keys, bound = keys * width + codes, bound * width
+    _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
+    return groups, first
+
+
+def occurrence(groups: Ints) -> Ints:
+    """For each row, how many earlier rows are in its group."""
+    counts = np.bincount(groups)
+    numbers = np.empty(len(groups), np.int64)
+    numbers[np.argsort(groups, kind="stable")] = spans(np.zeros_like(counts), counts)
+    return numbers
