@@ -23,6 +23,7 @@ sweeps:
 
     # Each pass touches two image tensors and the weights, in float32.
     cost:
+      precision: single
       flops: 2 * 9 * batch * size**2 * channels_in * channels_out
       bytes: 4 * (batch * size**2 * (channels_in + channels_out) + 9 * channels_in * channels_out)
 

@@ -26,6 +26,7 @@ sweeps:
     compare: {among: [method], baseline: {method: normal}}
 
     cost:
+      precision: single
       flops: 2 * 9 * batch * size**2 * channels_in * channels_out
       bytes: 4 * (batch * size**2 * (channels_in + channels_out) + 9 * channels_in * channels_out)
 
