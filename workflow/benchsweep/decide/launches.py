@@ -1,0 +1,106 @@
+"""From the samples' table to one observation a launch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from benchsweep.decide import groups
+from benchsweep.decide.entries import Entries
+from benchsweep.decide.groups import Floats
+from benchsweep.tables.keys import Ints, group_count, group_ids, value_codes
+from benchsweep.tables.model import Tables
+
+
+@dataclass
+class Launches:
+    """Each series' launches, sorted by series and then oldest first."""
+
+    #: The series, as a row of the summary.
+    row: Ints
+    number: Ints
+    #: An index into `sitting_names`.
+    sitting: Ints
+    sitting_names: list[str]
+    #: How many of `steady`, which holds the launches end to end, are each launch's.
+    lengths: Ints
+    steady: Floats
+
+
+def read_launches(tables: Tables) -> Launches:
+    samples = tables.samples
+    row = pc.index_in(samples["series"], tables.summary["series"].combine_chunks())
+    steady = pc.and_(pc.equal(samples["phase"], "steady"), row.is_valid()).fill_null(False)
+    keep = np.flatnonzero(steady.to_numpy())
+    sittings = samples["sitting"].fill_null("")
+
+    def numbers(column: pa.ChunkedArray) -> Ints:
+        return column.fill_null(0).to_numpy()[keep].astype(np.int64, copy=False)
+
+    row, number, iteration = numbers(row), numbers(samples["launch"]), numbers(samples["iteration"])
+    sitting = value_codes(sittings)[keep] - 1
+    launch = group_ids([row, number - number.min(initial=0), sitting], len(keep))
+    order = (launch * (iteration.max(initial=0) + 1) + iteration).argsort(kind="stable")
+    lengths = np.bincount(launch)
+    heads = order[np.cumsum(lengths) - lengths]
+    values = samples["value"].to_numpy()[keep[order]]
+    names = sorted(sittings.unique().to_pylist())
+    return Launches(row[heads], number[heads], sitting[heads], names, lengths, values)
+
+
+@dataclass
+class Observations:
+    """What each entry was measured at. A total is summed within each launch."""
+
+    #: The launches: sorted by entry, and then oldest first.
+    entry: Ints
+    sitting: Ints
+    median: Floats
+    #: The steady iterations of the entries that have one launch only, sorted by entry.
+    iteration_entry: Ints
+    iteration: Floats
+    #: For each entry: the summary's value and resolution, and its launches with the failed ones.
+    value: Floats
+    resolution: Floats
+    failed: Ints
+    attempted: Ints
+
+
+def observe(entries: Entries, launches: Launches) -> Observations:
+    owner, size = entries.member_entry, entries.size
+    members = groups.sizes(owner, size)
+    member, launch = groups.join(entries.member_row, launches.row)
+    number, sitting = launches.number[launch], launches.sitting[launch]
+    process = group_ids([owner[member], number - number.min(initial=0), sitting], len(launch))
+    medians = groups.medians(launches.steady, launches.lengths)[launch]
+    heads, sums = _complete_sums(process, medians, members[owner[member]])
+    entry = owner[member[heads]]
+    counts = groups.sizes(entry, size)
+
+    is_only = np.zeros(group_count(process), bool)
+    is_only[process[heads[counts[entry] == 1]]] = True
+    only = np.flatnonzero(is_only[process])
+    lengths = launches.lengths[launch[only]]
+    starts = (np.cumsum(launches.lengths) - launches.lengths)[launch[only]]
+    pass_owner = np.repeat(owner[member[only]], lengths)
+    passes = group_ids([pass_owner, groups.ranges(0 * starts, lengths)], len(pass_owner))
+    steady = launches.steady[groups.ranges(starts, lengths)]
+    pass_heads, pass_sums = _complete_sums(passes, steady, members[pass_owner])
+
+    failed = groups.largest(owner, entries.column("n_failed"), size)
+    value, resolution = (
+        np.bincount(owner, entries.column(name), size).astype(float)
+        for name in ("value", "resolution")
+    )
+    return Observations(
+        *(entry, sitting[heads], sums, pass_owner[pass_heads], pass_sums),
+        *(np.where(entries.usable, value, np.nan), resolution, failed, counts + failed),
+    )
+
+
+def _complete_sums(group: Ints, values: Floats, needed: Ints) -> tuple[Ints, Floats]:
+    """A row, and the sum, of each group that has the number of rows that it needs."""
+    heads = groups.first(group)
+    complete = np.bincount(group) == needed[heads]
+    return heads[complete], np.bincount(group, values).astype(float)[complete]

@@ -1,0 +1,102 @@
+"""Warnings for a comparison that compares less than its author will think."""
+
+import numpy as np
+
+from benchsweep.decide import groups
+from benchsweep.decide.entries import Entries
+from benchsweep.decide.labels import candidate_label
+from benchsweep.tables.following import Parameters
+from benchsweep.tables.keys import Ints, group_count, group_ids
+from benchsweep.tables.model import Tables
+from benchsweep.wording import count
+
+
+def no_comparison_warning(tables: Tables) -> list[str]:
+    parameters = Parameters(tables)
+    if not parameters.usable.any():
+        return []
+    varying = parameters.varying()
+    if not varying:
+        return [
+            "There are no winners, since no parameter varies. To get them, give a parameter "
+            "several values and name it, as in compare: {among: [method]}."
+        ]
+    columns = tables.summary
+    # Candidates mostly have names, and problems mostly have sizes.
+    likely = min(varying, key=lambda name: columns[name].type != "string")
+    return [
+        "There are no winners, since the sweep has no `compare`. To get them, say which of "
+        f"{', '.join(varying)} make a candidate, as in compare: {{among: [{likely}]}}."
+    ]
+
+
+def split_warnings(entries: Entries) -> list[str]:
+    if not entries.size:
+        return []
+    return _lonely_candidates(entries) + _untuned(entries) + _left_out(entries)
+
+
+def _lonely_candidates(entries: Entries) -> list[str]:
+    among, candidates = entries.roles.among, group_count(entries.candidate)
+    if candidates == 1:
+        return [
+            f"No problem has two candidates, because {', '.join(among)} never varies. "
+            "Add a second value, or name other parameters in among."
+        ]
+    places = groups.first(entries.place)
+    has_rival = groups.sizes(entries.contest[places], entries.contests)[entries.contest] > 1
+    met = groups.has(entries.candidate, has_rival, candidates)
+    lonely = entries.usable & ~met[entries.candidate]
+    if not lonely.any():
+        return []
+    names = ", ".join(_splitters(entries, lonely, entries.candidate, group_ids([], entries.size)))
+    cure = "Add what does not make a problem to among, tune or ignore."
+    if not names:
+        names, cure = "their parts", "Give the parts the same names."
+    if not met.any():
+        return [f"No problem has two candidates: they are split by {names}. {cure}"]
+    example = candidate_label(entries.keys.row(among, entries.row[lonely.argmax()]))
+    number = count(len(np.unique(entries.candidate[lonely])), "candidate")
+    return [
+        f"Never in a problem with a rival: {number}, such as {example}, split by {names}. {cure}"
+    ]
+
+
+def _untuned(entries: Entries) -> list[str]:
+    setting = entries.keys.ids(entries.roles.tune, entries.row)
+    pairs = group_count(group_ids([entries.candidate, setting], entries.size))
+    if entries.places < entries.size or pairs == group_count(entries.candidate):
+        return []
+    names = _splitters(entries, entries.usable, setting, entries.candidate)
+    return [
+        f"Nothing was tuned: each problem holds one setting of a candidate, as the settings are "
+        f"split by {', '.join(names)}. Add what does not make a problem to tune or ignore."
+    ] * bool(names)
+
+
+def _splitters(entries: Entries, lonely: np.ndarray, rival: Ints, within: Ints) -> list[str]:
+    """The problem's parameters without which the `lonely` entries would meet another `rival`."""
+    keys, rows = entries.keys, entries.problem_row
+
+    def meet(names: list[str]) -> bool:
+        group = group_ids([keys.ids(names, rows), entries.part, within], entries.size)
+        mixed = groups.has(group, rival != rival[groups.first(group)][group], entries.size)
+        return bool((mixed[group] & lonely).any())
+
+    kept: list[str] = []
+    if not meet(kept):
+        return []
+    # The fewer values a parameter has, the likelier it is to be a real part of the problem.
+    for name in sorted(entries.roles.per, key=lambda name: keys[name].max()):
+        if meet([*kept, name]):
+            kept.append(name)
+    return [name for name in entries.roles.per if name not in kept]
+
+
+def _left_out(entries: Entries) -> list[str]:
+    point = entries.keys.ids(entries.parameters)
+    absent = group_count(point) - len(np.unique(point[entries.row]))
+    return [
+        f"Left out of the ranking: {count(absent, 'point')} with no {entries.roles.metric}. "
+        "To compare another metric, name it under compare."
+    ] * bool(absent)
