@@ -77,16 +77,24 @@ class Coded:
         codes = np.where(rows, other.codes + len(self.values), self.codes)
         return self.of(self.values + other.values).take(codes)
 
+    def used(self) -> Self:
+        """Without the values that no row has."""
+        return self._keeping(self._codes_in_use())
+
     def sorted(self) -> Self:
         """With only the values in use, in ascending order: numbers, then text, then null."""
-        used = np.flatnonzero(np.bincount(self.codes, minlength=len(self.values))).tolist()
-        used.sort(key=lambda code: _sort_key(self.values[code]))
+        return self._keeping(sorted(self._codes_in_use(), key=lambda at: _rank(self.values[at])))
+
+    def _codes_in_use(self) -> list[int]:
+        return np.flatnonzero(np.bincount(self.codes, minlength=len(self.values))).tolist()
+
+    def _keeping(self, used: list[int]) -> Self:
         ranks = np.zeros(len(self.values), np.int32)
         ranks[used] = np.arange(len(used))
         return type(self)(ranks[self.codes], [self.values[code] for code in used])
 
 
-def _sort_key(value: Any) -> tuple[int, Any]:
+def _rank(value: Any) -> tuple[int, Any]:
     if value is None:
         return 3, 0
     return (2 if isinstance(value, str) else 0 if isinstance(value, bool) else 1), value

@@ -82,6 +82,7 @@ def check(options: Options) -> None:
 
 READER = Reader(
     read,
+    recognises=lambda log: "result" in log.options,
     options=dict.fromkeys(("result", "context", "unit", "metric", "decimal"), str),
     check=check,
 )

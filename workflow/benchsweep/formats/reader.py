@@ -11,6 +11,7 @@ HEAD_BYTES = 1 << 16
 CUT_SHORT = (
     "The log was cut short. Its whole records were read; run the benchmark again for the rest."
 )
+UNENDED = "The last line has no line end, so its last value may be cut short. Check the log's end."
 
 Options = Mapping[str, Any]
 

@@ -21,8 +21,18 @@ if TYPE_CHECKING:
 ENTRY_POINTS = "benchsweep.formats"
 # Each format's module in this package, which has a `READER`. `auto` asks them in this order.
 _MODULES = {
-    "mlapse": "mlapse",
+    "table": "table",
     "pattern": "pattern",
+    "gridbench": "gridbench",
+    "nvbench": "nvbench",
+    "pytest-benchmark": "pytest_benchmark",
+    "jmh": "jmh",
+    "kernel-tuner": "kernel_tuner",
+    "hyperfine": "hyperfine",
+    "gbench": "gbench",
+    "convnet": "convnet",
+    "go": "go",
+    "mlapse": "mlapse",
 }
 # These read no log: one a launch's own record, the other a folder of tables.
 _WITHOUT_LOG = ("wall", "benchsweep")
@@ -30,16 +40,14 @@ _NAME = ("format", "name")
 
 
 def check_format(fmt: Format) -> None:
-    if fmt.name == "auto":
-        return
-    if fmt.name in _WITHOUT_LOG:
-        for option in fmt.options:
-            raise UserError(f"the format {fmt.name} has no options", ("format", option))
-    else:
-        check_options(fmt.name, fmt.options)
+    check_options(fmt.name, fmt.options)
 
 
 def check_options(name: str, options: Options) -> None:
+    if name in _WITHOUT_LOG and options:
+        raise UserError(f"the format {name} has no options", ("format", min(options)))
+    if name in ("auto", *_WITHOUT_LOG):
+        return
     reader = find_reader(name)
     if reader.options is not None:
         for option, value in options.items():
@@ -68,6 +76,16 @@ def reader_source(fmt: Format) -> Path | None:
         return None
     file = getattr(sys.modules.get(find_reader(fmt.name).read.__module__), "__file__", None)
     return Path(file) if file else None
+
+
+def choose_reader(name: str, log: Log) -> Reader:
+    """`auto` chooses by content, and its options must then suit the format that it chose."""
+    if name == "auto":
+        name = recognise(log)
+        check_options(name, log.options)
+    elif name in _WITHOUT_LOG:
+        raise UserError(f"the format {name} reads no logs. Name another, or leave it out", _NAME)
+    return find_reader(name)
 
 
 def recognise(log: Log) -> str:

@@ -57,8 +57,6 @@ class Reject(NamedTuple):
 class Results:
     """A reader fills this in: with `add` entry by entry, or with `blocks` column by column."""
 
-    __slots__ = ("blocks", "cpu", "entries", "gpus", "host", "rejects", "started", "warnings")
-
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.blocks: list[Block] = []
@@ -69,6 +67,8 @@ class Results:
         self.gpus: list[str] = []
         self.host: str | None = None
         self.started: str | None = None
+        #: This log's own default `compare`, where it depends on the content.
+        self.compare: Mapping[str, Any] | None = None
 
     def add(self, entry: Entry) -> None:
         self.entries.append(entry)

@@ -1,0 +1,75 @@
+"""Read logs into a table on the terminal, or into Parquet files, with no config."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from benchsweep import wording
+from benchsweep.errors import UserError
+
+EXAMPLE = "benchsweep read 'logs/{gpu}.csv' --format gridbench --unit us -o tables"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="a log, a glob, a path with {wildcards}, or - for standard input",
+    )
+    parser.add_argument(
+        "--format", default="auto", metavar="F", help="a format's name (chosen by content)"
+    )
+    parser.add_argument("--unit", metavar="U", help="for a format that states none: ns, us, ms, s")
+    parser.add_argument("--value", metavar="COLUMN", help="the measured column of a table")
+    parser.add_argument(
+        "--option",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="any other option of the format, such as ignore=min,max or result=REGEX",
+    )
+    parser.add_argument("--strict", action="store_true", help="fail on a damaged line")
+    parser.add_argument("--all", action="store_true", help="print every series, however many")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="DIR", help="write samples and summary here"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from benchsweep.columns import USABLE_STATUSES
+    from benchsweep.formats.arrow import to_coded
+    from benchsweep.tables.listing import listing
+    from benchsweep.tables.normalise import normalise_compactly
+    from benchsweep.tables.reading import read_records
+
+    reading = None
+    if args.strict:
+        from benchsweep.config.sections import Reading
+
+        reading = Reading(strict=True)
+    tables = normalise_compactly(
+        read_records(args.files, args.format, _options(args)), reading, "default"
+    )
+    summary = tables.rest.summary
+    if args.output:
+        tables.save(args.output)
+        print(f"Wrote {wording.count(len(summary), 'series')} to {args.output}.")
+    else:
+        print(listing(tables.rest, show_all=args.all))
+    for warning in tables.rest.info.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    if not set(to_coded(summary["status"]).values) & set(USABLE_STATUSES):
+        raise UserError(f"no series has a usable number. The first: {summary['message'][0]}")
+    return 0
+
+
+def _options(args: argparse.Namespace) -> dict[str, Any]:
+    options = {key: getattr(args, key) for key in ("unit", "value") if getattr(args, key)}
+    for option in args.option:
+        key, equals, value = option.partition("=")
+        if not equals:
+            raise UserError(f"write --option {option} as KEY=VALUE, such as launch=run")
+        options[key] = value.split(",") if key == "ignore" else value
+    return options

@@ -1,0 +1,152 @@
+"""A table's rows as entries: one value each."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+
+from benchsweep.errors import UserError
+from benchsweep.formats.arrays import Coded, Floats, Ints, Ragged, group, occurrence
+from benchsweep.formats.block import Block
+from benchsweep.formats.delimited import AmbiguousNumber, find_decimal, plain_number
+from benchsweep.formats.options import metric_of
+from benchsweep.formats.reader import Log
+from benchsweep.formats.results import Results
+from benchsweep.formats.table_columns import Cells, no_such_column, read_cells
+from benchsweep.formats.units import base_unit, default_metric
+from benchsweep.formats.values import is_warmup, natural, printed_step, snake_case
+
+_ROLES = ("value", "unit_column", "launch", "part", "phase")
+# What pandas calls its row numbers after they have been through a file.
+_ROW_NUMBERS = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
+
+
+def table_entries(log: Log, results: Results) -> Block | None:
+    cells = read_cells(log, results)
+    size, options = len(cells.line), log.options
+    roles, params = _sort_columns(cells, log)
+    if not size:
+        return None
+    # Only the measured column can tell: a parameter such as `4,4` need not be a number.
+    decimal = options.get("decimal") or find_decimal(roles["value"].values)
+    if decimal == ",":
+        params = {name: column.map(_with_point) for name, column in params.items()}
+
+    numbers, problem, step = _numbers(roles["value"], decimal, cells.line)
+    unit = roles.get("unit_column") or Coded.repeat(options["unit"], size)
+    metric, bad_unit = _metrics(unit, options.get("metric"))
+    problem = problem.where(problem.equals(""), bad_unit)
+    readable = problem.equals("")
+    for row in np.flatnonzero(~readable).tolist():
+        text = ",".join(column[row] for column in cells.columns)
+        results.reject(int(cells.line[row]), text, problem[row])
+    _mind_unit_column(params, options.get("unit"), results)
+
+    part = roles.get("part", Coded.repeat("", size)).map(lambda name: name or "total")
+    warm = roles["phase"].array(is_warmup, bool) if "phase" in roles else np.zeros(size, bool)
+    steady, warmup = readable & ~warm, readable & warm
+    return Block.build(
+        size,
+        params,
+        steady=Ragged(numbers[steady], steady.astype(np.int64)),
+        warmup=Ragged(numbers[warmup], warmup.astype(np.int64)),
+        part=part,
+        metric=metric,
+        unit=unit,
+        status=problem.map(lambda reason: "invalid" if reason else "ok"),
+        message=problem,
+        line=cells.line,
+        launch=_launches(log, roles, [*params.values(), part, metric], size),
+        resolution=0.0 if cells.is_binary and step < 1 else step,
+    )
+
+
+def _sort_columns(cells: Cells, log: Log) -> tuple[dict[str, Coded], dict[str, Coded]]:
+    """The columns that options name, by option, and the parameters."""
+
+    def named(name: object, option: str) -> list[int]:
+        exact = [at for at, each in enumerate(cells.names) if each == name]
+        alike = [
+            at for at, each in enumerate(cells.names) if snake_case(each) == snake_case(str(name))
+        ]
+        if not alike:
+            raise no_such_column(str(name), cells.names, option)
+        return exact or alike
+
+    def twice(name: str) -> UserError:
+        return UserError(f"two columns are called '{name}'. Rename one", ("format",))
+
+    roles, used = {}, set()
+    for option in filter(log.options.__contains__, _ROLES):
+        at, *others = named(log.options[option], option)
+        if others:
+            raise twice(cells.names[at])
+        roles[option] = cells.columns[at]
+        used.add(at)
+    ignore = log.options.get("ignore", ())
+    for name in [ignore] if isinstance(ignore, str) else ignore:
+        used.update(named(name, "ignore"))
+    params = {}
+    for at, name in enumerate(cells.names):
+        if name in params and at not in used:
+            raise twice(name)
+        if at not in used and not _ROW_NUMBERS.fullmatch(name):
+            params[name] = cells.columns[at]
+    return roles, params
+
+
+def _with_point(cell: str) -> str:
+    with suppress(ValueError):
+        return plain_number(cell, ",") if "," in cell else cell
+    return cell
+
+
+def _numbers(column: Coded, decimal: str | None, line: Ints) -> tuple[Floats, Coded, float]:
+    """The values, why each is unreadable ("" if it is not), and the finest printed step."""
+    numbers, problems, step = [], [], np.inf
+    for code, cell in enumerate(column.values):
+        try:
+            text, problem = plain_number(cell, decimal), ""
+        except AmbiguousNumber as error:
+            raise UserError(
+                f"on line {line[np.argmax(column.codes == code)]}, {error}. Give the format its "
+                'decimal mark: `decimal: "."` or `decimal: ","`',
+                ("format",),
+            ) from None
+        except ValueError as error:
+            text, problem = "nan", str(error)
+        numbers.append(float(text))
+        problems.append(problem)
+        if text[-1] not in "nNfFyY":
+            step = min(step, printed_step(text))
+    return np.array(numbers)[column.codes], column.recode(problems), step if step < np.inf else 0.0
+
+
+def _metrics(unit: Coded, metric: str | None) -> tuple[Coded, Coded]:
+    """Each row's metric, and why its unit is unreadable."""
+    metrics, problems = [], []
+    for spelling in unit.values:
+        try:
+            metrics.append(metric_of(spelling, metric))
+            problems.append("")
+        except ValueError as error:
+            metrics.append(metric or "time")
+            problems.append(str(error))
+    return unit.recode(metrics), unit.recode(problems)
+
+
+def _mind_unit_column(params: dict[str, Coded], unit: str | None, results: Results) -> None:
+    for name, column in params.items():
+        stated = filter(default_metric, column.values) if snake_case(name) == "unit" else ()
+        if unit and any(base_unit(each) != base_unit(unit) for each in stated):
+            results.warn(
+                f"All values are read as {unit}, but the column '{name}' names other units. "
+                f"To use those, write `unit_column: {name}` in place of `unit`."
+            )
+
+
+def _launches(log: Log, roles: dict[str, Coded], series: list[Coded], size: int) -> Ints:
+    if "launch" in roles:
+        return roles["launch"].map(natural).sorted().codes
+    # The rows that one process printed are not independent, whatever they look like.
+    return np.zeros(size, np.int64) if log.is_launch else occurrence(group(series, size)[0])

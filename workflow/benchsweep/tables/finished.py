@@ -1,0 +1,182 @@
+"""Finished tables as records again, for `combine` and the format `benchsweep`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from benchsweep import columns
+from benchsweep.errors import UserError
+from benchsweep.formats.arrays import Coded, Floats, Ints, Ragged, group, spans
+from benchsweep.formats.arrow import to_coded, to_numpy
+from benchsweep.formats.block import Block
+from benchsweep.formats.results import Reported
+from benchsweep.formats.values import Value
+from benchsweep.tables.inputs import LogFile
+from benchsweep.tables.model import Tables
+from benchsweep.tables.param_types import settled, typed
+from benchsweep.tables.records import Logs, Records, Remarks, Sources, columns_of
+
+# What samples alone cannot give back.
+_CARRIED = ("status", "message", "value", "n_launches", "n_failed", "verified", "origin")
+
+
+def is_finished(logs: list[LogFile], format_name: str) -> bool:
+    if format_name == "auto":
+        return all(os.path.isfile(os.path.join(log.path, "summary.parquet")) for log in logs)
+    return format_name == "benchsweep"
+
+
+def folder_records(logs: list[LogFile]) -> Records:
+    sweeps = [_load(log.path) for log in logs]
+    wildcards = columns_of(log.params for log in logs)
+    records = stacked_records(sweeps, {name: typed(text) for name, text in wildcards.items()})
+    # A label that nobody chose gives way to the sweep's own.
+    machine = records.sources.machine.map(lambda label: None if label == "default" else label)
+    records.sources.machine = machine
+    for log, tables in zip(logs, sweeps, strict=True):
+        for sentence in tables.info.warnings:
+            records.remarks.warn(sentence, log.path)
+    return records
+
+
+def _load(path: str) -> Tables:
+    try:
+        tables = Tables.load(Path(path))
+        tables.summary.select([*tables.info.parameters, *columns.SUMMARY])
+        tables.samples.select(columns.SAMPLES)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UserError(
+            f"{path} is not a sweep's folder of tables, such as results/tables/SWEEP: {error}",
+            ("files",),
+        ) from None
+    return tables
+
+
+def stacked_records(sweeps: Sequence[Tables], outer: Mapping[str, Coded]) -> Records:
+    """`outer` has the parameters that tell the sweeps apart, with a row for each."""
+    summary = {name: _stacked(sweeps, name) for name in columns.SUMMARY}
+    sweep = np.repeat(np.arange(len(sweeps)), [len(tables.summary) for tables in sweeps])
+    params = {name: column.take(sweep) for name, column in outer.items()}
+    for name in dict.fromkeys(name for tables in sweeps for name in tables.info.parameters):
+        chosen = name
+        while chosen in params:
+            chosen = f"param_{chosen}"
+        params[chosen] = settled(_stacked(sweeps, name))
+    source, first = group([sweep, *params.values(), summary["machine"]], len(sweep))
+
+    entries, row, sitting = _entries(sweeps, summary)
+    log, starts = group([source[row], entries.launch, sitting], len(row))
+    nothing = Coded.repeat(None, len(starts))
+    ids = summary["series"].tolist()
+    commands: list[str | None] = [None] * len(first)
+    for at, name in enumerate(ids):
+        commands[source[at]] = commands[source[at]] or sweeps[sweep[at]].info.commands.get(name)
+    return Records(
+        entries,
+        log,
+        Logs(
+            source[row[starts]],
+            summary["origin"].take(row[starts]),
+            sitting.take(starts),
+            nothing,
+            nothing,
+        ),
+        Sources(
+            {name: column.take(first) for name, column in params.items()},
+            summary["machine"].take(first),
+            commands,
+            [sweeps[sweep[at]].answers.get(ids[at]) for at in first],
+        ),
+        _remarks(sweeps),
+        list({each["id"]: each for tables in sweeps for each in tables.info.sittings}.values()),
+        earlier={name: summary[name].take(row) for name in _CARRIED},
+    )
+
+
+def _stacked(sweeps: Sequence[Tables], name: str) -> Coded:
+    def column(table: pa.Table) -> Coded:
+        return (
+            to_coded(table[name]) if name in table.column_names else Coded.repeat(None, len(table))
+        )
+
+    return Coded.join([column(tables.summary) for tables in sweeps])
+
+
+def _remarks(sweeps: Sequence[Tables]) -> Remarks:
+    remarks = Remarks()
+    for info in (tables.info for tables in sweeps):
+        remarks.include(Remarks([], {}, info.default_compare, info.cut_from, info.derived))
+    return remarks
+
+
+def _entries(sweeps: Sequence[Tables], summary: Mapping[str, Coded]) -> tuple[Block, Ints, Coded]:
+    """An entry for each launch, with the row of its series and its sitting."""
+    sampled, row, sitting = _sampled_launches(sweeps)
+    size = len(summary["status"])
+    unsampled = np.flatnonzero(np.bincount(row, minlength=size) == 0)
+    usable = summary["status"].array(columns.USABLE_STATUSES.__contains__, bool)
+    # A series that is wrong or skipped needs a launch that says so, should it be pooled.
+    n_failed = np.maximum(summary["n_failed"].array(int, np.int64), ~usable)
+    failed = np.repeat(np.arange(size), n_failed)
+    status = summary["status"].map(lambda status: "failed" if status == "flaky" else status)
+    failures = Block.build(
+        len(failed),
+        {},
+        status=status.take(failed),
+        message=summary["message"].map(lambda text: text or "").take(failed),
+        launch=sampled.launch.max(initial=0) + 1 + spans(np.zeros_like(n_failed), n_failed),
+    )
+    printed = unsampled[usable[unsampled] | ~np.isnan(_floats(summary["value"]))[unsampled]]
+    entries = Block.join([sampled, Block.build(len(printed), {}), failures])
+    row = np.concatenate([row, printed, failed])
+    reported = np.stack([_floats(summary[f"reported_{name}"]) for name in Reported._fields], axis=1)
+    entries = replace(
+        entries,
+        **{name: summary[name].take(row) for name in ("part", "metric", "unit")},
+        resolution=np.nan_to_num(_floats(summary["resolution"]))[row],
+        reported=reported[row],
+    )
+    return entries, row, Coded.join([sitting, Coded.repeat(None, len(printed) + len(failed))])
+
+
+def _floats(column: Coded) -> Floats:
+    def number(value: Value) -> float:
+        return np.nan if value is None else float(value)
+
+    return column.array(number, np.float64)
+
+
+def _sampled_launches(sweeps: Sequence[Tables]) -> tuple[Block, Ints, Coded]:
+    blocks, rows, sittings, offset = [], [], [], 0
+    for tables in sweeps:
+        samples = tables.samples
+        position = {
+            name: at for at, name in enumerate(tables.summary["series"].to_pylist(), offset)
+        }
+        row = to_coded(samples["series"]).array(lambda name: position.get(name, -1), np.int64)  # noqa: B023
+        launch, sitting = _numbers(samples["launch"]), to_coded(samples["sitting"])
+        run, first = group([row + 1, launch, sitting], len(samples))
+        order = np.argsort(run, kind="stable")
+        values = Ragged(_numbers(samples["value"])[order], np.bincount(run))
+        warm = to_coded(samples["phase"]).equals("warmup")[order]
+        known = row[first] >= 0
+        block = Block.build(
+            len(first),
+            {},
+            warmup=values.keep(warm),
+            steady=values.keep(~warm),
+            launch=launch[first],
+        )
+        blocks.append(block.take(known))
+        rows.append(row[first][known])
+        sittings.append(sitting.take(first[known]))
+        offset += len(tables.summary)
+    return Block.join(blocks), np.concatenate(rows), Coded.join(sittings)
+
+
+def _numbers(column: pa.ChunkedArray) -> np.ndarray:
+    return to_numpy(pa.concat_arrays([pa.nulls(0, column.type), *column.chunks]))

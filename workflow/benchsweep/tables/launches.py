@@ -1,0 +1,150 @@
+"""Records from the launches that benchsweep made."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from benchsweep import wording
+from benchsweep.config.values import written
+from benchsweep.errors import UserError
+from benchsweep.formats import timer, wall
+from benchsweep.formats.arrays import Coded
+from benchsweep.formats.block import Block
+from benchsweep.formats.compression import unpack
+from benchsweep.formats.reader import Log
+from benchsweep.formats.registry import choose_reader
+from benchsweep.formats.results import Entry, Results
+from benchsweep.formats.text import decode
+from benchsweep.store.records import Launch, MeasuredPoint, Sitting
+from benchsweep.tables.param_types import settle
+from benchsweep.tables.records import Logs, Records, Remarks, Sources
+
+if TYPE_CHECKING:
+    from benchsweep.config.sections import Format
+
+_ENTRIES_A_BLOCK = 50_000
+_MISSING = "a launch printed other results, but not this one"
+
+
+def parse_launches(
+    points: Iterable[MeasuredPoint], sittings: Mapping[str, Sitting], fmt: Format | None
+) -> Records:
+    """`fmt` is None for a `function`. No log makes this fail: an unreadable one is `invalid`."""
+    collector = _Collector(fmt)
+    with _without_garbage_collection():
+        points = sorted(points, key=lambda point: point.identity)
+        verdicts = [collector.read(point, each) for point in points for each in point.launches]
+        entries, log = collector.finish()
+    source = np.repeat(np.arange(len(points)), [len(point.launches) for point in points])
+    sitting = Coded.of([launch.sitting for point in points for launch in point.launches])
+    logs = Logs(
+        source,
+        Coded.of([point.identity for point in points]).take(source),
+        sitting,
+        Coded.of([status for status, _ in verdicts]),
+        Coded.of([message for _, message in verdicts]),
+    )
+    used = [asdict(sittings.get(name) or Sitting(name)) for name in sorted(sitting.values)]
+    return Records(entries, log, logs, _sources(points), collector.remarks, used, measured=True)
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    # The garbage collector would walk millions of launches again and again, and free nothing.
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _sources(points: list[MeasuredPoint]) -> Sources:
+    params = {}
+    for name in sorted({name for point in points for name in point.params}):
+        values = [point.params.get(name) for point in points]
+        spelt = Coded.of([(written(value), value) for value in values])
+        params[name] = spelt.recode(settle(spelt.values))
+    answers = [next((each.answer for each in p.launches if each.answer), None) for p in points]
+    machine = Coded.of([point.machine for point in points])
+    return Sources(params, machine, [point.command for point in points], answers)
+
+
+class _Collector:
+    """Reads launch after launch, and turns their entries into columns in batches."""
+
+    def __init__(self, fmt: Format | None) -> None:
+        self.remarks = Remarks()
+        self._format = fmt.name if fmt else None
+        self._options = fmt.options if fmt else {}
+        self._followed: set[int] = set()
+        self._entries: list[Entry] = []
+        self._blocks: list[Block] = []
+        self._counts: list[int] = []
+
+    def read(self, point: MeasuredPoint, launch: Launch) -> tuple[str, str]:
+        """The status and message of each series of the point that this launch does not give."""
+        self._counts.append(0)
+        if launch.outcome != "ok":
+            return launch.outcome, launch.message
+        results = Results()
+        try:
+            self._fill(launch, results)
+        except UserError as error:
+            return "invalid", f"its output cannot be read: {error}"
+        if results.rejects or results.warnings:
+            name = wording.point(point.params) or point.identity
+            self.remarks.hear(results, f"launch {launch.number} of {name}")
+        self._entries += results.entries
+        if results.blocks or len(self._entries) >= _ENTRIES_A_BLOCK:
+            self._flush()
+            self._blocks += results.blocks
+        self._counts[-1] = len(results.entries) + sum(map(len, results.blocks))
+        return "invalid", _MISSING if self._counts[-1] else self._silence(launch, results)
+
+    def finish(self) -> tuple[Block, np.ndarray]:
+        self._flush()
+        return Block.join(self._blocks), np.repeat(np.arange(len(self._counts)), self._counts)
+
+    def _fill(self, launch: Launch, results: Results) -> None:
+        if self._format is None:
+            timer.read(launch, results)
+        elif self._format == "wall":
+            wall.read(launch, results)
+        else:
+            log = Log(unpack(_output(launch)).data, self._options, is_launch=True)
+            reader = choose_reader(self._format, log)
+            reader.read(log, results)
+            if id(reader) not in self._followed:
+                self._followed.add(id(reader))
+                self.remarks.follow(reader, results)
+
+    def _flush(self) -> None:
+        if self._entries:
+            self._blocks.append(Block.of(self._entries))
+            self._entries = []
+
+    def _silence(self, launch: Launch, results: Results) -> str:
+        if results.rejects:
+            return f"no result line could be read: {results.rejects[0].reason}"
+        cause = f"no result line in the format {self._format or 'of the timer'}"
+        if last := _last_line(_output(launch)):
+            return f"{cause}. Its output ends with: {last}"
+        if last := _last_line(launch.stderr):
+            return f"{cause}. It wrote only to standard error, which is not read: {last}"
+        return f"{cause}: it printed nothing"
+
+
+def _output(launch: Launch) -> bytes:
+    return launch.stdout if launch.log is None else launch.log
+
+
+def _last_line(data: bytes) -> str:
+    return decode(data[-200:]).strip().rpartition("\n")[2]

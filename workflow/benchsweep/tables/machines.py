@@ -1,0 +1,43 @@
+"""Machine labels, and the warning when one label covers different hardware."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from benchsweep.config.templates import Template
+from benchsweep.errors import UserError, suggest
+from benchsweep.formats.arrays import Coded, group
+from benchsweep.tables.parameters import Columns, evaluate
+from benchsweep.tables.records import Remarks
+from benchsweep.wording import scalar
+
+
+def label_machines(own: Coded, machine: str, params: Columns, remarks: Remarks) -> Coded:
+    """Labels the entries that have none."""
+    template = Template(machine, ("machine",))
+    for name in sorted(template.names - params.keys()):
+        raise UserError(f"'{name}' is not a parameter. {suggest(name, params)}", ("machine",))
+
+    def label(row: Mapping[str, Any]) -> str:
+        return template.text_of({name: scalar(value) for name, value in row.items()})
+
+    labels = evaluate(label, {name: params[name] for name in template.names}, len(own))
+    if template.names:
+        remarks.derived["machine"] = sorted(template.names)
+    return own.where(own.equals(None), labels)
+
+
+def mixed_hardware(machine: Coded, sitting: Coded, sittings: list[dict[str, Any]]) -> Iterator[str]:
+    by_id = {each["id"]: each for each in sittings}
+    seen: dict[tuple[str, str], set[str]] = {}
+    for row in group([machine, sitting], len(machine))[1]:
+        known = by_id.get(sitting[row], {})
+        gpus = " + ".join(sorted(set(known.get("gpus") or [])))
+        for kind, model in (("CPU", known.get("cpu")), ("GPU", gpus)):
+            if model:
+                seen.setdefault((machine[row], kind), set()).add(model)
+    for (label, kind), models in sorted(seen.items()):
+        if len(models) > 1:
+            yield (
+                f"The machine '{label}' covers different {kind} models ({'; '.join(sorted(models))}"
+                "), and their times are pooled or compared. Give each its own `machine` label."
+            )

@@ -1,0 +1,27 @@
+"""The parse stage: launches or files to records."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from benchsweep.tables.finished import folder_records, is_finished
+from benchsweep.tables.inputs import LogFile
+from benchsweep.tables.launches import parse_launches
+from benchsweep.tables.log_files import file_records, parse_cached
+from benchsweep.tables.records import Records
+
+if TYPE_CHECKING:
+    from benchsweep.config.sections import Format
+
+__all__ = ["Records", "parse_files", "parse_launches"]
+
+
+def parse_files(logs: list[LogFile], fmt: Format, folder: Path, code: str) -> None:
+    """Saves the records in `folder`. A change of `code` has every file parsed again."""
+    if is_finished(logs, fmt.name):
+        records = folder_records(logs)
+    else:
+        parsed = parse_cached(logs, fmt.name, fmt.options, folder / "cache", code)
+        records = file_records(logs, parsed, fmt.name)
+    records.save(folder)
