@@ -1,0 +1,160 @@
+"""A sweep's winners, rankings and standings, joined up for telling."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from benchsweep.columns import WINNERS
+from benchsweep.decide.labels import candidate_label
+from benchsweep.report.columnar import Columns
+from benchsweep.wording import point, quantity, scalar
+
+TOTAL = "total"
+
+
+@dataclass(slots=True)
+class Winner:
+    """A row of winners.parquet, with what the other tables know about it."""
+
+    problem: tuple[Any, ...]
+    #: None where no candidate had a usable result.
+    candidate: str | None
+    setting: str | None
+    part: str
+    value: float | None
+    unit: str | None
+    verdict: str
+    evidence: str | None
+    tied_with: str | None
+    runner_up: str | None
+    lead: float | None
+    vs_baseline: float | None
+    note: str | None
+    verified: bool | None = None
+    roofline_share: float | None = None
+    bound_by: str | None = None
+
+    @property
+    def value_text(self) -> str | None:
+        return None if self.value is None else quantity(self.value, self.unit or "")
+
+
+@dataclass(slots=True)
+class Standing:
+    """One candidate over all problems, in one part."""
+
+    candidate: str
+    geomean: float | None
+    wins: int
+    clear_wins: int
+    coverage: float
+
+
+class Comparison:
+    def __init__(self, folder: Path, selection: dict[str, Any], summary: Columns) -> None:
+        roles = selection["roles"]
+        self.among: list[str] = roles["among"]
+        self.tune: list[str] = roles["tune"]
+        self.per: list[str] = roles["per"]
+        self.metric: str = roles["metric"]
+        self.better: str = roles["better"]
+        self.baseline: dict[str, Any] | None = roles["baseline"]
+        self.margin: float = selection["margin"]
+        self.gain: dict[str, dict[str, Any]] = selection["gain"]
+        self.ranking = Columns(folder / "ranking.parquet")
+        self.winners = self._read_winners(Columns(folder / "winners.parquet"), summary)
+        self.standings = self._read_standings(Columns(folder / "overall.parquet"))
+
+    def candidates_in(self, table: Columns) -> list[str]:
+        label = cache(lambda values: candidate_label(dict(zip(self.among, values, strict=True))))
+        return list(map(label, table.tuples(self.among)))
+
+    def settings_in(self, table: Columns) -> list[str | None]:
+        @cache
+        def label(values: tuple[Any, ...]) -> str | None:
+            """The column's title names the parameters, so the values stand alone."""
+            if all(value is None for value in values):
+                return None
+            return ", ".join("–" if value is None else scalar(value) for value in values)
+
+        return list(map(label, table.tuples(self.tune)))
+
+    @cached_property
+    def candidates(self) -> list[str]:
+        return list(dict.fromkeys(self.candidates_in(self.ranking)))
+
+    @cached_property
+    def problems(self) -> dict[tuple[Any, ...], dict[str, Winner]]:
+        """Each problem's winners by part."""
+        problems: dict[tuple[Any, ...], dict[str, Winner]] = {}
+        for winner in self.winners:
+            problems.setdefault(winner.problem, {})[winner.part] = winner
+        return problems
+
+    @cached_property
+    def parts(self) -> list[str]:
+        """The part that the answer is about comes first."""
+        parts = dict.fromkeys(winner.part for winner in self.winners)
+        return sorted(parts, key=lambda part: part != TOTAL)
+
+    @cached_property
+    def varying(self) -> dict[str, int]:
+        """The parameters that tell problems apart, each with its place in a problem."""
+        return {
+            name: place
+            for place, name in enumerate(self.per)
+            if len({problem[place] for problem in self.problems}) > 1
+        }
+
+    @property
+    def fixed(self) -> str:
+        """What all problems share: `batch=1 precision=double`."""
+        values = zip(self.per, next(iter(self.problems), ()), strict=False)
+        return point({name: value for name, value in values if name not in self.varying})
+
+    def winners_of(self, part: str) -> list[Winner]:
+        return [winner for winner in self.winners if winner.part == part]
+
+    def _read_winners(self, table: Columns, summary: Columns) -> list[Winner]:
+        labels = zip(self.candidates_in(table), self.settings_in(table), strict=True)
+        rows = zip(table.tuples(self.per), labels, table.tuples(WINNERS), strict=True)
+        winners = [Winner(problem, *label, *values) for problem, label, values in rows]
+        for winner, series in zip(winners, self._series_of(table, summary), strict=True):
+            if winner.verdict == "none":
+                winner.candidate = winner.setting = None
+            elif series:
+                _add_checks_and_cost(winner, series, summary)
+        return winners
+
+    def _series_of(self, winners: Columns, summary: Columns) -> Iterator[list[int]]:
+        """Each winner's rows of the summary: its own, or those of the parts that it sums."""
+        names = [*self.per, *self.among, *self.tune]
+        parts_of: dict[tuple[Any, ...], dict[str, int]] = {}
+        if any(known != (None, None) for known in summary.tuples(["verified", "predicted"])):
+            metrics, parts = summary["metric"], summary["part"]
+            for row, key in enumerate(summary.tuples(names)):
+                if metrics[row] == self.metric:
+                    parts_of.setdefault(key, {})[parts[row]] = row
+        for key, part in zip(winners.tuples(names), winners["part"], strict=True):
+            rows = parts_of.get(key, {})
+            yield [rows[part]] if part in rows else list(rows.values())
+
+    def _read_standings(self, table: Columns) -> dict[str, list[Standing]]:
+        """By part, best first."""
+        standings: dict[str, list[Standing]] = {}
+        names = ("part", "geomean", "wins", "clear_wins", "coverage")
+        rows = table.tuples([f"overall_{name}" if name in self.among else name for name in names])
+        for candidate, (part, *figures) in zip(self.candidates_in(table), rows, strict=True):
+            standings.setdefault(part, []).append(Standing(candidate, *figures))
+        return standings
+
+
+def _add_checks_and_cost(winner: Winner, rows: list[int], summary: Columns) -> None:
+    winner.verified = all(summary["verified"][row] for row in rows) or None
+    predicted = [summary["predicted"][row] for row in rows]
+    if winner.value and all(summary["roofline_share"][row] is not None for row in rows):
+        winner.roofline_share = sum(predicted) / winner.value
+        limits = {summary["bound_by"][row] for row in rows} - {None}
+        winner.bound_by = " and ".join(sorted(limits)) or None

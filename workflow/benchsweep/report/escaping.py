@@ -1,0 +1,37 @@
+"""Users' text, made safe for a terminal and for Markdown."""
+
+import re
+
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+# An underscore inside a word is plain text, and so common in names that escaping it would
+# clutter the file.
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
+# GitHub makes links, mentions and emoji of these even after a backslash.
+_LIVE_PREFIX = re.compile(r"[@#](?=\w)|:(?=//|[\w+-]+:)|\bwww(?=\.)", re.IGNORECASE)
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_WORD_JOINER = "&#8288;"
+
+
+def printable(text: str) -> str:
+    """One line in which control and direction-changing characters are spelt out."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def printable_lines(text: str) -> list[str]:
+    """A program's output, without its colours."""
+    lines = re.split(r"\r\n|[\r\n]", _COLOUR_CODE.sub("", text).strip("\r\n"))
+    return [printable(line.expandtabs(4)) for line in lines]
+
+
+def markdown_text(text: str) -> str:
+    escaped = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text).strip().translate(_ENTITIES))
+    return _LIVE_PREFIX.sub(rf"\g<0>{_WORD_JOINER}", escaped)
+
+
+def markdown_block(lines: list[str]) -> str:
+    """A code block whose fence is longer than any inside it."""
+    text = "\n".join(lines)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"

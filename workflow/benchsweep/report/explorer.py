@@ -1,0 +1,141 @@
+"""The page's sortable table: winners that open to their rankings, or else plain values."""
+
+import base64
+import gzip
+import json
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
+
+from benchsweep.report.coded import Coded, Kind, coded, coded_key, coded_quantities
+from benchsweep.report.comparison import Comparison, Winner
+from benchsweep.report.glance import VERDICTS
+from benchsweep.report.phrases import percent, ratio, shortened
+from benchsweep.report.sweep import Sweep
+from benchsweep.wording import count
+
+# All of a page's sweeps share these, which keep it under 10 MB.
+MOST_ROWS = 48_000
+MOST_RANKED = 240_000
+_LONGEST_LIST = 120
+
+
+@dataclass
+class Explorer:
+    noun: str
+    columns: list[Coded]
+    rows: int
+    #: What the page had no room for, and where to find it.
+    left_out: list[str] = field(default_factory=list)
+    #: Gzipped JSON in base 64, which the script unpacks when a row is first opened.
+    rankings: str | None = None
+
+    def data(self) -> dict[str, Any]:
+        return {"columns": list(map(vars, self.columns)), "rankings": self.rankings}
+
+
+def explorer_of(sweep: Sweep, share: float) -> Explorer | None:
+    """`share` is the fraction of the page's room that this sweep may fill."""
+    most_rows = int(MOST_ROWS * share)
+    if sweep.comparison and sweep.comparison.winners:
+        return _winners(sweep, sweep.comparison, most_rows, int(MOST_RANKED * share))
+    return _values(sweep, most_rows) if len(sweep.summary) else None
+
+
+def _beyond(total: int, shown: int, path: str) -> list[str]:
+    return [f"{count(total - shown, 'more row')} did not fit: see {path}."] * (shown < total)
+
+
+def _values(sweep: Sweep, most_rows: int) -> Explorer:
+    shown = min(most_rows, len(sweep.summary))
+    status, launches, value, unit = (
+        sweep.summary[name][:shown] for name in ("status", "n_launches", "value", "unit")
+    )
+    columns = [
+        *(coded_key(name, sweep.summary[name][:shown]) for name in sweep.varying_columns()),
+        coded_quantities("value", value, unit),
+        coded("launches", launches, "number"),
+        coded("status", status, "badge"),
+    ]
+    left_out = _beyond(len(sweep.summary), shown, sweep.shown_path("summary.parquet"))
+    return Explorer("Values", columns, shown, left_out)
+
+
+def _winners(sweep: Sweep, comparison: Comparison, most_rows: int, most_ranked: int) -> Explorer:
+    part_order = {part: place for place, part in enumerate(comparison.parts)}
+    winners = [
+        by_part[part]
+        for by_part in comparison.problems.values()
+        for part in sorted(by_part, key=part_order.__getitem__)
+    ][:most_rows]
+
+    def column(title: str, name: str, kind: Kind = "text", **options: Any) -> Coded:
+        return coded(title, [getattr(winner, name) for winner in winners], kind, **options)
+
+    columns = [
+        coded_key(name, [winner.problem[place] for winner in winners])
+        for name, place in comparison.varying.items()
+    ]
+    if len(part_order) > 1:
+        columns.append(column("part", "part", order=part_order.__getitem__))
+    columns += [
+        column("leader", "candidate", "candidate"),
+        column(", ".join(comparison.tune), "setting"),
+        coded_quantities(comparison.metric, [w.value for w in winners], [w.unit for w in winners]),
+        column("verdict", "verdict", "badge", order=list(VERDICTS).index),
+        column("lead", "lead", "number", spell=ratio),
+        coded("next", list(map(_rivals, winners))),
+        column("vs baseline", "vs_baseline", "number", spell=ratio),
+        column("of limit", "roofline_share", "number", spell=percent),
+        column("bound by", "bound_by"),
+    ]
+    left_out = _beyond(len(comparison.winners), len(winners), sweep.shown_path("winners.csv"))
+    depth = max(2, most_ranked // max(1, len(winners)))
+    rankings = _rankings(comparison, winners, depth)
+    if any(rankings["beyond"]):
+        path = sweep.shown_path("ranking.parquet")
+        left_out.append(f"Each ranking shows its first {depth} candidates: see {path}.")
+    packed = gzip.compress(json.dumps(rankings, separators=(",", ":")).encode(), 3, mtime=0)
+    columns = [column for column in columns if not column.is_empty]
+    return Explorer("Winners", columns, len(winners), left_out, base64.b64encode(packed).decode())
+
+
+def _rivals(winner: Winner) -> str | None:
+    """Those that may be as good as the leader, or else the one behind it."""
+    return shortened(winner.tied_with, _LONGEST_LIST) if winner.tied_with else winner.runner_up
+
+
+def _rankings(comparison: Comparison, winners: list[Winner], depth: int) -> dict[str, Any]:
+    ranking = comparison.ranking
+    rows_of: dict[tuple[Any, ...], list[int]] = {}
+    for row, contest in enumerate(ranking.tuples([*comparison.per, "part"])):
+        rows_of.setdefault(contest, []).append(row)
+    contests = [rows_of.get((*winner.problem, winner.part), []) for winner in winners]
+    rows = [row for contest in contests for row in contest[:depth]]
+
+    def column(values: list[Any], title: str = "", **options: Any) -> dict[str, Any]:
+        return vars(coded(title, [values[row] for row in rows], **options))
+
+    units = [w.unit for w, contest in zip(winners, contests, strict=True) for _ in contest[:depth]]
+
+    def quantities(values: list[Any]) -> dict[str, Any]:
+        return vars(coded_quantities(comparison.metric, [values[row] for row in rows], units))
+
+    return {
+        "starts": list(accumulate((min(depth, len(rows)) for rows in contests), initial=0)),
+        "beyond": [max(0, len(rows) - depth) for rows in contests],
+        "evidence": vars(coded("", [winner.evidence for winner in winners])),
+        "notes": vars(coded("", [winner.note for winner in winners])),
+        "columns": {
+            "rank": column(ranking["rank"]),
+            "candidate": column(comparison.candidates_in(ranking)),
+            "setting": column(comparison.settings_in(ranking), ", ".join(comparison.tune)),
+            "standing": column(ranking["standing"]),
+            "note": column(ranking["note"]),
+            **{name: quantities(ranking[name]) for name in ("value", "value_low", "value_high")},
+            **{
+                name: column(ranking[name], spell=ratio)
+                for name in ("ratio", "ratio_low", "ratio_high", "vs_baseline")
+            },
+        },
+    }

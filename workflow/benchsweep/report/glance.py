@@ -1,0 +1,128 @@
+"""A sweep's results as one small table, for the terminal, Markdown and the top of the page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from benchsweep.report.coded import are_numbers
+from benchsweep.report.comparison import Comparison, Winner
+from benchsweep.report.phrases import percent, ratio
+from benchsweep.report.sweep import Sweep
+from benchsweep.wording import count, quantity, scalar
+
+#: Each verdict, surest first, with the mark that follows a leader's name and its meaning.
+VERDICTS = {
+    "clear": ("", "all others are shown to be behind"),
+    "tie": ("=", "a rival is shown to be within the margin"),
+    "undecided": ("?", "the launches so far do not settle it"),
+    "untested": ("~", "one number each, so no test was possible"),
+    "unopposed": ("!", "no other candidate has a usable result"),
+    "none": ("", "no candidate has a usable result"),
+}
+_MOST_PARTS = 5
+
+
+@dataclass
+class Column:
+    title: str
+    cells: list[str]
+    numeric: bool = False
+    #: In a column of leaders, the winner behind each cell.
+    winners: list[Winner | None] = field(default_factory=list)
+
+
+@dataclass
+class Glance:
+    columns: list[Column]
+    #: What the marks mean, and what was left out.
+    notes: list[str]
+    complete: bool = True
+
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
+
+def glance_at(sweep: Sweep, most_rows: int) -> Glance | None:
+    """None where there is nothing to show."""
+    if sweep.comparison and sweep.comparison.winners:
+        return _winners(sweep, sweep.comparison, most_rows)
+    return _values(sweep, most_rows) if len(sweep.summary) else None
+
+
+def _rows_to_show(total: int, most: int) -> int:
+    """A table that cannot be whole is only a sample, so it may as well be short."""
+    return total if total <= most else most // 2
+
+
+def _parameter(name: str, values: list[object]) -> Column:
+    cells = ["" if value is None else scalar(value) for value in values]
+    return Column(name, cells, numeric=are_numbers(values))
+
+
+def _winners(sweep: Sweep, comparison: Comparison, most_rows: int) -> Glance:
+    total = len(comparison.problems)
+    problems = dict(islice(comparison.problems.items(), _rows_to_show(total, most_rows)))
+    parts = comparison.parts[:_MOST_PARTS]
+    by_part = {part: [winners.get(part) for winners in problems.values()] for part in parts}
+    main = by_part[parts[0]]
+
+    def detail(title: str, field: str, spell: Callable = str, numeric: bool = True) -> Column:
+        values = [winner and getattr(winner, field) for winner in main]
+        return Column(title, ["" if value is None else spell(value) for value in values], numeric)
+
+    def leaders(part: str) -> Column:
+        return Column(part, list(map(_marked, by_part[part])), winners=by_part[part])
+
+    setting = detail(", ".join(comparison.tune), "setting", numeric=False)
+    value = detail(comparison.metric, "value_text")
+    limit = detail("of limit", "roofline_share", percent)
+    columns = [
+        _parameter(name, [problem[place] for problem in problems])
+        for name, place in comparison.varying.items()
+    ]
+    notes = []
+    if len(parts) > 1:
+        columns += [leaders(parts[0]), setting, value, limit, *map(leaders, parts[1:])]
+        seen = {winner.verdict for winners in by_part.values() for winner in winners if winner}
+        marks = [f"{mark} {name}" for name, (mark, _) in VERDICTS.items() if mark and name in seen]
+        if marks:
+            notes.append(f"{', '.join(marks)}{'; unmarked is clear' * ('clear' in seen)}.")
+    else:
+        columns += [
+            detail("leader", "candidate", numeric=False),
+            setting,
+            value,
+            detail("verdict", "verdict", numeric=False),
+            detail("lead", "lead", ratio),
+            detail("runner-up", "runner_up", numeric=False),
+            detail("vs baseline", "vs_baseline", ratio),
+            limit,
+        ]
+    hidden = {"problem": total - len(problems), "part": len(comparison.parts) - len(parts)}
+    if left_out := [count(number, f"more {noun}") for noun, number in hidden.items() if number]:
+        notes.append(f"{' and '.join(left_out)}: {sweep.shown_path('winners.csv')}")
+    return Glance([column for column in columns if any(column.cells)], notes, not left_out)
+
+
+def _marked(winner: Winner | None) -> str:
+    if winner is None:
+        return ""
+    if winner.candidate is None:
+        return "(none)"
+    return f"{winner.candidate} {VERDICTS[winner.verdict][0]}".rstrip()
+
+
+def _values(sweep: Sweep, most_rows: int) -> Glance:
+    summary = sweep.summary
+    shown = _rows_to_show(len(summary), most_rows)
+    columns = [_parameter(name, summary[name][:shown]) for name in sweep.varying_columns()]
+    values = [
+        "" if value is None else quantity(value, unit or "")
+        for value, unit in islice(summary.tuples(["value", "unit"]), shown)
+    ]
+    columns.append(Column("value", values, numeric=True))
+    if set(sweep.statuses) != {"ok"}:
+        columns.append(Column("status", summary["status"][:shown]))
+    left_out = len(summary) - shown
+    notes = [f"{count(left_out, 'more series')}: {sweep.shown_path('summary.parquet')}"]
+    return Glance(columns, notes if left_out else [], not left_out)

@@ -1,0 +1,77 @@
+"""report.md: short enough for a pull request."""
+
+from collections.abc import Iterator, Sequence
+
+from benchsweep.report.answer import Answer
+from benchsweep.report.escaping import markdown_block, markdown_text
+from benchsweep.report.glance import Column, glance_at
+from benchsweep.report.phrases import percent, ratio, shortened
+from benchsweep.report.sweep import Sweep
+
+_MOST_ROWS = 20
+_MOST_CANDIDATES = 8
+_MOST_SENTENCES = 5
+_LONGEST_CELL = 60
+_LONGEST_SENTENCE = 600
+
+
+def markdown_report(sweeps: Sequence[tuple[Sweep, Answer]]) -> str:
+    blocks = ["# Benchmark report"]
+    blocks += [block for sweep, answer in sweeps for block in _section(sweep, answer)]
+    blocks.append("Rankings, intervals, figures and every failure are in `report.html`.")
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _section(sweep: Sweep, answer: Answer) -> Iterator[str]:
+    yield f"## {markdown_text(sweep.name)}"
+    yield _listed("Regressions", sweep.regressions)
+    yield f"**{markdown_text(answer.headline)}** {markdown_text(' '.join(answer.details))}".strip()
+    yield _standings(sweep)
+    if glance := glance_at(sweep, _MOST_ROWS):
+        yield _table(glance.columns)
+        yield markdown_text(" ".join(glance.notes))
+    yield _listed("Warnings", sweep.warnings)
+    if sweep.failures.total:
+        failure = sweep.failures.groups[0]
+        first = f"The first, {failure.points[0].label}, {failure.meaning}."
+        yield f"**Failures.** {markdown_text(f'{sweep.failures.tally()} {first}')}"
+        yield markdown_block(failure.lines(most=8)) if failure.message else ""
+
+
+def _standings(sweep: Sweep) -> str:
+    comparison = sweep.comparison
+    if not comparison or not comparison.parts:
+        return ""
+    rows = comparison.standings.get(comparison.parts[0], [])
+    shown = rows[:_MOST_CANDIDATES]
+    if len(rows) < 2:
+        return ""
+    means = ["" if row.geomean is None else ratio(row.geomean) for row in shown]
+    title = "candidate" if rows == shown else f"best {len(shown)} of {len(rows):,} candidates"
+    return _table(
+        [
+            Column(title, [row.candidate for row in shown]),
+            Column("mean ratio to the leader", means, numeric=True),
+            Column("leads", [f"{row.wins:,}" for row in shown], numeric=True),
+            Column("clearly", [f"{row.clear_wins:,}" for row in shown], numeric=True),
+            Column("coverage", [percent(row.coverage) for row in shown], numeric=True),
+        ]
+    )
+
+
+def _table(columns: list[Column]) -> str:
+    cells = [
+        [markdown_text(shortened(text, _LONGEST_CELL)) for text in (column.title, *column.cells)]
+        for column in columns
+    ]
+    header, *body = zip(*cells, strict=True)
+    rule = ["--:" if column.numeric else "---" for column in columns]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
+
+
+def _listed(title: str, sentences: list[str]) -> str:
+    shown = [shortened(sentence, _LONGEST_SENTENCE) for sentence in sentences[:_MOST_SENTENCES]]
+    if left_out := len(sentences) - len(shown):
+        shown.append(f"And {left_out:,} more.")
+    items = "\n".join(f"- {markdown_text(sentence)}" for sentence in shown)
+    return f"**{title}**\n\n{items}" if items else ""

@@ -1,0 +1,90 @@
+"""The text that a run prints last: winners, warnings, failures, and where the report is."""
+
+import textwrap
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchsweep.report.answer import Answer
+from benchsweep.report.escaping import printable
+from benchsweep.report.glance import Glance, glance_at
+from benchsweep.report.phrases import shortened
+from benchsweep.report.sweep import Sweep
+from benchsweep.wording import count
+
+_WIDTH = 100
+_MOST_ROWS = 40
+_MOST_SENTENCES = 10
+_WIDEST_CELL = 36
+
+
+def closing_text(sweeps: Sequence[tuple[Sweep, Answer]], page: Path) -> str:
+    blocks = [block for sweep, answer in sweeps for block in _results(sweep, answer)]
+    for title, sentences in (
+        ("Warnings", [(sweep, text) for sweep, _ in sweeps for text in sweep.warnings]),
+        ("Regressions", [(sweep, text) for sweep, _ in sweeps for text in sweep.regressions]),
+    ):
+        named = [f"{s.name}: {text}" if len(sweeps) > 1 else text for s, text in sentences]
+        blocks.append(_listed(title, named))
+    blocks.append(_failures([sweep for sweep, _ in sweeps if sweep.failures.total]))
+    blocks.append([f"Report: {printable(str(page))}"])
+    return "\n\n".join("\n".join(lines) for lines in blocks if lines) + "\n"
+
+
+def _wrapped(text: str, first: str, rest: str) -> list[str]:
+    return textwrap.wrap(
+        printable(text),
+        _WIDTH,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _results(sweep: Sweep, answer: Answer) -> Iterator[list[str]]:
+    yield [
+        *_wrapped(f"{sweep.name}: {answer.headline}", "", "  "),
+        *_wrapped(" ".join(answer.details), "  ", "  "),
+    ]
+    if glance := glance_at(sweep, _MOST_ROWS):
+        yield [f"  {line}" for line in (*_table(glance), *map(printable, glance.notes))]
+
+
+def _cells_wide(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+    return len(text) + wide - sum(unicodedata.combining(char) > 0 for char in text)
+
+
+def _table(glance: Glance) -> list[str]:
+    columns = []
+    for column in glance.columns:
+        texts = [shortened(printable(text), _WIDEST_CELL) for text in (column.title, *column.cells)]
+        width = max(map(_cells_wide, texts))
+        pad = str.rjust if column.numeric else str.ljust
+        columns.append([pad(text, width + len(text) - _cells_wide(text)) for text in texts])
+    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+
+
+def _listed(title: str, sentences: list[str]) -> list[str]:
+    shown = sentences[:_MOST_SENTENCES]
+    if left_out := len(sentences) - len(shown):
+        shown.append(f"{left_out:,} more are in the report.")
+    lines = [line for sentence in shown for line in _wrapped(sentence, "  - ", "    ")]
+    return [f"{title}:", *lines] if lines else []
+
+
+def _failures(sweeps: list[Sweep]) -> list[str]:
+    if not sweeps:
+        return []
+    failure = sweeps[0].failures.groups[0]
+    point = failure.points[0]
+    lines = [f"{count(sum(sweep.failures.total for sweep in sweeps), 'failure')}:"]
+    lines += [f"  {sweep.name}: {sweep.failures.tally()}" for sweep in sweeps]
+    lines.append(f"  The first, {point.label}, {failure.meaning}{':' if failure.message else '.'}")
+    lines += [f"    | {line}" for line in failure.lines(most=12)]
+    if point.command:
+        lines.append(f"  Repeat it with: {point.command}")
+    elif point.origin:
+        lines.append(f"  See {point.origin}")
+    return [printable(line).rstrip() for line in lines]
