@@ -1,0 +1,139 @@
+"""Google Benchmark. Its repetitions come from one process, so they are iterations."""
+
+import math
+import re
+from typing import Any
+
+from benchsweep.formats import gbench_rows
+from benchsweep.formats.arguments import labelled, with_arguments
+from benchsweep.formats.exports import find_header
+from benchsweep.formats.gbench_rows import CONSOLE_HEADER, CSV_COLUMNS, Row
+from benchsweep.formats.json_records import has_keys
+from benchsweep.formats.reader import Log, Reader
+from benchsweep.formats.results import Entry, Reported, Results
+from benchsweep.formats.units import default_metric
+from benchsweep.formats.values import snake_case
+
+# What the harness appends to a name, last first.
+_HARNESS = [
+    re.compile(part)
+    for part in (
+        *(r"threads:([0-9]++)", "manual_time|real_time", "process_time", r"repeats:[0-9]++"),
+        *(r"iterations:[0-9]++", r"min_warmup_time:[0-9.]++", r"min_time:[0-9.]++"),
+    )
+]
+_ARGUMENT = re.compile(r"([^:]++):([^:]++)")
+_STATISTICS = ("mean", "median", "stddev", "cv")
+_ENDS_AS_A_RUN = re.compile(r"[/:]-?[0-9]++$|/(?:real|manual|process)_time$")
+_RATE_UNITS = {"bytes_per_second": "B/s", "items_per_second": "items/s"}
+
+
+def read(log: Log, results: Results) -> None:
+    if re.search(r'"benchmarks"\s*+:', log.text):
+        rows = gbench_rows.from_json(log, results)
+    elif find_header(log.text, CSV_COLUMNS) is not None:
+        rows = gbench_rows.from_csv(log, results)
+    else:
+        rows = gbench_rows.from_console(log, results)
+    _mark_aggregates(rows)
+    runs: dict[tuple[int, str], list[Row]] = {}
+    for row in rows:
+        if row.aggregate and row.aggregate not in Reported._fields:
+            continue
+        if not row.name:
+            results.reject(row.line, row.text, "the benchmark's name is missing")
+        elif row.status == "ok" and default_metric(row.unit) != "time":
+            results.reject(row.line, row.text, f"'{row.unit[:40]}' is not a unit of time")
+        else:
+            runs.setdefault((row.launch, row.name), []).append(row)
+    for run in runs.values():
+        _add_run(run, results)
+
+
+def _mark_aggregates(rows: list[Row]) -> None:
+    """Where only a suffix tells, `find_mean` may be an aggregate or a benchmark of its own."""
+    opener: Row | None = None
+    names = [row.name for row in rows]
+    for at, row in enumerate(rows):
+        if row.aggregate is not None or row.status != "ok":
+            continue
+        stem, _, suffix = row.name.rpartition("_")
+        if (
+            opener
+            and row.name.startswith(f"{opener.name}_")
+            and row.iterations == opener.iterations
+        ):
+            row.name, row.aggregate = opener.name, row.name[len(opener.name) + 1 :]
+        elif suffix in _STATISTICS and (
+            _ENDS_AS_A_RUN.search(stem)
+            or names[max(at - 2, 0) : at] == [stem, stem]
+            or _has_sibling(row, stem, rows[at + 1 : at + 2])
+        ):
+            row.name, row.aggregate, opener = stem, suffix, row
+        else:
+            opener = None
+
+
+def _has_sibling(row: Row, stem: str, following: list[Row]) -> bool:
+    siblings = {f"{stem}_{statistic}" for statistic in _STATISTICS} - {row.name}
+    return any(other.name in siblings and other.iterations == row.iterations for other in following)
+
+
+def _add_run(rows: list[Row], results: Results) -> None:
+    """Adds the repetitions and aggregates of one benchmark in one process."""
+    params, launch = _params(rows[0].name), rows[0].launch
+    failure = next((row for row in rows if row.status != "ok"), None)
+    entries: dict[tuple[str, str], Entry] = {}
+    for row in rows:
+        for metric, unit, value in _measurements(row):
+            if not (entry := entries.get((metric, unit))):
+                entry = Entry(params, [], unit, row.line, metric=metric, launch=launch)
+                entries[metric, unit] = entry
+            entry.resolution = max(entry.resolution, row.steps.get(metric, 0.0))
+            if row.aggregate:
+                entry.reported = (entry.reported or Reported())._replace(**{row.aggregate: value})
+            else:
+                assert isinstance(entry.steady, list)
+                entry.steady.append(value)
+    if not failure:
+        results.entries.extend(entries.values())
+        return
+    for metric, unit in entries or [("time", "s")]:
+        entry = Entry(params, (), unit, failure.line, metric=metric, launch=launch)
+        entry.status, entry.message = failure.status, failure.message
+        results.add(entry)
+
+
+def _measurements(row: Row) -> list[tuple[str, str, float]]:
+    found = [(metric, row.unit, value) for metric, value in row.times.items()]
+    for label, value in row.counters.items():
+        metric = snake_case(label)
+        # A counter that was not set, or that divides by zero, is no failure of the benchmark.
+        if math.isfinite(value):
+            metric = f"counter_{metric}" if metric in ("time", "cpu_time", "") else metric
+            found.append((metric, _RATE_UNITS.get(metric, ""), value))
+    return found
+
+
+def _params(name: str) -> dict[str, Any]:
+    # A slash among a template's arguments separates nothing.
+    head, bracket, tail = name.rpartition(">") if "<" in name.partition("/")[0] else ("", "", name)
+    function, *parts = tail.split("/")
+    own = {"name": name, "benchmark": head + bracket + function}
+    for harness in _HARNESS:
+        if parts and (found := harness.fullmatch(parts[-1])):
+            parts.pop()
+            if found.groups():
+                own["threads"] = found[1]
+    return with_arguments(own, labelled(parts, _ARGUMENT))
+
+
+def _recognises(log: Log) -> bool:
+    return (
+        has_keys(log, "benchmarks", "real_time|mhz_per_cpu|error_occurred")
+        or find_header(log.head, CSV_COLUMNS) is not None
+        or bool(CONSOLE_HEADER.search(log.head))
+    )
+
+
+READER = Reader(read, recognises=_recognises, cut_from=("name",), derived={"benchmark": ("name",)})

@@ -1,0 +1,153 @@
+"""hyperfine's JSON and CSV exports. Each run is a process, and so a launch."""
+
+import re
+from collections import Counter
+from functools import partial
+from typing import Any, NamedTuple
+
+from benchsweep.formats import json_records
+from benchsweep.formats.arguments import with_arguments
+from benchsweep.formats.exports import CsvRow, each_row, find_header
+from benchsweep.formats.json_fields import Damaged, numbers, optional, required, statistics
+from benchsweep.formats.json_records import EACH, Record, has_keys
+from benchsweep.formats.reader import Log, Reader
+from benchsweep.formats.results import Entry, Reported, Results
+
+_CSV_COLUMNS = ("command", "mean", "stddev", "median", "min", "max")
+_NO_EXIT_CODES = (
+    "hyperfine's CSV has no exit codes and no single runs, so a command that failed under -i looks "
+    "like a fast one. Export with --export-json."
+)
+_FLOORED = (
+    "A run took exactly 0 s once hyperfine had subtracted the shell's start-up. "
+    "Time commands this short with -N."
+)
+
+
+class _Command(NamedTuple):
+    name: str
+    parameters: dict[str, str]
+    line: int
+    #: Counts the exports in one log.
+    export: int
+    reported: Reported
+    times: list[float]
+    exit_codes: list[Any]
+
+
+def read(log: Log, results: Results) -> None:
+    is_csv = find_header(log.text, _CSV_COLUMNS) is not None
+    commands = _from_csv(log, results) if is_csv else _from_json(log, results)
+    launch = 0
+    for command, template in zip(commands, _templates(commands), strict=True):
+        own = {"name": command.name} | ({"benchmark": template} if template else {})
+        params = with_arguments(own, command.parameters.items())
+        # The summary takes in the runs that failed, so it describes only a command with none.
+        if all(code == 0 for code in command.exit_codes):
+            results.add(Entry(params, line=command.line, launch=launch, reported=command.reported))
+        for run, (time, code) in enumerate(zip(command.times, command.exit_codes, strict=True)):
+            entry = Entry(params, [time], line=command.line, launch=launch + run)
+            if code != 0:
+                entry.steady, entry.status = (), "failed"
+                entry.message = "killed by a signal" if code is None else f"exit status {code}"
+            elif time == 0:
+                results.warn(_FLOORED, command.line)
+            results.add(entry)
+        launch += len(command.times) or 1
+
+
+def _from_json(log: Log, results: Results) -> list[_Command]:
+    commands: dict[str, _Command] = {}
+
+    def read_record(export: int, record: Record) -> None:
+        fields = record.fields
+        times = numbers(fields.get("times"), "times")
+        exit_codes = optional(fields, "exit_codes", list) or [0] * len(times)
+        if times and len(exit_codes) != len(times):
+            raise Damaged(f"it has {len(times)} times and {len(exit_codes)} exit codes")
+        if not times and (any(exit_codes) or "mean" not in fields):
+            raise Damaged("'times' is missing")
+        parameters = {
+            key: str(value) for key, value in optional(fields, "parameters", dict).items()
+        }
+        name, reported = required(fields, "command", str), statistics(fields)
+        # Exporting to standard output prints all the results so far after each command.
+        commands[repr(fields)] = _Command(
+            name, parameters, record.line, export, reported, times, exit_codes[: len(times)]
+        )
+
+    cure = "Run hyperfine with --export-json FILE; in a command, with --export-json {log}"
+    documents = json_records.load(log, results, ("results", EACH), cure)
+    for export, document in enumerate(documents):
+        json_records.each_record(document.records, results, partial(read_record, export))
+    return list(commands.values())
+
+
+def _from_csv(log: Log, results: Results) -> list[_Command]:
+    commands = []
+
+    def read_row(row: CsvRow) -> None:
+        reported = Reported(*(row.number(column) for column in Reported._fields))
+        if row.number("max") < row.number("median"):
+            raise ValueError("its max is below its median")
+        parameters = {
+            column.removeprefix("parameter_"): cell
+            for column, cell in row.cells.items()
+            if column.startswith("parameter_")
+        }
+        commands.append(
+            _Command(row.cells["command"], parameters, row.line, row.export, reported, [], [])
+        )
+
+    each_row(log, results, _CSV_COLUMNS, read_row)
+    results.warn(_NO_EXIT_CODES)
+    return commands
+
+
+def _templates(commands: list[_Command]) -> list[str | None]:
+    """What tells apart several commands that were scanned over the same parameters.
+
+    The export has only the commands with their values filled in. hyperfine runs all of them for one
+    set of values, then all for the next, so the n-th of each set comes from one template.
+    """
+    seen: Counter[tuple[int, str]] = Counter()
+    places: dict[tuple[int, int], list[_Command]] = {}
+    keys = []
+    for command in commands:
+        values = (command.export, repr(command.parameters))
+        seen[values] += 1
+        keys.append((command.export, seen[values]))
+        places.setdefault(keys[-1], []).append(command)
+    if not any(command.parameters for command in commands) or max(seen.values()) == 1:
+        return [None] * len(commands)
+    templates = {key: _template(filled) or f"command {key[1]}" for key, filled in places.items()}
+    return [templates[key] for key in keys]
+
+
+def _template(commands: list[_Command]) -> str | None:
+    """A text that gives each of `commands` when its values are filled in."""
+    for example in (commands[-1], commands[0], commands[len(commands) // 2]):
+        template = _unfill(example)
+        if all(_fill(template, command) == command.name for command in commands):
+            return template
+    return None
+
+
+def _unfill(command: _Command) -> str:
+    names = {value: name for name, value in command.parameters.items() if value}
+    if not names:
+        return command.name
+    values = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(rf"(?<![0-9])(?:{values})(?![0-9])", lambda m: f"{{{names[m[0]]}}}", command.name)
+
+
+def _fill(template: str, command: _Command) -> str:
+    return re.sub(r"\{([^{}]*+)\}", lambda m: command.parameters.get(m[1], m[0]), template)
+
+
+def _recognises(log: Log) -> bool:
+    is_json = has_keys(log, "results", "command", "mean|times")
+    return is_json or find_header(log.head, _CSV_COLUMNS) is not None
+
+
+READER = Reader(read, recognises=_recognises, cut_from=("name",), derived={"benchmark": ("name",)})
