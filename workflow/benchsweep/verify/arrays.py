@@ -60,8 +60,8 @@ def array_difference(answer: Piece, reference: Piece, tolerance: Tolerance) -> s
             if name == "md5" and answer["dtype"] != reference["dtype"]:
                 found += f", since its type is {answer['dtype']}, not {reference['dtype']}"
             return f"{in_elements}; {found}" if in_elements else found
-    if in_elements and "values" not in reference and "l2norm" in shared:
-        return f"{in_elements}. The statistics agree ({', '.join(shared)}), as they would if elements were misplaced"
+    if in_elements and in_elements.startswith("its elements") and "l2norm" in shared:
+        return f"{in_elements}, though its statistics agree, as with a transposed or shuffled array"
     return in_elements
 
 
@@ -189,7 +189,8 @@ def _off_by(ours: complex, theirs: complex, allowed: float) -> str:
 
     digits = next((n for n in range(6, 17) if shown(ours, n) != shown(theirs, n)), 17)
     gap = math.hypot((ours - theirs).real, (ours - theirs).imag)
-    return f"is {shown(ours, digits)}, not {shown(theirs, digits)} (off by {gap:.2g}, {_limit(allowed)})"
+    values = f"{shown(ours, digits)}, not {shown(theirs, digits)}"
+    return f"is {values} (off by {gap:.2g}, {_limit(allowed)})"
 
 
 def _limit(allowed: float) -> str:

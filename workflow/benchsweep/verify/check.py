@@ -72,7 +72,7 @@ class _Check:
         self._columns: dict[str, list[Any]] = {
             name: tables.summary[name].to_pylist() for name in ("status", "message", "verified")
         }
-        # A command's answer belongs to all its series, and is judged once.
+        # By the identity of the lists of pieces, which a point's metrics share.
         self._judged: dict[tuple[int, int], Judgement] = {}
         # For each kind of warning: its text with the first example, and the points it is about.
         self._warnings: dict[tuple[str, str], tuple[str, set[str]]] = {}
@@ -102,13 +102,14 @@ class _Check:
             for series in rivals:
                 self._warn(_NO_REFERENCE, series, detail + "." * (why[-1] not in ".?"), kind)
             return
-        trusted = self._most_agreed(fit)
+        trusted = self._most_agreed(fit, rivals)
         for series in rivals:
             judgements = [self._judge(series, reference) for reference in trusted]
             if not series.is_reference and series.origin == trusted[0].origin:
                 self._warn(_SAME_LAUNCH, series, "it was timed in the reference's own launch")
             elif all(judgement.difference for judgement in judgements):
-                self._mark_wrong(series, trusted[0], judgements[0])
+                label = self._point(trusted[0]) if len(fit) > 1 else self._references.label
+                self._mark_wrong(series, label, judgements[0])
             elif len(trusted) > 1:
                 difference = self._judge(trusted[1], trusted[0]).difference
                 both = " and ".join(self._point(reference) for reference in trusted[:2])
@@ -119,19 +120,23 @@ class _Check:
                     self._warn(doubt.value, series, detail)
 
     def _judge(self, series: _Series, reference: _Series) -> Judgement:
-        key = id(series.pieces) if series.pieces else 0, id(reference.pieces)
+        key = id(series.pieces), id(reference.pieces)
         if key not in self._judged:
             self._judged[key] = judge(series.pieces, reference.pieces, self._tolerance)
         return self._judged[key]
 
-    def _most_agreed(self, references: list[_Series]) -> list[_Series]:
-        """The reference whose answer most of its settings give; several where that is a tie."""
+    def _most_agreed(self, references: list[_Series], rivals: list[_Series]) -> list[_Series]:
+        """The reference whose answer most of its settings give, and then most of its rivals.
+
+        Several where that is a tie.
+        """
         remaining = list({series.origin: series for series in references}.values())
-        support: list[tuple[int, _Series]] = []
+        support: list[tuple[tuple[int, int], _Series]] = []
         while remaining and len(support) < _MOST_RIVALS:
             first = remaining[0]
             others = [each for each in remaining[1:] if self._judge(each, first).difference]
-            support.append((len(remaining) - len(others), first))
+            agreeing = sum(not self._judge(rival, first).difference for rival in rivals)
+            support.append(((len(remaining) - len(others), agreeing), first))
             remaining = others
         most = max(votes for votes, _ in support)
         return [series for votes, series in support if votes == most]
@@ -148,9 +153,8 @@ class _Check:
             return "part", f"has no part '{part}'. Give it one, or name another reference"
         return "answer", unfit_as_reference(reference.pieces) or ""
 
-    def _mark_wrong(self, series: _Series, reference: _Series, judgement: Judgement) -> None:
-        label = self._point(reference) if series.is_reference else self._references.label
-        message = f"The answer differs from that of {label}: {judgement.difference}."
+    def _mark_wrong(self, series: _Series, reference: str, judgement: Judgement) -> None:
+        message = f"The answer differs from that of {reference}: {judgement.difference}."
         for name, value in (("status", "wrong"), ("verified", False), ("message", message)):
             self._columns[name][series.row] = value
         self._warn(_WRONG, series, str(judgement.difference))

@@ -14,7 +14,7 @@ CHUNK = 1 << 15
 #: A column-major file is put in order this many bytes at a time, each by one pass over the file.
 _SLAB_BYTES = 32 << 20
 #: How much of a mapped file is resident at once.
-_WINDOW_BYTES = 16 << 20
+_WINDOW_BYTES = 8 << 20
 
 
 def array_chunks(array: np.ndarray) -> Iterator[np.ndarray]:

@@ -129,7 +129,7 @@ def _paired(answer: list[Piece], reference: list[Piece]) -> list[tuple[Piece, Pi
 def _outline_difference(answer: list[Piece], reference: list[Piece]) -> str:
     def listed(names: list[str]) -> str:
         if names == [""]:
-            return "one value"
+            return "a single piece"
         more = f" and {len(names) - 4:,} more" if len(names) > 4 else ""
         return ", ".join(names[:4]) + more
 

@@ -3,10 +3,9 @@
 import numpy as np
 
 from benchsweep.config.sections import Compare, Verify
-from benchsweep.config.values import Value, written
 from benchsweep.errors import UserError, suggest
 from benchsweep.tables.following import Parameters
-from benchsweep.tables.keys import Ints, Mask
+from benchsweep.tables.keys import Ints, Mask, codes_of, values_of
 from benchsweep.tables.model import Tables
 from benchsweep.tables.roles import resolve_roles
 from benchsweep.wording import scalar
@@ -17,7 +16,8 @@ class References:
     with the problem on the rest of `per`."""
 
     def __init__(self, tables: Tables, verify: Verify, compare: Compare | None) -> None:
-        self._parameters = parameters = Parameters(tables)
+        parameters = Parameters(tables)
+        self._keys = keys = parameters.keys
         self._wanted = verify.reference
         for name in self._wanted:
             if name not in parameters.names:
@@ -28,7 +28,10 @@ class References:
                 )
         self.label = " ".join(f"{name}={scalar(value)}" for name, value in self._wanted.items())
         self.is_reference: Mask = np.logical_and.reduce(
-            [self._has(name, value) for name, value in self._wanted.items()]
+            [
+                np.isin(keys[name], codes_of(keys, name, value))
+                for name, value in self._wanted.items()
+            ]
         )
         if roles := resolve_roles(tables, compare):
             shared = [name for name in roles.per if name not in self._wanted]
@@ -36,26 +39,13 @@ class References:
             others = [name for name in parameters.names if name not in self._wanted]
             shared = parameters.problem(others, list(self._wanted), [], warnings=[])
         #: Series with one number must give one answer in each part.
-        self.problem: Ints = parameters.keys.ids(shared)
-
-    def _values(self, name: str) -> list[Value]:
-        return self._parameters.keys.table[name].to_pylist()
-
-    def _has(self, name: str, wanted: Value) -> Mask:
-        spellings = {scalar(wanted), written(wanted)}
-        return np.array(
-            [
-                scalar(value) in spellings
-                or (value == wanted and isinstance(value, bool) == isinstance(wanted, bool))
-                for value in self._values(name)
-            ]
-        )
+        self.problem: Ints = keys.ids(shared)
 
     def why_missing(self) -> str:
         """For a problem with no series of the reference: a phrase with the cure."""
         for name, wanted in self._wanted.items():
-            if not self._has(name, wanted).any():
-                cure = suggest(scalar(wanted), set(map(scalar, self._values(name))))
+            if not codes_of(self._keys, name, wanted):
+                cure = suggest(scalar(wanted), map(scalar, values_of(self._keys, name)[1:30]))
                 return f"does not exist: {name} is never {scalar(wanted)}. {cure.rstrip('.')}"
         return (
             "was not measured there. It must agree with a problem on every parameter that it does "
