@@ -52,7 +52,9 @@ def make_tables(*listed, **info):
         medians = [statistics.median(values) for _, values in launches]
         origin = " ".join(str(one[name]) for name in parameters if name in one)
         value = statistics.median(medians) if medians else None
-        summary.append(DEFAULTS | {"series": f"s{index}", "origin": origin, "value": value} | one)
+        found = {"series": f"s{index}", "origin": origin, "value": value}
+        found["n_launches"] = len(launches) + one.get("n_failed", 0)
+        summary.append(DEFAULTS | found | one)
     columns = {name: [one.get(name) for one in listed] for name in parameters}
     own = pa.Table.from_pylist(summary, SUMMARY_SCHEMA)
     return Tables(
@@ -115,5 +117,5 @@ def grid_tables(times, counts=None):
     summary = {"problem": np.arange(size) // methods, "method": np.arange(size) % methods}
     for field in SUMMARY_SCHEMA:
         summary[field.name] = pa.repeat(pa.scalar(DEFAULTS.get(field.name), field.type), size)
-    summary |= {"series": names, "origin": names}
+    summary |= {"series": names, "origin": names, "n_launches": counts}
     return Tables(pa.table(summary), pa.table(samples), info=SweepInfo(["problem", "method"]))

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from benchsweep.config.values import Value, written
 from benchsweep.decide import groups, statistics
 from benchsweep.decide.entries import FAILED, Entries
 from benchsweep.decide.evidence import ITERATIONS
@@ -12,26 +11,10 @@ from benchsweep.decide.labels import candidate_label
 from benchsweep.decide.notes import exclusion_reasons, percent
 from benchsweep.decide.standings import Standings, quotient
 from benchsweep.errors import suggest
-from benchsweep.tables.keys import Ints, Keys, Mask, group_count, group_ids
+from benchsweep.tables.keys import Ints, Mask, codes_of, group_count, group_ids, values_of
 from benchsweep.wording import count, point, scalar
 
 _MOST_SENTENCES = 20
-
-
-def _values(keys: Keys, name: str) -> list[object]:
-    """A column's values, in the order of their codes. Null is first, whether it occurs or not."""
-    return [None, *keys.table[name].take(groups.first(keys[name])[1:]).to_pylist()]
-
-
-def _codes_of(keys: Keys, name: str, wanted: Value) -> list[int]:
-    """`8` finds the text "8" and the reverse, since a log's types are not the user's choice."""
-    spellings = {scalar(wanted), written(wanted)}
-    return [
-        code
-        for code, value in enumerate(_values(keys, name))
-        if scalar(value) in spellings
-        or (value == wanted and isinstance(value, bool) == isinstance(wanted, bool))
-    ]
 
 
 def has_baseline_values(entries: Entries) -> Mask:
@@ -39,7 +22,7 @@ def has_baseline_values(entries: Entries) -> Mask:
     matches = np.full(entries.size, bool(baseline))
     for name, wanted in (baseline or {}).items():
         rows = entries.problem_row if name in entries.roles.per else entries.row
-        matches &= np.isin(keys[name][rows], _codes_of(keys, name, wanted))
+        matches &= np.isin(keys[name][rows], codes_of(keys, name, wanted))
     return matches
 
 
@@ -78,8 +61,8 @@ class Baselines:
             return []
         subject = f"The baseline {' '.join(f'{k}={scalar(v)}' for k, v in self.wanted.items())}"
         for name, wanted in self.wanted.items():
-            if wanted is not None and not _codes_of(entries.keys, name, wanted):
-                cure = suggest(scalar(wanted), map(scalar, _values(entries.keys, name)[1:30]))
+            if wanted is not None and not codes_of(entries.keys, name, wanted):
+                cure = suggest(scalar(wanted), map(scalar, values_of(entries.keys, name)[1:30]))
                 return [f"{subject} matches no series: {name} is never {scalar(wanted)}. {cure}"]
         problems = count(len(np.unique(entries.problem[lacking])), "problem")
         return [

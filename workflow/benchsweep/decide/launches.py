@@ -88,14 +88,16 @@ def observe(entries: Entries, launches: Launches) -> Observations:
     steady = launches.steady[groups.ranges(starts, lengths)]
     pass_heads, pass_sums = _complete_sums(passes, steady, members[pass_owner])
 
-    failed = groups.largest(owner, entries.column("n_failed"), size)
+    failed, attempted = (
+        groups.largest(owner, entries.column(name), size) for name in ("n_failed", "n_launches")
+    )
     value, resolution = (
         np.bincount(owner, entries.column(name), size).astype(float)
         for name in ("value", "resolution")
     )
     return Observations(
         *(entry, sitting[heads], sums, pass_owner[pass_heads], pass_sums),
-        *(np.where(entries.usable, value, np.nan), resolution, failed, counts + failed),
+        *(np.where(entries.usable, value, np.nan), resolution, failed, attempted),
     )
 
 

@@ -6,6 +6,7 @@ import pyarrow as pa
 from benchsweep.columns import USABLE_STATUSES
 from benchsweep.tables.keys import Ints, Keys
 from benchsweep.tables.model import Tables
+from benchsweep.wording import scalar
 
 
 class Parameters:
@@ -21,12 +22,12 @@ class Parameters:
         """Those that vary in their own right: not what others were cut from, nor computed."""
         varying = [name for name in self.names if self._varies(name)]
         uncut = [name for name in varying if name not in self.info.cut_from] or varying
-        return [
-            name
-            for name in uncut
-            if not self._sources(name) & set(uncut)
-            and not (name == "machine" and self._labels_machine(uncut))
-        ]
+        own = [name for name in uncut if not self._sources(name) & set(uncut)]
+        for name in reversed(own.copy()):
+            if self._spells(name, own):
+                own.remove(name)
+        # A harness's `benchmark` is its label less the arguments. Alone, it adds nothing to it.
+        return ["name"] if own == ["benchmark"] and self._sources("benchmark") == {"name"} else own
 
     def problem(
         self, names: list[str], among: list[str], tune: list[str], warnings: list[str]
@@ -38,8 +39,11 @@ class Parameters:
             for name in names
             if name not in self.info.cut_from
             and not self._sources(name) & set(chosen)
-            and (name != "machine" or (self._varies(name) and not self._labels_machine(chosen)))
+            and (name != "machine" or self._varies(name))
+            and not self._spells(name, chosen)
         ]
+        if set(among) & set(self.info.cut_from):
+            return self._arguments_that_match(kept, among)
         following = [name for name in kept if self._seen_to_follow(name, among, tune, kept)]
         doubtful = [name for name in following if not self._plainly_follows(name, tune)]
         if doubtful:
@@ -69,19 +73,29 @@ class Parameters:
             pending += new
         return found - {name}
 
-    def _labels_machine(self, names: list[str]) -> bool:
-        """Whether the machine's label only spells one of `names`, as with `machine: "{gpu}"`."""
-        table = self.keys.table
-        return any(
-            name != "machine"
-            and self._determine([name], "machine")
-            and self._determine(["machine"], name)
-            and all(
-                str(pair[name]) in pair["machine"]
-                for pair in table.group_by([name, "machine"]).aggregate([]).to_pylist()
-            )
-            for name in names
-        )
+    def _spells(self, name: str, others: list[str]) -> bool:
+        """Whether `name` is only a longer label for one of `others`: `logs/fft.txt` for `fft`."""
+        if self._is_number(name) or not self._varies(name):
+            return False
+        rows = self._stating(name)
+        for other in others:
+            if other != name and self._determine([other], name) and self._determine([name], other):
+                examples = rows[np.unique(self.keys[name][rows], return_index=True)[1]]
+                pairs = self.keys.table.select([name, other]).take(examples).to_pylist()
+                if all(scalar(pair[other]) in scalar(pair[name]) for pair in pairs):
+                    return True
+        return False
+
+    def _arguments_that_match(self, names: list[str], among: list[str]) -> list[str]:
+        """With whole labels as candidates, `naive/64` meets `fast/64` and not `fast/128`.
+
+        Where no two labels share their arguments, those are what the user is comparing.
+        """
+        arguments = [name for name in names if self._varies(name) and self._determine(among, name)]
+        rows = np.flatnonzero(self.usable)
+        if self.keys.distinct(arguments, rows) < self.keys.distinct(among, rows):
+            return names
+        return [name for name in names if name not in arguments]
 
     def _determine(self, names: list[str], name: str) -> bool:
         rows = self._stating(name)

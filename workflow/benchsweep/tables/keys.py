@@ -7,6 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from benchsweep.config.values import Value, written
+from benchsweep.wording import scalar
+
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
@@ -72,3 +75,20 @@ class Keys:
 
     def row(self, names: Sequence[str], row: int) -> dict[str, object]:
         return {name: self.table[name][int(row)].as_py() for name in names}
+
+
+def values_of(keys: Keys, name: str) -> list[object]:
+    """A column's values, in the order of their codes. Null is first, whether it occurs or not."""
+    codes, rows = np.unique(keys[name], return_index=True)
+    return [None, *keys.table[name].take(rows[codes > 0]).to_pylist()]
+
+
+def codes_of(keys: Keys, name: str, wanted: Value) -> list[int]:
+    """`8` finds the text "8" and the reverse, since a log's types are not the user's choice."""
+    spellings = {scalar(wanted), written(wanted)}
+    return [
+        code
+        for code, value in enumerate(values_of(keys, name))
+        if scalar(value) in spellings
+        or (value == wanted and isinstance(value, bool) == isinstance(wanted, bool))
+    ]

@@ -105,6 +105,8 @@ def _metric(parameters: Parameters, asked: str, warnings: list[str]) -> str:
     metrics = parameters.keys.table["metric"].filter(parameters.usable).unique().to_pylist()
     if asked in metrics or not metrics:
         return asked
+    if asked == "time" and "rate" in metrics:
+        return "rate"
     if asked == "time" and len(metrics) == 1:
         warnings.append(
             f"The logs hold no times, so their only metric, {metrics[0]}, is compared. "

@@ -1,0 +1,119 @@
+import pytest
+
+from benchsweep.config.sections import Compare, Format, Reading
+from benchsweep.decide.select import select
+from benchsweep.tables.inputs import find_logs
+from benchsweep.tables.normalise import normalise
+from benchsweep.tables.parse import parse_files
+from benchsweep.tables.records import Records
+from tests.decide.making import around, by, choose, series
+
+OLD = series(around(1), method="old")
+
+
+def gate(*listed, **compare):
+    return choose(*listed, **{"baseline": {"method": "old"}, "fail_if_slower": "5%"} | compare)
+
+
+def test_the_baseline_is_the_best_match_even_in_another_problem():
+    selection = choose(
+        *(
+            series(around(time * size), method=method, regular=regular, size=size)
+            for size in (1, 10)
+            for (method, regular), time in {
+                ("a", True): 3,
+                ("b", True): 2,
+                ("a", False): 4,
+                ("b", False): 5,
+            }.items()
+        ),
+        baseline={"regular": True},
+    )
+    assert selection.winners["vs_baseline"].to_pylist() == pytest.approx([2, 2, 1, 1])
+    assert selection.warnings == []
+
+
+@pytest.mark.parametrize(("column", "wanted"), [((1, 2), "2"), (("x", "2"), 2), ((1.5, 2.0), 2)])
+def test_a_value_matches_whatever_type_the_log_gave_it(column, wanted):
+    listed = [series(around(time), method=value) for time, value in enumerate(column, 1)]
+    selection = choose(*listed, baseline={"method": wanted})
+    assert selection.ranking["vs_baseline"].to_pylist() == pytest.approx([0.5, 1])
+
+
+def test_a_baseline_that_matches_nothing_warns_and_fails_the_gate():
+    selection = gate(OLD, series(around(2), method="new"), baseline={"method": "olde"})
+    assert "Did you mean 'old'?" in selection.warnings[0]
+    assert selection.ranking["vs_baseline"].null_count == 2
+    assert selection.regressions[0].startswith("Nothing could be checked")
+
+
+def test_a_problem_without_a_baseline_only_warns():
+    selection = gate(OLD | {"size": 1}, *(series(around(1), method="new", size=n) for n in (1, 2)))
+    assert "1 problem, such as size=2" in selection.warnings[0]
+    assert selection.regressions == []
+
+
+@pytest.mark.parametrize(
+    ("launches", "fails", "warns"),
+    [
+        (around(1.2), True, False),
+        (around(1.04), False, False),
+        (around(0.5), False, False),
+        (around(1.1, spread=0.3), False, True),
+        ({"later": around(1.08)}, False, True),
+        ({"later": around(1.2)}, True, False),
+        ([2.0], False, True),
+    ],
+)
+def test_the_gate_fails_on_what_is_shown_and_warns_of_the_rest(launches, fails, warns):
+    selection = gate(OLD, series(launches, method="new"))
+    assert bool(selection.regressions) == fails
+    assert any("fail_if_slower" in warning for warning in selection.warnings) == warns
+
+
+def test_the_gate_says_who_where_and_how_much_also_for_rates():
+    rate = {"metric": "rate", "unit": "ops/s", "size": 8}
+    selection = gate(OLD | rate, series(around(0.8), method="new", **rate))
+    assert selection.regressions == [
+        "new is 25% slower than its baseline (method=old) in size=8; the limit is 5%."
+    ]
+
+
+def test_a_failed_candidate_fails_the_gate_once():
+    crash = series(method="new", status="failed", message="exit 3")
+    (sentence,) = gate(OLD | {"part": "x"}, OLD | {"part": "y"}, crash).regressions
+    assert "new has no result" in sentence
+    assert "exit 3" in sentence
+
+
+def test_a_failed_setting_does_not_fail_the_gate():
+    settings = series(method="new", block=1, status="failed"), OLD | {"method": "new", "block": 2}
+    assert gate(OLD, *settings, tune=["block"]).regressions == []
+
+
+def test_the_table_that_roesti_published(corpus, tmp_path):
+    ignore = ["avg", "min", "max", "blocks-x", "blocks-y", "blocks-z"]
+    fmt = Format(name="table", value="median", unit="us", ignore=ignore)
+    parse_files(find_logs([str(corpus / "gridbench/ultimate-reformat.csv")]), fmt, tmp_path, "")
+    reading = Reading(where="stencil == 'laplap' and size_x == 512 and size_z == 64")
+    flags = ("unstructured", "z_curves", "no_chase", "comp")
+    compare = Compare(
+        among=["variant"],
+        tune=["threads_x", "threads_y", "threads_z"],
+        baseline=dict.fromkeys(flags, False),
+    )
+    winners = select(normalise(Records.load(tmp_path), reading, "v100"), compare).winners
+    assert {
+        key: (row["variant"], round(row["value"] * 1e6), round(row["vs_baseline"], 2))
+        for key, row in by(winners, *flags).items()
+    } == {
+        (0, 0, 0, 0): ("idxvar", 353, 1.00),
+        (1, 0, 0, 1): ("idxvar", 512, 1.45),
+        (1, 0, 1, 1): ("idxvar", 515, 1.46),
+        (1, 0, 0, 0): ("idxvar-kloop-sliced", 582, 1.65),
+        (1, 0, 1, 0): ("idxvar-kloop-sliced", 608, 1.72),
+        (1, 1, 1, 1): ("naive", 528, 1.50),
+        (1, 1, 0, 1): ("idxvar", 532, 1.51),
+        (1, 1, 0, 0): ("idxvar-kloop", 546, 1.55),
+        (1, 1, 1, 0): ("idxvar-kloop", 603, 1.71),
+    }
