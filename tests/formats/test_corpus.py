@@ -1,8 +1,6 @@
 """Real logs against the facts that independent readers found in them."""
 
-import csv
 import json
-import math
 import re
 
 import pandas as pd

@@ -82,11 +82,11 @@ def _column_names(cells: list[str]) -> list[str]:
 
 def _fits(cells: list[str], header: list[str], may_end_at: str | None) -> bool:
     if len(cells) < len(header):
-        return header[len(cells) - 1] == may_end_at
+        return may_end_at in header[: len(cells)] and not any(cells[header.index(may_end_at) + 1 :])
     return not any(cells[len(header) :])
 
 
 def _is_like_a_row(raw: str, cells: list[str]) -> bool:
     """Unlike a stray message, such as `Load Average: 1.5, 0.8, 0.3`."""
     has_number = any(cell[:1].isdigit() for cell in cells[1:])
-    return raw.startswith('"') or (has_number and (len(cells) > 3 or ": " not in cells[0]))
+    return raw.startswith('"') or len(cells) > 3 or (has_number and ": " not in cells[0])

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -26,7 +27,7 @@ _TIME = r"(-?(?:[0-9]++(?:\.[0-9]*+)?(?:e[-+][0-9]{1,3})?|nan|inf))"
 _CONSOLE_TIMES = re.compile(rf" {_TIME} ([num]?s|%) {_TIME} \2 ([0-9]++)(?!\S)")
 _CONSOLE_FAILURE = re.compile(r" (ERROR OCCURRED|SKIPPED): '?(.*?)'?$")
 _CONSOLE_FIT = re.compile(r"_(?:BigO|RMS) ")
-_LIKE_RESULT = re.compile(r"[0-9] [num]?s \S++ [num]?s\b|^BM_\S++ -?[0-9]")
+_LIKE_RESULT = re.compile(r" [num]?s \S++ [num]?s\b|[0-9] [num]?s [0-9]++(?!\S)|^BM_\S++ -?[0-9]")
 _DIVIDED_TIMES = (
     "Google Benchmark before 1.9 divides the time of a `threads:N` benchmark by N. "
     "Do not compare these with the results of a later version."
@@ -111,16 +112,27 @@ def from_csv(log: Log, results: Results) -> list[Row]:
         elif row.name.endswith(_FITS) and not row.iterations:
             return
         else:
-            row.unit = cells.get("time_unit", "")
+            row.unit = cells.get("time_unit", "").lower()
             for metric, column in (("time", "real_time"), ("cpu_time", "cpu_time")):
                 row.times[metric] = value = source.number(column)
                 row.steps[metric] = _sixth_digit(value)
-            counters = (key for key in cells if key not in _NOT_COUNTERS and cells[key])
-            row.counters = {key: source.number(key) for key in counters}
+            row.counters = dict(_csv_counters(source, results))
         rows.append(row)
 
     each_row(log, results, CSV_COLUMNS, read, may_end_at="error_message")
     return rows
+
+
+def _csv_counters(source: CsvRow, results: Results) -> Iterator[tuple[str, float]]:
+    for column, cell in source.cells.items():
+        if cell and column not in _NOT_COUNTERS:
+            try:
+                yield column, source.number(column)
+            except ValueError:
+                sentence = (
+                    f"The column {column[:40]} holds a cell that is no number, and so no counter."
+                )
+                results.warn(sentence, source.line)
 
 
 def _sixth_digit(value: float) -> float:

@@ -72,7 +72,7 @@ class _Scanner:
 
     def read(self, number: int, line: str, is_unended: bool) -> None:
         if logged := _LOGGED.match(line):
-            self._note(line[logged.end() :])
+            self._note(line[logged.end() :].strip())
         elif outcome := _OUTCOME.search(line):
             self._fail(outcome[2], number, "failed" if outcome[1] == "FAIL" else "skipped")
         elif line.startswith("--- "):
@@ -177,7 +177,8 @@ def _measurements(text: str, follows_name: bool) -> tuple[int, list[Measurement]
     count = _COUNT.search(words[-1][-21:]) if measurements else None
     # Go sets its numbers apart with tabs, which tells them from a benchmark's own output.
     is_result = "ns/op" in text or "\t" in text.strip() or (follows_name and len(words) == 1)
-    if count and is_result and "ns/op" not in words:
+    is_split_number = len(words) > 1 and words[-2].isdigit()
+    if count and is_result and "ns/op" not in words and not is_split_number:
         return int(count[0]), measurements[::-1]
     if "ns/op" in text:
         raise ValueError("expected the iterations, then pairs of a plain number and a unit")

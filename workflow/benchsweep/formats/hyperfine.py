@@ -14,6 +14,7 @@ from benchsweep.formats.reader import Log, Reader
 from benchsweep.formats.results import Entry, Reported, Results
 
 _CSV_COLUMNS = ("command", "mean", "stddev", "median", "min", "max")
+_TEMPLATES_TRIED = 50
 _NO_EXIT_CODES = (
     "hyperfine's CSV has no exit codes and no single runs, so a command that failed under -i looks "
     "like a fast one. Export with --export-json."
@@ -105,32 +106,24 @@ def _from_csv(log: Log, results: Results) -> list[_Command]:
 
 
 def _templates(commands: list[_Command]) -> list[str | None]:
-    """What tells apart several commands that were scanned over the same parameters.
+    """What tells apart several commands that were scanned over the same values.
 
-    The export has only the commands with their values filled in. hyperfine runs all of them for one
-    set of values, then all for the next, so the n-th of each set comes from one template.
+    The export has only the commands with their values filled in, and a value such as `1` may also
+    occur by chance. So each command takes the template that explains most of the others too.
     """
-    seen: Counter[tuple[int, str]] = Counter()
-    places: dict[tuple[int, int], list[_Command]] = {}
-    keys = []
-    for command in commands:
-        values = (command.export, repr(command.parameters))
-        seen[values] += 1
-        keys.append((command.export, seen[values]))
-        places.setdefault(keys[-1], []).append(command)
-    if not any(command.parameters for command in commands) or max(seen.values()) == 1:
+    scans = Counter((command.export, repr(command.parameters)) for command in commands)
+    if not any(command.parameters for command in commands) or max(scans.values()) == 1:
         return [None] * len(commands)
-    templates = {key: _template(filled) or f"command {key[1]}" for key, filled in places.items()}
-    return [templates[key] for key in keys]
-
-
-def _template(commands: list[_Command]) -> str | None:
-    """A text that gives each of `commands` when its values are filled in."""
-    for example in (commands[-1], commands[0], commands[len(commands) // 2]):
-        template = _unfill(example)
-        if all(_fill(template, command) == command.name for command in commands):
-            return template
-    return None
+    guesses = [_unfill(command) for command in commands]
+    explained = {
+        guess: {at for at, command in enumerate(commands) if _fill(guess, command) == command.name}
+        for guess, _ in Counter(guesses).most_common(_TEMPLATES_TRIED)
+    }
+    best_first = sorted(explained, key=lambda guess: -len(explained[guess]))
+    return [
+        next((template for template in best_first if at in explained[template]), guess)
+        for at, guess in enumerate(guesses)
+    ]
 
 
 def _unfill(command: _Command) -> str:

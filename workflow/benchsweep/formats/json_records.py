@@ -25,7 +25,8 @@ _NEXT_BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})*+([\[\]{{}}])')
 _SCALAR = re.compile(rf"{_STRING}|[^\s,\]}}]++")
 _KEY = re.compile(rf"({_STRING})\s*+:\s*+")
 _GAP = re.compile(r"[\s,]*+")
-_DOCUMENT = re.compile(r'\[\s*+\{\s*+"|\{\s*+"')
+_DOCUMENT = re.compile(r'\[\s*+\[|(?:\[\s*+)?\{\s*+"')
+_MEMBER = re.compile(r"\{|\[\s*+[\[{]")
 _STRAY_LINE = re.compile(
     r"^[ \t]*+(?!(?:true|false|null|NaN|Infinity)\b)(?:[A-Za-z*#/=<]|\[[A-Za-z]).*", re.MULTILINE
 )
@@ -86,6 +87,7 @@ class _Walker:
         self.results = results
         self.at = 0
         self.document = Document()
+        #: Whether `document` has the container that the path starts with.
         self.on_path = False
         self._counted = (0, 1)
 
@@ -112,9 +114,10 @@ class _Walker:
     def _container(self, path: Sequence[str], owner: Object) -> None:
         """Walks the array or object that starts here. `path[0]` picks among its members."""
         is_object = self.text[self.at] == "{"
-        self.on_path |= path[0] == EACH and (not is_object or owner is not self.document.header)
+        self.on_path |= path[0] == EACH and not is_object
         self.at += 1
         while (key := self._next_member(is_object)) is not None:
+            start = self.at
             if path[0] not in (EACH, key):
                 owner[key] = self._value()
             elif len(path) == 1:
@@ -122,7 +125,7 @@ class _Walker:
             elif self.text[self.at] in "[{":
                 self.on_path |= path[0] == key
                 self._container(path[1:], {} if path[0] == EACH else owner)
-            elif (start := self.at) and self._value() is not None:
+            elif self._value() is not None:
                 self._reject(start, self.at, "a list or an object was expected")
 
     def _next_member(self, is_object: bool) -> str | None:
@@ -132,7 +135,7 @@ class _Walker:
             if self.text.startswith("}" if is_object else "]", self.at):
                 self.at += 1
                 return None
-            if not is_object and self.text.startswith("{", self.at):
+            if not is_object and _MEMBER.match(self.text, self.at):
                 return ""
             if is_object and (key := _KEY.match(self.text, self.at)) and key.end() < len(self.text):
                 self.at = key.end()

@@ -1,0 +1,73 @@
+import json
+
+import pytest
+
+from benchsweep.errors import UserError
+from tests.formats.support import LOGS, by, column, compare, near, read_text, sample, warns
+from tests.tables.sweeps import read
+
+
+def export(*results):
+    return json.dumps({"results": results})
+
+
+def test_each_run_is_a_launch():
+    tables = read(LOGS / "hyperfine.json")
+    rows = by(tables, "name")
+    for printed in json.loads(sample("hyperfine.json"))["results"]:
+        row = rows.pop(printed["command"])
+        assert (row["n_launches"], row["value"]) == (3, near(printed["median"]))
+        assert row["n"] == int(printed["parameters"]["n"])
+    assert (rows, tables.info.warnings) == ({}, [])
+
+
+def test_the_csv_gives_the_same_values_and_says_what_it_lacks():
+    from_csv, from_json = (read(LOGS / f"hyperfine.{ending}") for ending in ("csv", "json"))
+    assert column(by(from_csv, "name"), "value") == near(column(by(from_json, "name"), "value"))
+    assert from_csv.samples.num_rows == 0
+    assert warns(from_csv, "no exit codes")
+
+
+def test_scanned_commands_get_their_templates_back():
+    tables = read(LOGS / "hyperfine.json")
+    assert by(tables, "name")["printf x1 1"]["benchmark"] == "{tool} x1 {n}"
+    assert sorted(compare(tables, among=["tool"]).roles.per) == ["benchmark", "n"]
+    assert sorted(compare(tables, among=["benchmark"]).roles.per) == ["n", "tool"]
+
+
+def test_a_damaged_row_does_not_shift_the_templates(tmp_path):
+    header, _, *rows = sample("hyperfine.csv").splitlines(keepends=True)
+    found = column(by(read_text(tmp_path, header + "".join(rows)), "name"), "benchmark")
+    assert (found["echo x1 1"], found["printf 1"]) == ("{tool} x1 {n}", "{tool} {n}")
+
+
+def test_commands_without_parameters_compete_by_name(tmp_path):
+    log = export({"command": "a", "times": [2, 2.1, 2.2]}, {"command": "b", "times": [1, 1.1, 1.2]})
+    (winner,) = compare(read_text(tmp_path, log)).winners.to_pylist()
+    assert (winner["name"], winner["evidence"]) == ("b", "launches")
+
+
+def test_failed_runs_give_no_samples(tmp_path):
+    log = export(
+        {"command": "some", "median": 2, "times": [2, 0.1, 4], "exit_codes": [0, 137, 0]},
+        {"command": "all", "median": 0.1, "times": [0.1, 0.1], "exit_codes": [1, None]},
+    )
+    rows = by(read_text(tmp_path, log), "name")
+    assert column(rows, "status") == {"some": "flaky", "all": "failed"}
+    assert (rows["some"]["value"], rows["some"]["message"]) == (3, "exit status 137")
+
+
+def test_results_that_standard_output_repeats_count_once(tmp_path):
+    first, second = {"command": "a", "times": [1, 2]}, {"command": "b", "times": [3, 4]}
+    log = f"Benchmark 1: a\n{export(first)}\nBenchmark 2: b [User: 1 ms]\n{export(first, second)}\n"
+    assert column(by(read_text(tmp_path, log), "name"), "n_launches") == {"a": 2, "b": 2}
+
+
+def test_a_time_of_zero_is_kept_with_a_warning(tmp_path):
+    tables = read_text(tmp_path, export({"command": "pwd", "times": [0]}))
+    assert (by(tables, "name")["pwd"]["value"], warns(tables, "-N")) == (0, True)
+
+
+def test_console_output_is_refused_with_the_option_that_exports(tmp_path):
+    with pytest.raises(UserError, match="--export-json"):
+        read_text(tmp_path, "Benchmark 1: true\n  Time (mean ± σ): 1.0 ms\n", "hyperfine")
