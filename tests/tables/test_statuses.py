@@ -32,6 +32,7 @@ HANG = {"outcome": "timeout", "message": "no end after 1 s"}
         ([{"stderr": b"took 5 ms"}], "invalid", 1, "standard error"),
         ([b"\xff\xfe\x81\x00\x9d"], "invalid", 1, "no result line"),
         ([b"\xff\x81 caf\xe9\ntook 5 ms"], "ok", 0, None),
+        ([b"\xff\xfe\x00\x80 took 5 ms"], "ok", 0, None),
         ([GOOD, "", GOOD], "flaky", 1, "printed nothing"),
         (["took 0 ms"], "ok", 0, None),
     ],
@@ -44,10 +45,10 @@ def test_status(outputs, status, failed, words):
 
 
 def test_a_bad_iteration_is_rejected_and_its_launch_stands():
-    points = [point({}, "took 4 ms\ntook nan ms\ntook 6 ms")]
+    points = [point({"a": 1}, "took 4 ms\ntook nan ms\ntook 6 ms")]
     tables = measure(points)
     assert rows(tables, "status", "value", "n_samples") == [("ok", 0.005, 2)]
-    assert tables.rejects["line"].to_pylist() == [2]
+    assert [tables.rejects[key][0].as_py() for key in ("file", "line")] == ["launch 0 of a=1", 2]
     assert "rejects.csv" in tables.info.warnings[0]
     with pytest.raises(UserError, match="nan ms"):
         measure(points, strict=True)

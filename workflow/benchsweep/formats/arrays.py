@@ -12,6 +12,8 @@ Ints = NDArray[np.integer]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
+_ROWS_AT_ONCE = 1 << 14
+
 
 @dataclass(slots=True)
 class Coded:
@@ -26,25 +28,23 @@ class Coded:
         mixed = len(set(map(type, items)) - {str, type(None)}) > 1
         keys = [(item, type(item)) for item in items] if mixed else items
         index = {key: code for code, key in enumerate(dict.fromkeys(keys))}
-        codes = np.fromiter(map(index.__getitem__, keys), np.int32, len(keys))
+        codes = np.fromiter(map(index.__getitem__, keys), _narrowest(len(index)), len(keys))
         return cls(codes, [key[0] for key in index] if mixed else list(index))
 
     @classmethod
     def of_numbers(cls, numbers: NDArray[Any]) -> Self:
         values, codes = np.unique(numbers, return_inverse=True)
-        return cls(codes.astype(np.int32), values.tolist())
+        return cls(codes.astype(_narrowest(len(values))), values.tolist())
 
     @classmethod
     def repeat(cls, value: Any, size: int) -> Self:
-        return cls(np.zeros(size, np.int32), [value])
+        return cls(np.zeros(size, np.int8), [value])
 
     @classmethod
     def join(cls, columns: Sequence[Self]) -> Self:
         united = cls.of([value for column in columns for value in column.values])
         starts = starts_of(np.array([len(column.values) for column in columns]))
-        codes = [
-            column.codes + start for column, start in zip(columns, starts.tolist(), strict=True)
-        ]
+        codes = [column.codes + start for column, start in zip(columns, starts, strict=True)]
         return united.take(np.concatenate(codes))
 
     def __len__(self) -> int:
@@ -74,7 +74,7 @@ class Coded:
 
     def where(self, rows: Mask, other: Self) -> Self:
         """This column, with the values of `other` in `rows`."""
-        codes = np.where(rows, other.codes + len(self.values), self.codes)
+        codes = np.where(rows, other.codes + np.int64(len(self.values)), self.codes)
         return self.of(self.values + other.values).take(codes)
 
     def used(self) -> Self:
@@ -89,9 +89,14 @@ class Coded:
         return np.flatnonzero(np.bincount(self.codes, minlength=len(self.values))).tolist()
 
     def _keeping(self, used: list[int]) -> Self:
-        ranks = np.zeros(len(self.values), np.int32)
+        ranks = np.zeros(len(self.values), _narrowest(len(used)))
         ranks[used] = np.arange(len(used))
         return type(self)(ranks[self.codes], [self.values[code] for code in used])
+
+
+def _narrowest(values: int) -> type:
+    """Most parameters have few values, and a large sweep has many such columns."""
+    return np.int8 if values <= 127 else np.int32
 
 
 def _rank(value: Any) -> tuple[int, Any]:
@@ -129,8 +134,14 @@ class Ragged:
         return starts_of(self.counts)
 
     def take(self, rows: Ints | Mask) -> Self:
-        counts = self.counts[rows]
-        return type(self)(self.values[spans(self.starts[rows], counts)], counts)
+        starts, counts = self.starts[rows], self.counts[rows]
+        values, done = np.empty(counts.sum()), 0
+        # In pieces, or the positions would take as much memory as the values.
+        for at in range(0, len(counts), _ROWS_AT_ONCE):
+            positions = spans(starts[at : at + _ROWS_AT_ONCE], counts[at : at + _ROWS_AT_ONCE])
+            values[done : done + len(positions)] = self.values[positions]
+            done += len(positions)
+        return type(self)(values, counts)
 
     def keep(self, wanted: Mask) -> Self:
         """With only the `wanted` values left in each row."""

@@ -23,16 +23,15 @@ _REGULAR = (
 Lines = list[tuple[int, str]]
 
 
-def read_regular(data: bytes) -> tuple[list[Rows], Lines]:
-    """The regular rows in order, and all other lines. `data` is clean UTF-8."""
-    parts, others, before = [], [], 0
+def read_regular(data: bytes, others: Lines) -> Iterator[Rows]:
+    """The regular rows, piece by piece. All other lines go to `others`. `data` is clean UTF-8."""
+    before = 0
     with ThreadPoolExecutor(min(pa.cpu_count(), _MAX_THREADS)) as pool:
         for rows, rest, count in pool.map(_read_chunk, _chunks(data)):
             rows.line += before
-            parts.append(rows)
             others += [(number + before, text) for number, text in rest]
             before += count
-    return parts, others
+            yield rows
 
 
 def _chunks(data: bytes) -> Iterator[memoryview]:
@@ -45,7 +44,7 @@ def _chunks(data: bytes) -> Iterator[memoryview]:
 
 def _read_chunk(chunk: memoryview) -> tuple[Rows, Lines, int]:
     ends = np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n")) + 1
-    offsets = np.unique(np.concatenate([[0], ends, [len(chunk)]])).astype(np.int32)
+    offsets = np.concatenate([[0], ends[ends < len(chunk)], [len(chunk)]]).astype(np.int32)
     lines = pa.StringArray.from_buffers(
         len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(chunk)
     )

@@ -1,6 +1,7 @@
 """A gridbench log as a whole: its headers, its rows, and what is damaged."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,9 @@ _RUN = re.compile(r"run *\d+", re.IGNORECASE)
 _COMMAND = re.compile(r'[ "$]*+(?:\S*gridbench\S*(?: |$)|[^,;\t]* --\w)')
 _LIKE_A_ROW = re.compile(r'[,;\t][ "]*+(?:single|double|\d++[ "]*+[,;\t][ "]*+\d)', re.IGNORECASE)
 
+#: For the line of each header, how many samples it announces.
+Announced = dict[int, int | None]
+
 
 @dataclass
 class Gridbench:
@@ -29,21 +33,14 @@ class Gridbench:
 def read_gridbench(data: bytes, results: Results) -> Gridbench:
     """Damaged rows go to `results.rejects`."""
     data = clean_utf8(data)
-    if len(data) > _BULK_BYTES:
-        from benchsweep.formats.gridbench_bulk import read_regular
-
-        parts, lines = read_regular(data)
-    else:
-        parts, lines = [], list(enumerate(data.decode().split("\n"), 1))
-    careful, runs = _read_lines(lines, results)
-    rows = Rows.join([*parts, Rows.of(careful)])
-    if parts and careful:
-        del parts
-        rows = rows.take(np.argsort(rows.line, kind="stable"))
+    runs: Announced = {}
+    rows = Rows.join(_parts(data, runs, results))
     last_line = 0 if data.endswith(b"\n") else data.count(b"\n") + 1
-    if (short := _incomplete(rows, runs, last_line)).any():
-        _reject_short(rows.line[short], data, results)
-        rows = rows.take(~short)
+    order = np.argsort(rows.line, kind="stable")
+    short = _incomplete(rows, order, runs, last_line)
+    _reject_short(rows.line[order[short]], data, results)
+    if short.any() or (np.diff(order) < 0).any():
+        rows = rows.take(order[~short])
     results.rejects.sort()
     if results.rejects and results.rejects[-1].line == last_line:
         results.warn(CUT_SHORT, last_line)
@@ -57,14 +54,21 @@ def _cells(line: str) -> list[str]:
     return cells
 
 
-def _read_lines(
-    lines: list[tuple[int, str]], results: Results
-) -> tuple[list[Row], dict[int, int | None]]:
-    """The rows, and for each header's line how many samples it announces."""
+def _parts(data: bytes, runs: Announced, results: Results) -> Iterator[Rows]:
+    lines: list[tuple[int, str]] = []
+    if len(data) > _BULK_BYTES:
+        from benchsweep.formats.gridbench_bulk import read_regular
+
+        yield from read_regular(data, lines)
+    else:
+        lines += enumerate(data.decode().split("\n"), 1)
+    yield Rows.of(_read_lines(lines, runs, results))
+
+
+def _read_lines(lines: list[tuple[int, str]], runs: Announced, results: Results) -> list[Row]:
     split = [(number, text, cells) for number, text in lines if (cells := _cells(text))]
     decimal = find_decimal(cell for *_, cells in split for cell in cells[2:])
     rows: list[Row] = []
-    runs: dict[int, int | None] = {}
     first_header = next((number for number, _, cells in split if _opens_header(cells)), 0)
     for at, (number, text, cells) in enumerate(split):
         if _opens_header(cells):
@@ -80,25 +84,26 @@ def _read_lines(
             except ValueError as error:
                 if not is_title and not _COMMAND.match(text):
                     results.reject(number, text, str(error))
-    return rows, runs
+    return rows
 
 
 def _opens_header(cells: list[str]) -> bool:
     return [cell.lower() for cell in cells[:2]] == ["benchmark", "precision"]
 
 
-def _incomplete(rows: Rows, runs: dict[int, int | None], last_line: int) -> Mask:
-    """The rows that are all numbers, but have lost or gained some."""
-    counts = rows.samples.counts
+def _incomplete(rows: Rows, order: Ints, runs: Announced, last_line: int) -> Mask:
+    """Which rows, taken in `order`, are all numbers, but have lost or gained some."""
+    counts = rows.samples.counts[order]
     announced = np.array([-1, *(-1 if count is None else count for count in runs.values())])
-    expected = announced[np.searchsorted(list(runs), rows.line)]
+    expected = announced[np.searchsorted(list(runs), rows.line[order])]
     # A log without its header may follow one with, and then its rows agree with each other.
     lone = (counts != np.append(-1, counts[:-1])) & (counts != np.append(counts[1:], -1))
     incomplete = (expected >= 0) & (counts != expected) & lone
-    if len(rows) and rows.line[-1] == last_line and not rows.wrong[-1]:
+    last = rows.take(order[-1:])
+    if len(last) and last.line[0] == last_line and not last.wrong[0]:
         # With no line end, the last number may have lost digits, which makes it too small.
-        minimum, maximum = rows.fixed[-1, -2:]
-        final = rows.samples.values[-1] if counts[-1] else maximum
+        minimum, maximum = last.fixed[0, -2:]
+        final = last.samples.values[-1] if counts[-1] else maximum
         fewer = len(rows) > 1 and expected[-1] < 0 and counts[-1] < counts[-2]
         incomplete[-1] |= fewer or final < minimum
     return incomplete

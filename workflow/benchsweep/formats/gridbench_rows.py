@@ -1,7 +1,7 @@
 """The data rows of a gridbench log, and the careful way to read one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -48,14 +48,21 @@ class Rows:
         )
 
     @classmethod
-    def join(cls, parts: Sequence[Self]) -> Self:
+    def join(cls, parts: Iterable[Self]) -> Self:
+        """Each part is let go as it comes, so that a large log's numbers are never held twice."""
+        fixed, samples, rest = bytearray(), bytearray(), []
+        for part in parts:
+            fixed += part.fixed.tobytes()
+            samples += part.samples.values.tobytes()
+            rest.append((part.line, part.name, part.precision, part.samples.counts, part.wrong))
+        line, name, precision, counts, wrong = zip(*rest, strict=True)
         return cls(
-            np.concatenate([part.line for part in parts]),
-            Coded.join([part.name for part in parts]),
-            Coded.join([part.precision for part in parts]),
-            np.concatenate([part.fixed for part in parts]),
-            Ragged.join([part.samples for part in parts]),
-            np.concatenate([part.wrong for part in parts]),
+            np.concatenate(line),
+            Coded.join(name),
+            Coded.join(precision),
+            np.frombuffer(fixed).reshape(-1, FIXED),
+            Ragged(np.frombuffer(samples), np.concatenate(counts)),
+            np.concatenate(wrong),
         )
 
     def __len__(self) -> int:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import os
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchsweep.errors import UserError, suggest
+from benchsweep.formats.plugins import load_reader
 from benchsweep.formats.reader import Log, Options, Reader
 
 if TYPE_CHECKING:
@@ -82,6 +82,9 @@ def choose_reader(name: str, log: Log) -> Reader:
     """`auto` chooses by content, and its options must then suit the format that it chose."""
     if name == "auto":
         name = recognise(log)
+        # `unit` is meant for those among the logs that state none.
+        if (known := find_reader(name).options) is not None and "unit" not in known:
+            log.options = {key: value for key, value in log.options.items() if key != "unit"}
         check_options(name, log.options)
     elif name in _WITHOUT_LOG:
         raise UserError(f"the format {name} reads no logs. Name another, or leave it out", _NAME)
@@ -104,11 +107,12 @@ def recognise(log: Log) -> str:
 @cache
 def find_reader(name: str) -> Reader:
     if name in _MODULES:
-        return _load(name, f"benchsweep.formats.{_MODULES[name]}:READER")
+        reader: Reader = importlib.import_module(f"benchsweep.formats.{_MODULES[name]}").READER
+        return reader
     if ":" in name:
-        return _load(name, name)
+        return load_reader(name, name)
     if name in _installed():
-        return _load(name, _installed()[name].value)
+        return load_reader(name, _installed()[name].value)
     hint = suggest(name, ["auto", *_WITHOUT_LOG, *_names()])
     raise UserError(f"'{name}' is not a format. {hint}", _NAME)
 
@@ -124,22 +128,3 @@ def _installed() -> dict[str, EntryPoint]:
     from importlib.metadata import entry_points
 
     return {point.name: point for point in entry_points(group=ENTRY_POINTS)}
-
-
-def _load(name: str, target: str) -> Reader:
-    module, _, attribute = target.partition(":")
-    if name == target and os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
-    try:
-        found = getattr(importlib.import_module(module), attribute)
-    except (ImportError, AttributeError, SyntaxError, ValueError, TypeError) as error:
-        raise UserError(
-            f"the format '{name}' cannot be loaded: {error}. Write module:name, for a module in "
-            "the working directory or an installed one",
-            _NAME,
-        ) from None
-    if isinstance(found, Reader):
-        return found
-    if not callable(found):
-        raise UserError(f"'{target}' is neither a Reader nor a function (log, results)", _NAME)
-    return Reader(found, options=None)

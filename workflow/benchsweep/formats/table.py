@@ -11,13 +11,12 @@ _TEXT_OPTIONS = ("value", "unit", "unit_column", "metric", "launch", "part", "ph
 def read(log: Log, results: Results) -> None:
     from benchsweep.formats.table_entries import table_entries
 
+    log.options = {"value": "value", **log.options}
     if block := table_entries(log, results):
         results.blocks.append(block)
 
 
 def check(options: Options) -> None:
-    if "value" not in options:
-        raise UserError("table needs `value`, the name of the measured column", ("format", "value"))
     if ("unit" in options) == ("unit_column" in options):
         raise UserError(
             "table never guesses a unit. Give either `unit: ms` (or ns, us, s), or `unit_column`",

@@ -72,7 +72,7 @@ def _header(log: Log) -> tuple[str, Row]:
 
 def no_such_column(name: str, names: list[str], option: str) -> UserError:
     hint = suggest(name, {snake_case(each)[:40] for each in names} - {""})
-    return UserError(f"there is no column '{name}'. {hint}", ("format", option))
+    return UserError(f"there is no column '{name}' for `{option}`. {hint}", ("format", option))
 
 
 def _limit(size: int, most: int, what: str) -> None:

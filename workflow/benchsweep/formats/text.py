@@ -42,7 +42,8 @@ def clean_utf8(data: bytes) -> bytes:
 
 
 def _wide_encoding(data: bytes) -> str | None:
-    if b"\0" not in data[:8]:
+    # Stray bytes can look like a mark, but wide text of digits and Latin letters is half NULs.
+    if data.count(b"\0", 0, 4096) * 4 < min(len(data), 4096):
         return None
     for marks, encoding in _WIDE_MARKS:
         if data.startswith(marks):

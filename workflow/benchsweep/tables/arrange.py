@@ -92,7 +92,12 @@ def arrange(
         _starts(run[order]),
         np.bincount(series, origins[kept]) > 1,
     )
-    _mind_pooling(arranged, asked=bool(reading and (reading.rename or editor.replaced)))
+    asked = bool(reading and (reading.rename or editor.replaced))
+    if records.earlier and not arranged.pooled.any():
+        arranged.launch = arranged.records.entries.launch
+    # Finished tables meet unasked only through `{launch}`, whose purpose that is.
+    elif asked or not records.earlier:
+        _mind_pooling(arranged, asked)
     return arranged
 
 

@@ -26,7 +26,7 @@ def clean(records: Records) -> Block:
     reasons = np.full(len(entries), "", object)
     for row, value in zip(spoilt.tolist(), entries.steady.values[positions[first]], strict=True):
         reasons[row] = f"{value:g} {entries.unit[row]} is not a usable {entries.metric[row]}"
-        origin, line = records.logs.origin[records.log[row]], int(entries.line[row])
+        origin, line = records.log_name(row), int(entries.line[row])
         records.remarks.rejects.append((origin, line, f"{value:g}", reasons[row]))
 
     with np.errstate(over="ignore"):

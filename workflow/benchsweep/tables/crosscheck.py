@@ -28,6 +28,13 @@ def crosscheck(rows: Arranged) -> list[str]:
             own[alone] = pooled[logs[alone]]
 
     warnings = []
+    in_log = np.bincount(logs[sampled], minlength=size) > 0
+    in_series = np.bincount(rows.series[sampled], minlength=len(rows.series_start)) > 0
+    for row in np.flatnonzero(printed & ~in_log[logs] & in_series[rows.series])[:1].tolist():
+        warnings.append(
+            f"Some logs, such as {rows.records.place(row)}, print only a summary of a series that "
+            "has samples in others. `value` comes from those samples alone."
+        )
     for column, name in enumerate(Reported._fields):
         stated = entries.reported[:, column]
         wrong = np.flatnonzero(_outside(stated, name, found, entries.resolution))

@@ -31,7 +31,7 @@ def is_finished(logs: list[LogFile], format_name: str) -> bool:
 
 
 def folder_records(logs: list[LogFile]) -> Records:
-    sweeps = [_load(log.path) for log in logs]
+    sweeps = [load_tables(Path(log.path)) for log in logs]
     wildcards = columns_of(log.params for log in logs)
     records = stacked_records(sweeps, {name: typed(text) for name, text in wildcards.items()})
     # A label that nobody chose gives way to the sweep's own.
@@ -43,9 +43,10 @@ def folder_records(logs: list[LogFile]) -> Records:
     return records
 
 
-def _load(path: str) -> Tables:
+def load_tables(path: Path) -> Tables:
+    """From a folder that a user named."""
     try:
-        tables = Tables.load(Path(path))
+        tables = Tables.load(path)
         tables.summary.select([*tables.info.parameters, *columns.SUMMARY])
         tables.samples.select(columns.SAMPLES)
     except (OSError, ValueError, KeyError, TypeError) as error:

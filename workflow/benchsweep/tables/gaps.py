@@ -20,7 +20,7 @@ def fill_gaps(records: Records) -> tuple[Records, Mask]:
 
     def failures(logs: Ints, **labels: object) -> Block:
         status, message = records.logs.status.take(logs), records.logs.message.take(logs)
-        return Block.build(len(logs), {}, status=status, message=message, **labels)
+        return Block.build(len(logs), {}, status=status.used(), message=message, **labels)
 
     model = records.entries.take(like)
     missing = failures(lacking, part=model.part, metric=model.metric, unit=model.unit)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from benchsweep import wording
 from benchsweep.config.values import written
 from benchsweep.errors import UserError
 from benchsweep.formats import timer, wall
@@ -23,7 +22,7 @@ from benchsweep.formats.results import Entry, Results
 from benchsweep.formats.text import decode
 from benchsweep.store.records import Launch, MeasuredPoint, Sitting
 from benchsweep.tables.param_types import settle
-from benchsweep.tables.records import Logs, Records, Remarks, Sources
+from benchsweep.tables.records import Logs, Records, Remarks, Sources, launch_name
 
 if TYPE_CHECKING:
     from benchsweep.config.sections import Format
@@ -49,9 +48,10 @@ def parse_launches(
         sitting,
         Coded.of([status for status, _ in verdicts]),
         Coded.of([message for _, message in verdicts]),
+        np.array([launch.number for point in points for launch in point.launches], np.int64),
     )
     used = [asdict(sittings.get(name) or Sitting(name)) for name in sorted(sitting.values)]
-    return Records(entries, log, logs, _sources(points), collector.remarks, used, measured=True)
+    return Records(entries, log, logs, _sources(points), collector.remarks, used)
 
 
 @contextmanager
@@ -100,8 +100,7 @@ class _Collector:
         except UserError as error:
             return "invalid", f"its output cannot be read: {error}"
         if results.rejects or results.warnings:
-            name = wording.point(point.params) or point.identity
-            self.remarks.hear(results, f"launch {launch.number} of {name}")
+            self.remarks.hear(results, launch_name(launch.number, point.params))
         self._entries += results.entries
         if results.blocks or len(self._entries) >= _ENTRIES_A_BLOCK:
             self._flush()

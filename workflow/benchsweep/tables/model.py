@@ -38,6 +38,11 @@ REJECTS_SCHEMA = _schema(
 )
 
 
+def repeating(schema: pa.Schema) -> list[str]:
+    """The columns that a dictionary shrinks. Trying one on measured numbers only costs time."""
+    return [field.name for field in schema if field.type != pa.float64()]
+
+
 def read_parquet(path: Path) -> pa.Table:
     # pq.read_table would import pyarrow.dataset, and pandas with it.
     with pq.ParquetFile(path) as file:
@@ -55,8 +60,10 @@ class Tables:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        pq.write_table(self.summary, folder / "summary.parquet")
-        pq.write_table(self.samples, folder / "samples.parquet")
+        for name, table in (("summary", self.summary), ("samples", self.samples)):
+            pq.write_table(
+                table, folder / f"{name}.parquet", use_dictionary=repeating(table.schema)
+            )
         write_csv(self.rejects, folder / "rejects.csv")
         self.info.save(folder)
         if self.answers:

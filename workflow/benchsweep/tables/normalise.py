@@ -63,11 +63,11 @@ def normalise_compactly(
     rejects = _rejects(remarks, strict=bool(reading and reading.strict))
 
     rows = arrange(records, reading, machine, params, silent)
+    # Nothing now holds the unsorted entries, which for a large log are most of the memory.
+    records = rows.records
+    warnings = remarks.sentences() + ([] if records.earlier else crosscheck(rows))
     summary, samples, status = summarise(rows)
-    warnings = remarks.sentences()
-    if not records.earlier:
-        warnings += crosscheck(rows)
-    sitting = rows.records.logs.sitting.take(rows.records.log)
+    sitting = records.logs.sitting.take(records.log)
     warnings += mixed_hardware(rows.machine, sitting, records.sittings)
     used = set(sitting.sorted().values)
     info = SweepInfo(
@@ -100,7 +100,7 @@ def _of_series(rows: Arranged, ids: pa.Array, of_source: list, wanted: Mask) -> 
 
 
 def _rejects(remarks: Remarks, strict: bool) -> pa.Table:
-    rejects = sorted(set(remarks.rejects))
+    rejects = sorted({tuple(reject) for reject in remarks.rejects})
     if rejects:
         file, line, _, reason = rejects[0]
         lines = wording.count(len(rejects), "line")

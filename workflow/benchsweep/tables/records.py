@@ -1,10 +1,11 @@
 """What parsing hands to normalising: every entry of a sweep, and where each came from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from benchsweep import wording
 from benchsweep.formats.arrays import Coded, Ints, Ragged
 from benchsweep.formats.block import Block
 from benchsweep.formats.reader import Reader
@@ -43,7 +44,7 @@ class Remarks:
 
     def include(self, other: "Remarks", log: str = "") -> None:
         """`log` goes before the places in `other`."""
-        self.rejects += [(log + file, *rest) for file, *rest in other.rejects]  # type: ignore[misc]
+        self.rejects += [(log + file, line, text, why) for file, line, text, why in other.rejects]
         for sentence, (times, where) in other.warnings.items():
             self.warn(sentence, log + where, times)
         self.compare = self.compare or other.compare or None
@@ -57,6 +58,10 @@ class Remarks:
             return f" ({where})" if times == 1 else f" ({times:,} times; first in {where})"
 
         return [sentence + seen(*how) for sentence, how in self.warnings.items()]
+
+
+def launch_name(number: int, params: Mapping[str, object]) -> str:
+    return f"launch {number} of {wording.point(dict(sorted(params.items()))) or 'the only point'}"
 
 
 def place(log: str, line: int) -> str:
@@ -87,6 +92,8 @@ class Logs:
     #: What becomes of a series that the log lacks, and why; null if nothing does.
     status: Coded
     message: Coded
+    #: Each launch's number in the store; None for imported logs.
+    number: Ints | None = None
 
 
 @dataclass
@@ -98,13 +105,18 @@ class Records:
     sources: Sources
     remarks: Remarks
     sittings: list[dict[str, Any]]
-    #: True for launches that benchsweep made, false for imported logs.
-    measured: bool = False
     #: For records made from finished tables: what the summary said of each entry's series.
     earlier: dict[str, Coded] = field(default_factory=dict)
 
+    def log_name(self, entry: int) -> str:
+        log = self.log[entry]
+        if self.logs.number is None:
+            return str(self.logs.origin[log])
+        params = {name: each[self.logs.source[log]] for name, each in self.sources.params.items()}
+        return launch_name(int(self.logs.number[log]), params)
+
     def place(self, entry: int) -> str:
-        return place(self.logs.origin[self.log[entry]], int(self.entries.line[entry]))
+        return place(self.log_name(entry), int(self.entries.line[entry]))
 
     def save(self, folder: Path) -> None:
         pack(folder / _FILE, self)

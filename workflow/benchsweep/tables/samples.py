@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from benchsweep.formats.arrays import Coded, Ints, Ragged, spans
 from benchsweep.formats.arrow import from_list, from_numpy
-from benchsweep.tables.model import SAMPLES_SCHEMA
+from benchsweep.tables.model import SAMPLES_SCHEMA, repeating
 
 PHASES = ("warmup", "steady")
 _ROWS_AT_ONCE = 1 << 19
@@ -43,7 +43,7 @@ class Samples:
             path,
             schema,
             store_schema=False,
-            use_dictionary=[name for name in schema.names if name != "value"],
+            use_dictionary=repeating(schema),
             write_statistics=False,
         ) as writer:
             for batch in self._batches():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from benchsweep import columns
 from benchsweep.errors import UserError
@@ -11,7 +12,6 @@ from benchsweep.formats.results import Reported
 from benchsweep.tables.arrange import Arranged
 from benchsweep.tables.model import SUMMARY_SCHEMA
 from benchsweep.tables.param_types import storage_type
-from benchsweep.tables.records import place
 from benchsweep.tables.samples import Samples
 from benchsweep.tables.segments import describe, describe_groups
 from benchsweep.tables.series_ids import series_ids
@@ -106,10 +106,12 @@ def _numbers(
 def _origins(rows: Arranged) -> pa.Array:
     records = rows.records
     origin = records.logs.origin.take(records.log[rows.series_start])
-    if records.measured:
+    if records.logs.number is not None or records.earlier:
         return from_coded(origin)
-    lines = records.entries.line[rows.series_start].tolist()
-    return from_list(list(map(place, origin.tolist(), lines)), str)
+    line = records.entries.line[rows.series_start]
+    number = from_numpy(line, valid=line > 0).cast(pa.string())
+    colon = from_list([":"], str)[0]
+    return pc.binary_join_element_wise(from_coded(origin), number, colon, null_handling="skip")
 
 
 def _unless_pooled(earlier: Coded, fresh: pa.Array, pooled: Mask) -> pa.Array:

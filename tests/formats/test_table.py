@@ -1,0 +1,113 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from benchsweep.errors import UserError
+from benchsweep.formats import table_columns
+from tests.tables.sweeps import measure, point, read, rows
+
+TIME = {"name": "table", "value": "time", "unit": "ms"}
+CLEAN = "Method,Block Size,time\ncafé,8,1.5\ncafé,8,2.5\nb,16,1234.25\n"
+
+
+@pytest.fixture(params=["line by line", "in bulk"])
+def parse(request, tmp_path, monkeypatch):
+    if request.param == "in bulk":
+        monkeypatch.setattr(table_columns, "_BULK_BYTES", 0)
+
+    def parse(text, encoding="utf-8", **options):
+        (tmp_path / "t.csv").write_bytes(text.encode(encoding))
+        return read(tmp_path / "t.csv", TIME | options)
+
+    return parse
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN, "utf-8"),
+        (CLEAN, "utf-8-sig"),
+        (CLEAN, "utf-16"),
+        (CLEAN, "utf-16-be"),
+        (CLEAN.replace("\n", "\r\n"), "latin-1"),
+        (CLEAN.replace(",", ";").replace(".", ","), "utf-8"),
+        (CLEAN.replace(",", ";").replace(".", ",").replace("1234", "1.234"), "utf-8"),
+        (CLEAN.replace("1234.25", '"1,234.25"'), "utf-8"),
+        (CLEAN.replace(",", "\t"), "utf-8"),
+        (CLEAN.replace(",", " , "), "utf-8"),
+        (CLEAN.replace("\n", ",\n"), "utf-8"),
+        ("sep=;\n" + CLEAN.replace(",", ";"), "utf-8"),
+        ("Time\nRun on Monday, twice\n\n" + CLEAN.replace("\nb", "\n,,\n\nb"), "utf-8"),
+        (CLEAN.replace("time", "TIME").replace("\nb", "\nMethod,Block Size,TIME\nb"), "utf-8"),
+        (",Method,Block Size,time\n0,café,8,1.5\n1,café,8,2.5\n2,b,16,1234.25", "utf-8"),
+    ],
+)
+def test_however_it_was_saved(parse, text, encoding):
+    tables = parse(text, encoding)
+    assert tables.info.parameters == ["method", "block_size"]
+    assert rows(tables, "method", "block_size", "value", "n_launches") == [
+        ("b", 16, 1.23425, 1),
+        ("café", 8, 0.002, 2),
+    ]
+    assert not tables.info.warnings
+
+
+def test_an_ambiguous_number_is_named_and_an_option_settles_it(parse):
+    text = "a;time\nx;12\ny;1,234\n"
+    with pytest.raises(UserError, match=r"line 3, '1,234' could be 1234 or 1.234"):
+        parse(text)
+    assert rows(parse(text, decimal="."), "value")[1] == (1.234,)
+    assert rows(parse(text, decimal=","), "value")[1] == (0.001234,)
+
+
+def test_damaged_rows_are_rejected_with_their_lines(parse):
+    tables = parse('a,time\nx,1\n"stray,2\nx,3,4\ny,n/a\n\nz,5\nz')
+    assert tables.rejects["line"].to_pylist() == [3, 4, 5, 8]
+    assert rows(tables, "a", "status") == [("x", "ok"), ("y", "invalid"), ("z", "ok")]
+
+
+def test_a_quoted_cell_may_span_lines(parse):
+    tables = parse('a,time\n"x\ny",1\nz,2\n')
+    assert rows(tables, "a") == [("x\ny",), ("z",)]
+    assert tables.summary["origin"][1].as_py().endswith(":4")
+
+
+def test_columns_can_group_launches_and_name_parts_phases_and_units(parse):
+    text = "run,pass,kind,time,u,note\n1,f,warmup,9,s,a\n1,f,,1,s,b\n1,f,,3000,ms,c\n2,f,,4,s,d\n"
+    options = {"launch": "run", "part": "pass", "phase": "kind", "ignore": ["note"]}
+    with pytest.raises(UserError, match="either"):
+        parse(text, unit_column="u")
+    fmt = {"name": "table", "value": "time", "unit_column": "u", **options}
+    tables = measure([point({}, text)], fmt)
+    assert rows(tables, "part", "value", "n_launches", "n_samples") == [("f", 3.0, 2, 3)]
+
+
+def test_rows_from_one_process_are_its_iterations():
+    tables = measure([point({}, "time\n1\n2\n", "time\n3,5\n")], TIME)
+    assert rows(tables, "n_launches", "n_samples", "max") == [(2, 3, 0.0035)]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "words"),
+    [
+        ("a,tiem\nx,1\n", {}, "no column 'time' for `value`. Did you mean 'tiem'"),
+        ("a,time\nx,1\n", {"ignore": ["b"]}, "no column 'b'"),
+        ("a,a,time\nx,y,1\n", {}, "two columns are called 'a'"),
+        ("a,time\n", {}, "no result was found"),
+        ("a,time\nx,1\n", {"unit": "millis"}, "not a unit of time"),
+        ("PAR1 and no more", {}, "damaged"),
+    ],
+)
+def test_refusals(parse, text, options, words):
+    with pytest.raises(UserError, match=words):
+        parse(text, **options)
+
+
+def test_parquet(tmp_path):
+    table = pa.table({"n": [1, None], "rank": [True, False], "time": [0.5, 2.0]})
+    pq.write_table(table, tmp_path / "t.parquet")
+    tables = read(tmp_path / "t.parquet", TIME)
+    assert rows(tables, "n", "param_rank", "value", "resolution") == [
+        (1, True, 0.0005, 0),
+        (None, False, 0.002, 0),
+    ]

@@ -1,0 +1,87 @@
+import pyarrow as pa
+import pytest
+
+from benchsweep.config.sections import Reading
+from benchsweep.errors import UserError
+from benchsweep.tables.combine import combine
+from benchsweep.tables.csvfile import write_csv
+from tests.tables.gridlogs import row
+from tests.tables.sweeps import BY_PART, crash, measure, point, read, rows
+
+BOTH = "f n=1 1\nf n=1 2\ng n=1 3"
+
+
+@pytest.fixture
+def old():
+    points = [
+        point({"a": 1}, BOTH, crash(), {"stdout": BOTH.encode(), "sitting": "two"}, machine="k80"),
+        point({"a": 2}, crash(), crash()),
+        point({"a": 3}, {"stdout": BOTH.encode(), "answer": {"version": 1}}),
+    ]
+    tables = measure(points, BY_PART)
+    for name, last in (("status", "wrong"), ("verified", False)):
+        column = pa.array([*tables.summary[name].to_pylist()[:-1], last])
+        tables.summary = tables.summary.set_column(
+            tables.summary.column_names.index(name), name, column
+        )
+    return tables
+
+
+def launches(tables):
+    return tables.samples.drop_columns("series")
+
+
+def test_a_sweep_passes_through_whole(old):
+    again = combine({"old": old}, Reading())
+    assert again.summary.drop_columns(["sweep", "series"]) == old.summary.drop_columns("series")
+    assert launches(again) == launches(old)
+    assert again.info.sittings == old.info.sittings
+    assert (len(again.answers), len(again.info.commands)) == (2, 3)
+
+
+def test_parameters_are_united_and_can_be_edited(old, tmp_path):
+    (tmp_path / "log").write_text(row(printed=False))
+    new = read(tmp_path / "log", {"name": "gridbench", "unit": "s"})
+    text = measure([point({"a": "x", "sweep": 1}, "took 2 ms")])
+    reading = Reading(where="part != 'g' and a != 2")
+    both = combine({"old": old, "new": new, "text": text}, reading)
+    assert rows(both, "sweep", "a", "variant", "param_sweep", "value") == [
+        ("new", None, "naive", None, 20),
+        ("old", "1", None, None, 1.5),
+        ("old", "3", None, None, 1.5),
+        ("text", "x", None, 1, 0.002),
+    ]
+    assert both == combine({"text": text, "new": new, "old": old}, reading)
+
+
+def test_the_format_benchsweep_keeps_launches_sittings_and_failures(old, tmp_path):
+    old.save(tmp_path / "tables")
+    again = read(tmp_path / "tables", "benchsweep")
+    assert (again.summary, again.samples) == (old.summary, old.samples)
+    assert read(tmp_path / "tables", machine="lab").summary["machine"].unique().tolist() == [
+        "k80",
+        "lab",
+    ]
+
+
+def test_folders_can_be_pooled_as_launches(old, tmp_path):
+    old.save(tmp_path / "1")
+    old.save(tmp_path / "2")
+    pooled = read(tmp_path / "{launch}", "benchsweep")
+    assert rows(pooled, "status", "n_launches", "n_failed")[:3] == [
+        ("flaky", 6, 2),
+        ("flaky", 6, 2),
+        ("failed", 4, 4),
+    ]
+    assert rows(pooled, "status")[-1] == ("wrong",)
+
+
+def test_another_folder_is_refused(tmp_path):
+    with pytest.raises(UserError, match="not a sweep's folder"):
+        read(tmp_path, "benchsweep")
+
+
+def test_no_csv_cell_is_a_formula(tmp_path):
+    write_csv(pa.table({"=a": ["=1+1", "-O3", " @x", "-1.5", None], "b": [-1] * 5}), tmp_path / "t")
+    cells = [line.split(",")[0] for line in (tmp_path / "t").read_text().splitlines()]
+    assert cells == ["'=a", "'=1+1", "'-O3", "' @x", "-1.5", ""]
