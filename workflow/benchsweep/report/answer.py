@@ -1,20 +1,30 @@
 """A sweep's answer in words, claiming no more than its verdicts support."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import geometric_mean
 from typing import Any
 
 from benchsweep.columns import USABLE_STATUSES
-from benchsweep.report.comparison import Comparison, Winner
+from benchsweep.report.coded import are_numbers
+from benchsweep.report.comparison import TOTAL, Comparison, Winner
 from benchsweep.report.phrases import joined, percent, ratio, shortened
 from benchsweep.report.sweep import Sweep
-from benchsweep.wording import count, scalar
+from benchsweep.wording import count, point, scalar
 
 _LONGEST_NAME = 60
 _MOST_RUNS = 4
 # Verdicts whose leader may be used with nothing to lose, as far as the data can tell.
 _SETTLED = ("clear", "tie")
+_UNCLEAR = {
+    "tie": ("is a tie", "are ties"),
+    "undecided": ("is undecided", "are undecided"),
+    "untested": ("is untested", "are untested"),
+    "unopposed": ("is unopposed", "are unopposed"),
+    "none": ("has no usable result", "have no usable result"),
+}
 
 
 @dataclass
@@ -25,6 +35,13 @@ class Answer:
 
 
 def answer_of(sweep: Sweep) -> Answer:
+    answer = _who_wins(sweep)
+    if sweep.regressions:
+        return Answer("The fail_if_slower check fails.", [answer.headline, *answer.details])
+    return answer
+
+
+def _who_wins(sweep: Sweep) -> Answer:
     comparison = sweep.comparison
     usable = sum(sweep.statuses[status] for status in USABLE_STATUSES)
     if not usable:
@@ -39,23 +56,21 @@ def answer_of(sweep: Sweep) -> Answer:
     if not any(winner.candidate is not None for winner in comparison.winners):
         return Answer(f"No candidate has a usable {comparison.metric}, so none wins.", [])
 
-    # A total is missing wherever each candidate lacks some part; the parts still have an answer.
-    part = next(w.part for w in _by_part(comparison) if w.candidate is not None)
-    winners = comparison.winners_of(part)
+    winners = comparison.main_winners
     if len(winners) == 1:
-        headline, details = _one_problem(comparison, winners[0]), []
+        headline, advice = _one_problem(comparison, winners[0]), []
     else:
         headline = _many_problems(comparison, winners)
-        details = [_dividing_parameter(comparison, winners), _gain(comparison, part, winners)]
-    if len(comparison.parts) > 1:
-        headline = f"{'In total' if part == 'total' else f'For {_name(part)}'}, {headline}"
-    details = [_doubts(comparison, winners), *details, _limit(winners), _checks(sweep, winners)]
+        advice = [_dividing_parameter(comparison, winners), _gain(comparison, winners)]
+    details = [
+        _parts(comparison),
+        *_doubts(comparison, winners),
+        *advice,
+        _baseline(comparison, winners),
+        _limit(winners),
+        _checks(sweep, winners),
+    ]
     return Answer(headline, [detail for detail in details if detail])
-
-
-def _by_part(comparison: Comparison) -> list[Winner]:
-    places = {part: place for place, part in enumerate(comparison.parts)}
-    return sorted(comparison.winners, key=lambda winner: places[winner.part])
 
 
 def _name(label: str | None) -> str:
@@ -93,57 +108,71 @@ def _one_problem(comparison: Comparison, winner: Winner) -> str:
 
 
 def _many_problems(comparison: Comparison, winners: list[Winner]) -> str:
-    verdicts = Counter(winner.verdict for winner in winners)
     total = len(winners)
-
-    def leaders(verdict: str, verb: str) -> str:
-        wins = Counter(w.candidate for w in winners if w.verdict == verdict).most_common()
-        (first, most), others = wins[0], wins[1:]
-        share = f"all {total:,}" if most == total else f"{most:,} of {total:,}"
-        told, untold = (others, []) if len(others) <= 3 else (others[:2], others[2:])
-        clauses = [f"{_name(first)} {verb} in {share} problems"]
-        clauses += [f"{_name(name)} in {number:,}" for name, number in told]
-        if untold:
-            clauses.append(f"{len(untold):,} others in {sum(number for _, number in untold):,}")
-        del verdicts[verdict]
-        return joined(clauses)
-
-    if verdicts["clear"]:
-        lead = leaders("clear", _is_best(comparison, "clearly "))
-    elif verdicts["untested"]:
-        lead = leaders("untested", "leads, untested,")
-    else:
-        lead = f"none of the {total:,} problems has a clear winner"
-        lead = lead if len(comparison.parts) > 1 else lead.capitalize()
-    rest = [
-        f"{verdicts[verdict]:,} {singular if verdicts[verdict] == 1 else plural}"
-        for verdict, singular, plural in (
-            ("tie", "is a tie", "are ties"),
-            ("undecided", "is undecided", "are undecided"),
-            ("untested", "is untested", "are untested"),
-            ("unopposed", "has only one usable candidate", "have only one usable candidate"),
-            ("none", "has no usable result", "have no usable result"),
-        )
-        if verdicts[verdict]
-    ]
-    return f"{lead}; {joined(rest, most=5)}." if rest else f"{lead}."
+    verdicts = Counter(winner.verdict for winner in winners)
+    leads = Counter(winner.candidate for winner in winners if winner.candidate is not None)
+    if verdicts["tie"] == total:
+        return f"All {total:,} problems are ties, within {percent(comparison.margin)}."
+    clear = verdicts.pop("clear", 0)
+    others = joined(
+        [
+            f"{'all ' * (number == total)}{number:,} {singular if number == 1 else plural}"
+            for verdict, (singular, plural) in _UNCLEAR.items()
+            if (number := verdicts[verdict])
+        ],
+        most=len(_UNCLEAR),
+    )
+    if not clear:
+        return f"{_shares(leads, 'leads', total)}, but no lead is proven: {others}."
+    if len(leads) == 1 and leads.total() > clear:
+        return f"{_shares(leads, 'leads', total)}, clearly in {clear:,}; {others}."
+    wins = Counter(winner.candidate for winner in winners if winner.verdict == "clear")
+    sentence = _shares(wins, _is_best(comparison, "clearly "), total)
+    return f"{sentence}; {others}." if others else f"{sentence}."
 
 
-def _doubts(comparison: Comparison, winners: list[Winner]) -> str:
-    doubts = []
+def _shares(wins: Counter[Any], verb: str, total: int) -> str:
+    """`a leads in 9 of 16 problems, b in 4 and 3 others in 3`."""
+    (first, most), *others = wins.most_common()
+    share = f"all {total:,}" if most == total else f"{most:,} of {total:,}"
+    named = 2 if len(others) <= 2 else 1
+    if len(others) > 1 and sum(len(name) for name, _ in others[:named]) > _LONGEST_NAME:
+        named = 0
+    told, untold = others[:named], others[named:]
+    clauses = [f"{_name(first)} {verb} in {share} problems"]
+    clauses += [f"{_name(name)} in {number:,}" for name, number in told]
+    if untold:
+        clauses.append(f"{len(untold):,} others in {sum(number for _, number in untold):,}")
+    return joined(clauses)
+
+
+def _parts(comparison: Comparison) -> str:
+    main, *others = comparison.parts
+    if not others:
+        return ""
+    if main != TOTAL:
+        return f"That is for {_name(main)}, one of {len(comparison.parts):,} parts."
+    divided = sum(
+        any(w.verdict == "clear" and w.candidate != parts[TOTAL].candidate for w in parts.values())
+        for parts in comparison.problems.values()
+        if TOTAL in parts
+    )
+    but = f"; another candidate clearly wins a part in {count(divided, 'problem')}"
+    return f"That is for the total of {count(len(others), 'part')}{but if divided else ''}."
+
+
+def _doubts(comparison: Comparison, winners: list[Winner]) -> Iterator[str]:
+    def among(number: int) -> str:
+        return f" in {count(number, 'problem')}" if len(winners) > 1 else ""
+
     if untested := [winner for winner in winners if winner.verdict == "untested"]:
-        doubts.append("Untested means one number a candidate, so a lead may be noise.")
+        yield "Untested means one number a candidate, so a lead may be noise."
         if len(winners) > 1 and (close := sum(bool(winner.tied_with) for winner in untested)):
-            margin = percent(comparison.margin)
-            doubts.append(f"In {count(close, 'problem')} a rival is within {margin}.")
+            yield f"An untested rival is within {percent(comparison.margin)}{among(close)}."
     if single := sum(winner.evidence == "iterations" for winner in winners):
-        where = f"In {count(single, 'problem')} the" if single < len(winners) else "The"
-        doubts.append(f"{where} evidence is one launch's iterations, which understate the noise.")
-    if len(winners) > 1 and not any(w.verdict in ("clear", "untested") for w in winners):
-        leads = Counter(w.candidate for w in winners if w.candidate is not None)
-        name, number = leads.most_common(1)[0]
-        doubts.append(f"{_name(name)} leads most often, in {count(number, 'problem')}.")
-    return " ".join(doubts)
+        yield f"The evidence{among(single)} is one launch's iterations, which understate the noise."
+    if lacking := len(comparison.problems_with_exclusions()):
+        yield f"A candidate that failed or has no result is left out{among(lacking)}."
 
 
 def _dividing_parameter(comparison: Comparison, winners: list[Winner]) -> str:
@@ -151,12 +180,12 @@ def _dividing_parameter(comparison: Comparison, winners: list[Winner]) -> str:
     if len({w.candidate for w in winners}) < 2 or any(w.verdict not in _SETTLED for w in winners):
         return ""
     for name, place in comparison.varying.items():
-        pairs = {(winner.problem[place], winner.candidate) for winner in winners}
+        pairs = {(winner.problem[place], winner.candidate or "") for winner in winners}
         leaders = dict(pairs)
         if len(leaders) < len(pairs) or None in leaders:
             continue
-        numeric = all(type(value) in (int, float) for value in leaders)
-        ordered = sorted(leaders, key=None if numeric else lambda v: (leaders[v], v))
+        numeric = are_numbers(list(leaders))
+        ordered = sorted(leaders) if numeric else sorted(sorted(leaders), key=leaders.__getitem__)
         runs = [(leader, list(values)) for leader, values in groupby(ordered, leaders.get)]
         if len(runs) <= _MOST_RUNS and (numeric or len(ordered) <= 2 * _MOST_RUNS):
             advice = [f"{_name(leader)} at {_span(values, numeric)}" for leader, values in runs]
@@ -170,8 +199,8 @@ def _span(values: list[Any], numeric: bool) -> str:
     return joined([_name(scalar(value)) for value in values], most=len(values))
 
 
-def _gain(comparison: Comparison, part: str, winners: list[Winner]) -> str:
-    gain = comparison.gain.get(part)
+def _gain(comparison: Comparison, winners: list[Winner]) -> str:
+    gain = comparison.gain.get(comparison.parts[0])
     if not gain or len({winner.candidate for winner in winners} - {None}) < 2:
         return ""
     single = _name(gain["best_single"])
@@ -186,6 +215,17 @@ def _gain(comparison: Comparison, part: str, winners: list[Winner]) -> str:
     )
 
 
+def _baseline(comparison: Comparison, winners: list[Winner]) -> str:
+    ratios = [winner.vs_baseline for winner in winners if winner.vs_baseline]
+    if not comparison.baseline or not set(ratios) - {1}:
+        return ""
+    who = "The leaders average" if len(ratios) > 1 else "The leader has"
+    return (
+        f"{who} {ratio(geometric_mean(ratios))} the {comparison.metric} of the baseline, "
+        f"{point(comparison.baseline)}."
+    )
+
+
 def _limit(winners: list[Winner]) -> str:
     shares = sorted(w.roofline_share for w in winners if w.roofline_share is not None)
     if not shares:
@@ -197,7 +237,7 @@ def _limit(winners: list[Winner]) -> str:
 
 def _checks(sweep: Sweep, winners: list[Winner]) -> str:
     if all(verified is None for verified in sweep.summary["verified"]):
-        return "No answer was verified."
+        return "No result was checked against a reference."
     leaders = [winner for winner in winners if winner.candidate is not None]
     if unverified := sum(not winner.verified for winner in leaders):
         return f"The leader's answer is unverified in {count(unverified, 'problem')}."

@@ -50,6 +50,8 @@ class Standing:
     wins: int
     clear_wins: int
     coverage: float
+    #: How many problems the mean is over.
+    problems_compared: int
 
 
 class Comparison:
@@ -72,9 +74,10 @@ class Comparison:
         return list(map(label, table.tuples(self.among)))
 
     def settings_in(self, table: Columns) -> list[str | None]:
+        """The values alone, as `setting_title` names the parameters."""
+
         @cache
         def label(values: tuple[Any, ...]) -> str | None:
-            """The column's title names the parameters, so the values stand alone."""
             if all(value is None for value in values):
                 return None
             return ", ".join("–" if value is None else scalar(value) for value in values)
@@ -95,9 +98,14 @@ class Comparison:
 
     @cached_property
     def parts(self) -> list[str]:
-        """The part that the answer is about comes first."""
+        """The part that the answer is about comes first: the total, if any candidate has one."""
         parts = dict.fromkeys(winner.part for winner in self.winners)
-        return sorted(parts, key=lambda part: part != TOTAL)
+        led = {winner.part for winner in self.winners if winner.candidate is not None}
+        return sorted(parts, key=lambda part: (part not in led, part != TOTAL))
+
+    @cached_property
+    def main_winners(self) -> list[Winner]:
+        return [winner for winner in self.winners if winner.part == self.parts[0]]
 
     @cached_property
     def varying(self) -> dict[str, int]:
@@ -114,8 +122,16 @@ class Comparison:
         values = zip(self.per, next(iter(self.problems), ()), strict=False)
         return point({name: value for name, value in values if name not in self.varying})
 
-    def winners_of(self, part: str) -> list[Winner]:
-        return [winner for winner in self.winners if winner.part == part]
+    @property
+    def setting_title(self) -> str:
+        """`threads x, y, z` for `threads_x`, `threads_y` and `threads_z`."""
+        stems, _, ends = zip(*(name.rpartition("_") for name in self.tune or [""]), strict=True)
+        shared = len(ends) > 1 and len(set(stems)) == 1 and stems[0]
+        return f"{shared} {', '.join(ends)}" if shared else ", ".join(self.tune)
+
+    def problems_with_exclusions(self) -> set[tuple[Any, ...]]:
+        rows = zip(self.ranking.tuples(self.per), self.ranking["standing"], strict=True)
+        return {problem for problem, standing in rows if standing == "excluded"}
 
     def _read_winners(self, table: Columns, summary: Columns) -> list[Winner]:
         labels = zip(self.candidates_in(table), self.settings_in(table), strict=True)
@@ -141,13 +157,13 @@ class Comparison:
             rows = parts_of.get(key, {})
             yield [rows[part]] if part in rows else list(rows.values())
 
-    def _read_standings(self, table: Columns) -> dict[str, list[Standing]]:
-        """By part, best first."""
-        standings: dict[str, list[Standing]] = {}
-        names = ("part", "geomean", "wins", "clear_wins", "coverage")
+    def _read_standings(self, table: Columns) -> dict[str, dict[str, Standing]]:
+        """By part and then by candidate, best first."""
+        standings: dict[str, dict[str, Standing]] = {part: {} for part in self.parts}
+        names = ("part", "geomean", "wins", "clear_wins", "coverage", "problems_compared")
         rows = table.tuples([f"overall_{name}" if name in self.among else name for name in names])
         for candidate, (part, *figures) in zip(self.candidates_in(table), rows, strict=True):
-            standings.setdefault(part, []).append(Standing(candidate, *figures))
+            standings[part][candidate] = Standing(candidate, *figures)
         return standings
 
 

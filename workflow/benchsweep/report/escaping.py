@@ -13,15 +13,15 @@ _WORD_JOINER = "&#8288;"
 
 
 def printable(text: str) -> str:
-    """One line in which control and direction-changing characters are spelt out."""
+    """One line with no colours, and with control and direction-changing characters spelt out."""
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    plain = _COLOUR_CODE.sub("", text)
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in plain)
 
 
 def printable_lines(text: str) -> list[str]:
-    """A program's output, without its colours."""
-    lines = re.split(r"\r\n|[\r\n]", _COLOUR_CODE.sub("", text).strip("\r\n"))
+    lines = re.split(r"\r\n|[\r\n]", text.strip("\r\n"))
     return [printable(line.expandtabs(4)) for line in lines]
 
 

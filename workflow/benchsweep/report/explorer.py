@@ -80,7 +80,7 @@ def _winners(sweep: Sweep, comparison: Comparison, most_rows: int, most_ranked: 
         columns.append(column("part", "part", order=part_order.__getitem__))
     columns += [
         column("leader", "candidate", "candidate"),
-        column(", ".join(comparison.tune), "setting"),
+        column(comparison.setting_title, "setting"),
         coded_quantities(comparison.metric, [w.value for w in winners], [w.unit for w in winners]),
         column("verdict", "verdict", "badge", order=list(VERDICTS).index),
         column("lead", "lead", "number", spell=ratio),
@@ -124,12 +124,11 @@ def _rankings(comparison: Comparison, winners: list[Winner], depth: int) -> dict
     return {
         "starts": list(accumulate((min(depth, len(rows)) for rows in contests), initial=0)),
         "beyond": [max(0, len(rows) - depth) for rows in contests],
-        "evidence": vars(coded("", [winner.evidence for winner in winners])),
         "notes": vars(coded("", [winner.note for winner in winners])),
         "columns": {
             "rank": column(ranking["rank"]),
             "candidate": column(comparison.candidates_in(ranking)),
-            "setting": column(comparison.settings_in(ranking), ", ".join(comparison.tune)),
+            "setting": column(comparison.settings_in(ranking), comparison.setting_title),
             "standing": column(ranking["standing"]),
             "note": column(ranking["note"]),
             **{name: quantities(ranking[name]) for name in ("value", "value_low", "value_high")},

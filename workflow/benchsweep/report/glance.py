@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
+from string import ascii_uppercase
 
 from benchsweep.report.coded import are_numbers
 from benchsweep.report.comparison import Comparison, Winner
@@ -20,6 +21,7 @@ VERDICTS = {
     "none": ("", "no candidate has a usable result"),
 }
 _MOST_PARTS = 5
+_WIDEST_NAMES = 80
 
 
 @dataclass
@@ -29,6 +31,8 @@ class Column:
     numeric: bool = False
     #: In a column of leaders, the winner behind each cell.
     winners: list[Winner | None] = field(default_factory=list)
+    #: Whether it tells more about the leader of the first part.
+    is_detail: bool = False
 
 
 @dataclass
@@ -36,16 +40,18 @@ class Glance:
     columns: list[Column]
     #: What the marks mean, and what was left out.
     notes: list[str]
-    complete: bool = True
+    complete: bool
+    #: The letters that stand for long names.
+    letters: dict[str, str] = field(default_factory=dict)
 
-    def rows(self) -> list[tuple[str, ...]]:
-        return list(zip(*(column.cells for column in self.columns), strict=True))
+    def legend(self) -> list[str]:
+        return [f"{letter} is {name}" for name, letter in self.letters.items()]
 
 
 def glance_at(sweep: Sweep, most_rows: int) -> Glance | None:
     """None where there is nothing to show."""
     if sweep.comparison and sweep.comparison.winners:
-        return _winners(sweep, sweep.comparison, most_rows)
+        return _winners(sweep.comparison, most_rows)
     return _values(sweep, most_rows) if len(sweep.summary) else None
 
 
@@ -59,21 +65,23 @@ def _parameter(name: str, values: list[object]) -> Column:
     return Column(name, cells, numeric=are_numbers(values))
 
 
-def _winners(sweep: Sweep, comparison: Comparison, most_rows: int) -> Glance:
+def _winners(comparison: Comparison, most_rows: int) -> Glance:
     total = len(comparison.problems)
     problems = dict(islice(comparison.problems.items(), _rows_to_show(total, most_rows)))
     parts = comparison.parts[:_MOST_PARTS]
     by_part = {part: [winners.get(part) for winners in problems.values()] for part in parts}
-    main = by_part[parts[0]]
+    main, letters = by_part[parts[0]], _letters(by_part)
 
     def detail(title: str, field: str, spell: Callable = str, numeric: bool = True) -> Column:
         values = [winner and getattr(winner, field) for winner in main]
-        return Column(title, ["" if value is None else spell(value) for value in values], numeric)
+        cells = ["" if value is None else spell(value) for value in values]
+        return Column(title, cells, numeric, is_detail=True)
 
     def leaders(part: str) -> Column:
-        return Column(part, list(map(_marked, by_part[part])), winners=by_part[part])
+        cells = [_marked(winner, letters) for winner in by_part[part]]
+        return Column(part, cells, winners=by_part[part])
 
-    setting = detail(", ".join(comparison.tune), "setting", numeric=False)
+    setting = detail(comparison.setting_title, "setting", numeric=False)
     value = detail(comparison.metric, "value_text")
     limit = detail("of limit", "roofline_share", percent)
     columns = [
@@ -86,7 +94,7 @@ def _winners(sweep: Sweep, comparison: Comparison, most_rows: int) -> Glance:
         seen = {winner.verdict for winners in by_part.values() for winner in winners if winner}
         marks = [f"{mark} {name}" for name, (mark, _) in VERDICTS.items() if mark and name in seen]
         if marks:
-            notes.append(f"{', '.join(marks)}{'; unmarked is clear' * ('clear' in seen)}.")
+            notes.append(f"Verdicts: {', '.join(marks)}{', others clear' * ('clear' in seen)}.")
     else:
         columns += [
             detail("leader", "candidate", numeric=False),
@@ -100,16 +108,27 @@ def _winners(sweep: Sweep, comparison: Comparison, most_rows: int) -> Glance:
         ]
     hidden = {"problem": total - len(problems), "part": len(comparison.parts) - len(parts)}
     if left_out := [count(number, f"more {noun}") for noun, number in hidden.items() if number]:
-        notes.append(f"{' and '.join(left_out)}: {sweep.shown_path('winners.csv')}")
-    return Glance([column for column in columns if any(column.cells)], notes, not left_out)
+        notes.append(f"The full report and winners.csv have {' and '.join(left_out)}.")
+    return Glance([column for column in columns if any(column.cells)], notes, not left_out, letters)
 
 
-def _marked(winner: Winner | None) -> str:
+def _letters(by_part: dict[str, list[Winner | None]]) -> dict[str, str]:
+    """A letter for each leader, if their names side by side would make the table too wide."""
+    leaders = [winner.candidate for row in by_part.values() for winner in row if winner]
+    names = [name for name in dict.fromkeys(leaders) if name is not None]
+    width = len(by_part) * max(map(len, names), default=0)
+    if len(by_part) == 1 or width <= _WIDEST_NAMES or len(names) > len(ascii_uppercase):
+        return {}
+    return dict(zip(names, ascii_uppercase, strict=False))
+
+
+def _marked(winner: Winner | None, letters: dict[str, str]) -> str:
     if winner is None:
         return ""
     if winner.candidate is None:
         return "(none)"
-    return f"{winner.candidate} {VERDICTS[winner.verdict][0]}".rstrip()
+    name = letters.get(winner.candidate, winner.candidate)
+    return f"{name} {VERDICTS[winner.verdict][0]}".rstrip()
 
 
 def _values(sweep: Sweep, most_rows: int) -> Glance:
@@ -124,5 +143,5 @@ def _values(sweep: Sweep, most_rows: int) -> Glance:
     if set(sweep.statuses) != {"ok"}:
         columns.append(Column("status", summary["status"][:shown]))
     left_out = len(summary) - shown
-    notes = [f"{count(left_out, 'more series')}: {sweep.shown_path('summary.parquet')}"]
+    notes = [f"The full report and summary.parquet have {count(left_out, 'more series')}."]
     return Glance(columns, notes if left_out else [], not left_out)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from benchsweep.report.answer import Answer
 from benchsweep.report.escaping import markdown_block, markdown_text
 from benchsweep.report.glance import Column, glance_at
-from benchsweep.report.phrases import percent, ratio, shortened
+from benchsweep.report.phrases import coverage, ratio, shortened
 from benchsweep.report.sweep import Sweep
 
 _MOST_ROWS = 20
@@ -29,11 +29,12 @@ def _section(sweep: Sweep, answer: Answer) -> Iterator[str]:
     yield _standings(sweep)
     if glance := glance_at(sweep, _MOST_ROWS):
         yield _table(glance.columns)
+        yield "\n".join(f"- {markdown_text(line)}" for line in glance.legend())
         yield markdown_text(" ".join(glance.notes))
     yield _listed("Warnings", sweep.warnings)
     if sweep.failures.total:
         failure = sweep.failures.groups[0]
-        first = f"The first, {failure.points[0].label}, {failure.meaning}."
+        first = f"The first {failure.meaning} at {failure.points[0].label}."
         yield f"**Failures.** {markdown_text(f'{sweep.failures.tally()} {first}')}"
         yield markdown_block(failure.lines(most=8)) if failure.message else ""
 
@@ -42,7 +43,7 @@ def _standings(sweep: Sweep) -> str:
     comparison = sweep.comparison
     if not comparison or not comparison.parts:
         return ""
-    rows = comparison.standings.get(comparison.parts[0], [])
+    rows = list(comparison.standings[comparison.parts[0]].values())
     shown = rows[:_MOST_CANDIDATES]
     if len(rows) < 2:
         return ""
@@ -52,9 +53,9 @@ def _standings(sweep: Sweep) -> str:
         [
             Column(title, [row.candidate for row in shown]),
             Column("mean ratio to the leader", means, numeric=True),
-            Column("leads", [f"{row.wins:,}" for row in shown], numeric=True),
+            Column("leads in", [f"{row.wins:,}" for row in shown], numeric=True),
             Column("clearly", [f"{row.clear_wins:,}" for row in shown], numeric=True),
-            Column("coverage", [percent(row.coverage) for row in shown], numeric=True),
+            Column("coverage", [coverage(row.coverage) for row in shown], numeric=True),
         ]
     )
 

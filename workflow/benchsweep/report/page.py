@@ -59,8 +59,10 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "count": count,
         "point": point,
+        "printable": printable,
         "ratio": phrases.ratio,
         "percent": phrases.percent,
+        "coverage": phrases.coverage,
         "shortened": phrases.shortened,
     }
     return environment
@@ -87,11 +89,10 @@ def _section(sweep: Sweep, answer: Answer, share: float) -> dict[str, Any]:
         "swatches": {},
     }
     if comparison:
-        main = comparison.parts[0]
         glance = glance_at(sweep, _MOST_GLANCE_ROWS) if len(comparison.parts) > 1 else None
         section |= {
             "swatches": _swatches(comparison),
-            "tally": Counter(winner.verdict for winner in comparison.winners_of(main)),
+            "tally": Counter(winner.verdict for winner in comparison.main_winners),
             # With one part, the table of winners is already this compact.
             "glance": glance if glance and glance.complete else None,
         }

@@ -14,6 +14,11 @@ def percent(fraction: float) -> str:
     return f"{fraction:,.0%}" if fraction >= 0.0995 else f"{fraction * 100:.2g}%"
 
 
+def coverage(fraction: float) -> str:
+    """Never rounded up to 100%, which would hide a failure."""
+    return percent(fraction if fraction == 1 else min(fraction, 0.99))
+
+
 def joined(items: Sequence[str], most: int = 4) -> str:
     """`a, b and c`, or `a, b, c and 5 more`."""
     if len(items) > most:

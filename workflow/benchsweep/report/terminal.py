@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchsweep.report.answer import Answer
 from benchsweep.report.escaping import printable
-from benchsweep.report.glance import Glance, glance_at
+from benchsweep.report.glance import Column, glance_at
 from benchsweep.report.phrases import shortened
 from benchsweep.report.sweep import Sweep
 from benchsweep.wording import count
@@ -15,7 +15,7 @@ from benchsweep.wording import count
 _WIDTH = 100
 _MOST_ROWS = 40
 _MOST_SENTENCES = 10
-_WIDEST_CELL = 36
+_WIDEST_CELL = 48
 
 
 def closing_text(sweeps: Sequence[tuple[Sweep, Answer]], page: Path) -> str:
@@ -48,7 +48,8 @@ def _results(sweep: Sweep, answer: Answer) -> Iterator[list[str]]:
         *_wrapped(" ".join(answer.details), "  ", "  "),
     ]
     if glance := glance_at(sweep, _MOST_ROWS):
-        yield [f"  {line}" for line in (*_table(glance), *map(printable, glance.notes))]
+        notes = [*glance.legend(), *glance.notes]
+        yield [f"  {line}" for line in (*_table(glance.columns), *map(printable, notes))]
 
 
 def _cells_wide(text: str) -> int:
@@ -56,14 +57,14 @@ def _cells_wide(text: str) -> int:
     return len(text) + wide - sum(unicodedata.combining(char) > 0 for char in text)
 
 
-def _table(glance: Glance) -> list[str]:
-    columns = []
-    for column in glance.columns:
+def _table(columns: list[Column]) -> list[str]:
+    padded = []
+    for column in columns:
         texts = [shortened(printable(text), _WIDEST_CELL) for text in (column.title, *column.cells)]
         width = max(map(_cells_wide, texts))
         pad = str.rjust if column.numeric else str.ljust
-        columns.append([pad(text, width + len(text) - _cells_wide(text)) for text in texts])
-    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+        padded.append([pad(text, width + len(text) - _cells_wide(text)) for text in texts])
+    return ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
 
 
 def _listed(title: str, sentences: list[str]) -> list[str]:
@@ -80,8 +81,9 @@ def _failures(sweeps: list[Sweep]) -> list[str]:
     failure = sweeps[0].failures.groups[0]
     point = failure.points[0]
     lines = [f"{count(sum(sweep.failures.total for sweep in sweeps), 'failure')}:"]
-    lines += [f"  {sweep.name}: {sweep.failures.tally()}" for sweep in sweeps]
-    lines.append(f"  The first, {point.label}, {failure.meaning}{':' if failure.message else '.'}")
+    for sweep in sweeps:
+        lines += _wrapped(f"{sweep.name}: {sweep.failures.tally()}", "  ", "    ")
+    lines += _wrapped(f"The first {failure.meaning} at {point.label}", "  ", "    ")
     lines += [f"    | {line}" for line in failure.lines(most=12)]
     if point.command:
         lines.append(f"  Repeat it with: {point.command}")

@@ -2,11 +2,6 @@
 // Sorts, filters and opens the tables. Text from the data is only ever added as text nodes.
 
 const MORE_ROWS = 400;
-const EVIDENCE = {
-  launches: "The evidence is separate launches.",
-  iterations: "The evidence is the iterations of one launch, which understate the noise.",
-  summary: "There is one number for each candidate, so nothing could be tested.",
-};
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -76,10 +71,9 @@ function rankingTable(entries, titles, swatches) {
     ["95% interval", "aside", (entry) => span(entry.value_low, entry.value_high)],
     ["standing", "", (entry) => badge(entry.standing)],
     ["ratio", "number", (entry) => entry.ratio],
-    ["its interval", "aside", (entry) => span(entry.ratio_low, entry.ratio_high)],
+    ["ratio interval", "aside", (entry) => span(entry.ratio_low, entry.ratio_high)],
     ["", "", intervalDrawer(entries, swatches)],
     ["vs baseline", "number", (entry) => entry.vs_baseline],
-    ["note", "note aside", (entry) => entry.note],
   ].filter(([, , content]) => entries.some(content));
   const header = columns.map(([title, kind]) => element("th", kind, title));
   const cells = (entry) => columns.map(([, kind, content]) => element("td", kind, content(entry)));
@@ -97,12 +91,12 @@ function rankingOf(row, rankings, swatches) {
   const beyond = rankings.beyond[row];
   const notes = [
     textAt(rankings.notes, row),
-    EVIDENCE[textAt(rankings.evidence, row)],
-    beyond && `${beyond} more are in ranking.parquet.`,
-  ];
+    ...entries.map((entry) => entry.note && `${entry.candidate}: ${entry.note}`),
+    beyond && `ranking.parquet has ${beyond} more.`,
+  ].filter(Boolean);
   return [
     element("div", "scroll", rankingTable(entries, rankings.columns, swatches)),
-    element("div", "", element("p", "aside", notes.filter(Boolean).join(" "))),
+    element("div", "", ...notes.map((note) => element("p", "aside", note))),
   ];
 }
 
