@@ -213,10 +213,7 @@ def _packed(pieces: list[Piece]) -> list[Piece]:
         joined = numpy.concatenate([numpy.ravel(content) for content in arrays])
     row = pieces[0].shape
     if all(p[:2] == (f"[{i}]", "array") and p.shape == row for i, p in enumerate(pieces)):
-        shape = (len(pieces), *row)
-        return [
-            Piece("", "array", joined if type(joined) is list else joined.reshape(shape), shape)
-        ]
+        return [Piece("", "array", joined, (len(pieces), *row))]
     outline = "\n".join(
         f"{piece.name} {piece.shape if piece.kind == 'array' else repr(piece.content)}"
         for piece in pieces
@@ -242,7 +239,7 @@ def _write(piece: Piece, folder: str, index: int) -> dict[str, Any]:
         elif isinstance(piece.content, list):
             file.write(_npy(piece.content, piece.shape))
         else:
-            sys.modules["numpy"].save(file, piece.content, allow_pickle=False)
+            sys.modules["numpy"].save(file, piece.content.reshape(piece.shape), allow_pickle=False)
     return {**entry, "unrelated": True} if piece.unrelated else entry
 
 
