@@ -113,12 +113,26 @@ class Cost(Section):
     flops: Text | None = Field(None, description="An expression: floating-point operations.")
     bytes: Text | None = Field(None, description="An expression: bytes moved.")
     plan: str | None = Field(None, description="The path of a SystemDS plan; a template.")
-    profile: str | None = Field(None, description="A machine profile; measured if left out.")
+    profile: str | None = Field(
+        None, description="The path of a machine profile, a template; measured if left out."
+    )
+    precision: Text | None = Field(
+        None,
+        description="single or double, a template; by default the parameter `precision`, "
+        "or else double.",
+    )
+    returns: dict[str, Texts] = Field(
+        {}, description="A plan's function to its results' names, in declared order."
+    )
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         if (self.plan is None) == (self.flops is None and self.bytes is None):
             raise ValueError("give either flops and bytes, or plan")
+        if self.plan is None and self.returns:
+            raise ValueError("returns describes the functions of a plan, and there is no plan")
+        if self.plan is not None and self.precision is not None:
+            raise ValueError("a plan is always priced in double precision. Remove precision")
         return self
 
 
