@@ -24,6 +24,7 @@ _MODULES = {
     "table": "table",
     "pattern": "pattern",
     "gridbench": "gridbench",
+    "systemds": "systemds",
     "nvbench": "nvbench",
     "pytest-benchmark": "pytest_benchmark",
     "jmh": "jmh",
