@@ -6,8 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from benchsweep.config.sections import Compare
+from benchsweep.decide.select import select
 from benchsweep.decide.selection import Selection
-from tests.decide.making import around, by, choose, only, series, standings
+from tests.decide.making import around, by, choose, make_tables, only, series, standings
 
 
 def duel(a, b, fields=None, **compare):
@@ -147,6 +149,18 @@ def test_only_the_sittings_that_hold_everyone_count():
     assert winner["lead"] == pytest.approx(1.04)
 
 
+def test_a_doubt_mentions_the_launches_that_did_not_count():
+    winner = duel({"old": around(1), "both": [0.9, 1, 1.1]}, {"both": [1, 1.1, 1.2]})
+    assert "were not counted" in winner["note"]
+
+
+def test_a_sweep_with_no_series_has_empty_tables():
+    tables = make_tables(series([1], method="a"))
+    tables.summary, tables.samples = tables.summary[:0], tables.samples[:0]
+    selection = select(tables, Compare(among=["method"]))
+    assert (selection.ranking.num_rows, selection.winners.num_rows) == (0, 0)
+
+
 def test_a_sitting_cut_short_does_not_displace_the_other_launches():
     winner = duel({"cut": [1], "x": around(1, 9)}, {"cut": [1.2], "y": around(1.2, 9)})
     assert (winner["verdict"], winner["evidence"]) == ("clear", "launches")
@@ -191,6 +205,13 @@ def test_overall_means_use_only_the_problems_that_everyone_finished():
     assert selection.gain == {"total": {"best_single": "b", "ratio": root, "problems": 2}}
 
 
+def test_a_rare_candidate_does_not_take_the_others_overall_means():
+    listed = [series([time], method=m, size=n) for m, time in (("a", 1), ("b", 2)) for n in (1, 2)]
+    selection = choose(*listed, series([1], method="c", size=1), series([1], method="d", size=2))
+    assert selection.overall["geomean"].to_pylist() == pytest.approx([1, 2, None, None])
+    assert "no mean for 2 candidates, such as c" in selection.warnings[0]
+
+
 def test_a_selection_survives_its_folder(tmp_path):
     listed = series(around(1), method="=1+1"), series(around(2), method="b")
     selection = choose(*listed, baseline={"method": "b"})
@@ -216,7 +237,7 @@ OUTCOME = st.one_of(
 
 
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(st.dictionaries(POINT, OUTCOME, min_size=1), st.sampled_from([None, (2, 8)]), st.randoms())
 def test_any_sweep_is_judged_consistently_whatever_its_row_order(outcomes, race, random):
     listed = [

@@ -73,7 +73,6 @@ def launches_to_settle(standings: Standings) -> Floats:
         evidence.estimates[standings.leader[where]],
         standings.level[where],
         np.log1p(standings.compare.margin),
-        standings.allowance(evidence)[where],
     )
     # Two digits are more than such a guess deserves.
     step = 10 ** np.floor(np.log10(np.clip(needed, 10, _MOST_LAUNCHES_WORTH_ASKING)) - 1)
@@ -111,13 +110,18 @@ def winner_notes(standings: Standings, needed: Floats, hardware: Texts) -> Texts
     needed = groups.largest(contest, needed, size)
     notes.add(needed > 0, spell(needed[needed > 0], _advice))
     coarse = groups.has(entries.contest, standings.seen.resolution > 0, size)
-    stuck = np.isinf(needed) & ~evidence.pooled
+    stuck = np.isinf(needed)
     notes.add(stuck & coarse, "The log is too coarse: print more digits, or time more work.")
     notes.add(stuck & ~coarse, "The gap is too small for the noise: widen margin to call it a tie.")
     notes.add(
         tested & evidence.pooled & (evidence.kind == LAUNCHES),
         f"The candidates were measured in different sittings, so beating a rival takes {drift} "
-        "more, for drift. Measure them together, as recheck: true does.",
+        "more, for drift. Measure them in one sitting, as recheck: true does.",
+    )
+    notes.add(
+        standings.in_doubt
+        & groups.has(entries.contest[standings.seen.entry], ~evidence.used, size),
+        "Launches from sittings that lack a rival were not counted.",
     )
     notes.add(
         tested & (evidence.kind == ITERATIONS),

@@ -8,7 +8,8 @@ import pyarrow as pa
 from benchsweep.decide import groups
 from benchsweep.decide.labels import candidate_label
 from benchsweep.decide.standings import BEST, CLEAR, Standings
-from benchsweep.tables.keys import group_count, group_ids
+from benchsweep.tables.keys import Ints, Mask, group_count, group_ids
+from benchsweep.wording import count
 
 OWN_COLUMNS = pa.schema(
     {
@@ -24,60 +25,83 @@ OWN_COLUMNS = pa.schema(
 
 
 class Overall:
-    """A row for each part and candidate, best first."""
+    """`table` has a line for each part and candidate, best first."""
 
     def __init__(self, standings: Standings) -> None:
         entries, ranked = standings.entries, standings.ranked
+        self.entries = entries
         contest, part, usable = (a[ranked] for a in (entries.contest, entries.part, entries.usable))
         line = group_ids([part, entries.candidate[ranked]], len(ranked))
-        lines, parts = group_count(line), len(entries.parts)
-        heads = groups.first(line)
+        lines, parts, heads = group_count(line), len(entries.parts), groups.first(line)
         line_part, contest_part = part[heads], entries.part[groups.first(entries.contest)]
-        finished = groups.sizes(line[usable], lines)
+        self._rows = entries.row[ranked[heads]]
 
-        # A mean over unequal sets would reward failing the hard problems.
-        compared = groups.sizes(line_part[finished > 0], parts)
-        ratio = standings.ratio[ranked]
-        rated = usable & np.isfinite(ratio)
-        complete = groups.sizes(contest[rated], entries.contests) == compared[contest_part]
-        counted = rated & complete[contest]
+        ratio, counted = standings.ratio[ranked], np.zeros(len(ranked), bool)
+        for index in range(parts):
+            rated = usable & np.isfinite(ratio) & (part == index)
+            counted[rated] = _on_common_problems(line[rated], contest[rated])
         common = groups.sizes(line[counted], lines)
         logs = np.bincount(line[counted], np.log(ratio[counted]), lines)
         geomean = np.where(common > 0, np.exp(logs / np.maximum(common, 1)), np.nan)
 
         won = standings.standing == BEST
-        wins = groups.sizes(line[won], lines)
-        own = [
-            np.array(entries.parts, object)[line_part],
-            geomean,
-            wins,
-            finished / groups.sizes(contest_part, parts)[line_part],
-            groups.sizes(line[won & (standings.verdict == CLEAR)[contest]], lines),
-            finished,
-            common,
-        ]
-        among = entries.roles.among
-        rows = entries.row[ranked[heads]]
-        table = entries.keys.table.select(among).take(rows)
-        for field, values in zip(OWN_COLUMNS, own, strict=True):
-            name = f"overall_{field.name}" if field.name in among else field.name
-            table = table.append_column(name, pa.array(values, field.type, from_pandas=True))
+        wins, finished = groups.sizes(line[won], lines), groups.sizes(line[usable], lines)
         order = np.lexsort((-finished, -wins, geomean, line_part))
-        self.table = table.take(order)
+        self.table = self._table(
+            part=np.array(entries.parts, object)[line_part],
+            geomean=geomean,
+            wins=wins,
+            coverage=finished / groups.sizes(contest_part, parts)[line_part],
+            clear_wins=groups.sizes(line[won & (standings.verdict == CLEAR)[contest]], lines),
+            problems_finished=finished,
+            problems_compared=common,
+        ).take(order)
 
-        self.gain: dict[str, dict[str, Any]] = {}
-        self.warnings: list[str] = []
-        contested = groups.has(contest_part, standings.field > 1, parts)
-        for index, best in enumerate(groups.first(line_part, order, parts)):
-            if contested[index] and common[best]:
-                label = candidate_label(entries.keys.row(among, rows[best]))
-                self.gain[entries.parts[index]] = {
-                    "best_single": label,
-                    "ratio": float(geomean[best]),
-                    "problems": int(common[best]),
-                }
-            elif contested[index] and not self.warnings:
-                self.warnings.append(
-                    "There are no overall means, since no problem has a ratio for every candidate. "
-                    "See each one's coverage in overall.csv, and drop the rarest with `where`."
-                )
+        contested = groups.sizes(line_part[common > 0], parts) > 1
+        self.gain: dict[str, dict[str, Any]] = {
+            entries.parts[line_part[best]]: {
+                "best_single": self._label(best),
+                "ratio": float(geomean[best]),
+                "problems": int(common[best]),
+            }
+            for best in groups.first(line_part, order, parts)[contested]
+        }
+        has_rivals = groups.has(contest_part, standings.field > 1, parts)[line_part]
+        self.warnings = self._left_out(np.flatnonzero(has_rivals & (finished > 0) & (common == 0)))
+
+    def _table(self, **own: np.ndarray) -> pa.Table:
+        among = self.entries.roles.among
+        table = self.entries.keys.table.select(among).take(self._rows)
+        for field in OWN_COLUMNS:
+            name = f"overall_{field.name}" if field.name in among else field.name
+            values = pa.array(own[field.name], field.type, from_pandas=True)
+            table = table.append_column(name, values)
+        return table
+
+    def _label(self, line: int) -> str:
+        return candidate_label(self.entries.keys.row(self.entries.roles.among, self._rows[line]))
+
+    def _left_out(self, lines: Ints) -> list[str]:
+        if not len(lines):
+            return []
+        number = self.entries.keys.distinct(self.entries.roles.among, self._rows[lines])
+        return [
+            "No problem has a ratio for every candidate, so overall.csv has no mean for "
+            f"{count(number, 'candidate')}, such as {self._label(lines[0])}. Measure them on "
+            "the others' problems to rank them overall."
+        ]
+
+
+def _on_common_problems(candidate: Ints, problem: Ints) -> Mask:
+    """Of one part's ratios, those from problems that all compared candidates finished.
+
+    A mean over unequal sets would reward failing the hard problems. Where no problem is common
+    to all, the candidates that finished the fewest are not compared.
+    """
+    finished = np.bincount(candidate)
+    for attempt, fewest in enumerate(np.unique(finished[finished > 0])):
+        compared, field = finished[candidate] >= fewest, np.sum(finished >= fewest)
+        complete = groups.sizes(problem[compared], group_count(problem)) == field
+        if complete.any() and (field > 1 or attempt == 0):
+            return compared & complete[problem]
+    return np.zeros(len(candidate), bool)

@@ -39,7 +39,7 @@ def select(
     )
     units = pc.value_counts(winners["unit"].drop_null())
     unit = units[int(np.argmax(units.field("counts")))]["values"].as_py() if len(units) else ""
-    warnings = roles.warnings + splits.split_warnings(entries) + baselines.warnings
+    warnings = roles.warnings + splits.split_warnings(entries, compare) + baselines.warnings
     return Selection(
         *(ranking, winners, across.table, roles, unit, compare.margin),
         warnings=warnings + across.warnings + measuring,

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from benchsweep.config.sections import Compare
 from benchsweep.decide import groups
 from benchsweep.decide.entries import Entries
 from benchsweep.decide.labels import candidate_label
 from benchsweep.tables.following import Parameters
-from benchsweep.tables.keys import Ints, group_count, group_ids
+from benchsweep.tables.keys import Ints, Mask, group_count, group_ids
 from benchsweep.tables.model import Tables
 from benchsweep.wording import count
 
@@ -30,10 +31,12 @@ def no_comparison_warning(tables: Tables) -> list[str]:
     ]
 
 
-def split_warnings(entries: Entries) -> list[str]:
+def split_warnings(entries: Entries, compare: Compare) -> list[str]:
     if not entries.size:
         return []
-    return _lonely_candidates(entries) + _untuned(entries) + _left_out(entries)
+    # A format's default may well tune over what a log never varies.
+    untuned = _untuned(entries) if compare.tune else []
+    return _lonely_candidates(entries) + untuned + _left_out(entries)
 
 
 def _lonely_candidates(entries: Entries) -> list[str]:
@@ -68,13 +71,15 @@ def _untuned(entries: Entries) -> list[str]:
     if entries.places < entries.size or pairs == group_count(entries.candidate):
         return []
     names = _splitters(entries, entries.usable, setting, entries.candidate)
+    if not names:
+        return []
     return [
         f"Nothing was tuned: each problem holds one setting of a candidate, as the settings are "
         f"split by {', '.join(names)}. Add what does not make a problem to tune or ignore."
-    ] * bool(names)
+    ]
 
 
-def _splitters(entries: Entries, lonely: np.ndarray, rival: Ints, within: Ints) -> list[str]:
+def _splitters(entries: Entries, lonely: Mask, rival: Ints, within: Ints) -> list[str]:
     """The problem's parameters without which the `lonely` entries would meet another `rival`."""
     keys, rows = entries.keys, entries.problem_row
 
@@ -95,8 +100,10 @@ def _splitters(entries: Entries, lonely: np.ndarray, rival: Ints, within: Ints) 
 
 def _left_out(entries: Entries) -> list[str]:
     point = entries.keys.ids(entries.parameters)
-    absent = group_count(point) - len(np.unique(point[entries.row]))
+    absent = int(np.sum(groups.sizes(point[entries.row], group_count(point)) == 0))
+    if not absent:
+        return []
     return [
         f"Left out of the ranking: {count(absent, 'point')} with no {entries.roles.metric}. "
         "To compare another metric, name it under compare."
-    ] * bool(absent)
+    ]

@@ -35,7 +35,7 @@ class Standings:
         self._rank_candidates()
         self._give_verdicts()
 
-    def allowance(self, evidence: Evidence) -> Floats:
+    def _allowance(self, evidence: Evidence) -> Floats:
         return np.where(evidence.drifts, np.log1p(self.compare.drift), 0.0)
 
     def beaten_by_any(self, evidence: Evidence, active: Mask) -> Mask:
@@ -44,7 +44,7 @@ class Standings:
         active = active & (evidence.kind == LAUNCHES)[contest]
         beaten = np.zeros(self.entries.size, bool)
         beaten[active] = statistics.beaten_by_any(
-            evidence.estimates[active], contest[active], self.level, self.allowance(evidence)
+            evidence.estimates[active], contest[active], self.level, self._allowance(evidence)
         )
         return beaten
 
@@ -99,7 +99,7 @@ class Standings:
         self.equivalent = np.zeros(entries.size, bool)
         self.equivalent[rivals] = rival.mean - leader.mean + width <= np.log1p(self.compare.margin)
         self.beaten = self.stopped.copy()
-        limit = width + self.allowance(self.evidence)[where]
+        limit = width + self._allowance(self.evidence)[where]
         self.beaten[rivals] |= statistics.is_behind(rival, leader, limit)
 
         own, leading = self.comparable, self.comparable[self.leader[contest]]

@@ -122,14 +122,14 @@ def interval(series: Estimates) -> tuple[Floats, Floats]:
 
 
 def observations_to_settle(
-    rival: Estimates, leader: Estimates, level: Floats, margin: float, allowance: Floats
+    rival: Estimates, leader: Estimates, level: Floats, margin: float
 ) -> Floats:
     """About how many observations of each would show a rival slower, or else equivalent.
 
-    Infinite where the allowance or the log's rounding leaves room for neither.
+    That is with no allowance for drift. Infinite where a log's rounding leaves room for neither.
     """
     gap = rival.mean - leader.mean
-    room = np.maximum(gap - allowance, margin - gap) - coarseness(rival, leader)
+    room = np.maximum(gap, margin - gap) - coarseness(rival, leader)
     spread = rival.variance * rival.observations + leader.variance * leader.observations
     quantile = -ndtri(level)
     with np.errstate(divide="ignore", invalid="ignore"):
