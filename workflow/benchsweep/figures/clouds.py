@@ -1,0 +1,34 @@
+"""A dot for each series, placed by two quantities: what scatter, roofline and predicted share."""
+
+import numpy as np
+
+from benchsweep.figures import marks
+from benchsweep.figures.coloring import Coloring
+from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data.request import Request
+from benchsweep.figures.layout.legend import Entry, Legend
+from benchsweep.figures.layout.page import Panel
+from benchsweep.figures.view import View, default_color
+
+
+class Cloud:
+    """Rows have `x` and `value`. Dots stand side by side, so no parameter needs a panel."""
+
+    def __init__(self, request: Request, rows: Frame, apart: tuple[str, ...] = ()) -> None:
+        """The parameters `apart` get panels all the same."""
+        self.coloring = Coloring(request.sweep, default_color(request, rows, []))
+        varying = [name for name in request.dimensions if rows.count([name]) > 1]
+        self.view = View(request, rows, [name for name in varying if name not in apart])
+
+    def legends(self, *guides: Entry) -> list[Legend]:
+        rows = self.view.rows
+        return [self.coloring.legend(rows), Legend([*guides, *marks.failure_entries(rows)])]
+
+    def draw(self, panel: Panel, rows: Frame) -> None:
+        size, failing = marks.dot_size(len(rows)), 0
+        for style, group in self.coloring.groups(rows):
+            shade = 0.9 if len(rows) <= 400 else 0.6
+            marks.dots(panel.axes, group["x"], group["value"], style, size, alpha=shade)
+            if not np.all(group["usable"]):
+                marks.corner_cross(panel, failing, style.color)
+                failing += 1

@@ -1,0 +1,1 @@
+"""From a sweep's tables to the rows that one figure shows."""

@@ -1,0 +1,96 @@
+"""Gives every parameter that varies a place in the figure, so that nothing is ever averaged."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data.request import Request
+
+MOST_PANELS = 24
+_MOST_NAMED_PANELS = 100
+_MOST_DEFAULT_PANELS = 12
+
+
+def unshown(request: Request, rows: Frame, shown: Sequence[str]) -> list[str]:
+    """The fewest parameters that tell apart the rows which `shown` would mix.
+
+    A problem's parameter may not hide behind the candidate: two candidates measured on
+    different problems would look like rivals.
+    """
+    sweep = request.sweep
+    chosen = {*sweep.among, *sweep.tune}
+    best = {*request.parameters("best"), *(sweep.tune if request.spec.tuned else [])}
+    names = [name for name in [*sweep.identity, "part"] if name not in best]
+    names = [name for name in names if name not in shown and rows.count([name]) > 1]
+    if request.spec.best:
+        # What follows from the best, such as a name, changes with it.
+        names = [name for name in names if name not in sweep.info.cut_from]
+
+    def is_told(name: str, others: Sequence[str]) -> bool:
+        known = [*shown, *others]
+        if name in sweep.per:
+            known = [each for each in known if each not in chosen]
+        return rows.determines(known, name)
+
+    for name in reversed(names.copy()):
+        if is_told(name, [other for other in names if other != name]):
+            names.remove(name)
+    return names
+
+
+def choose(request: Request, rows: Frame, shown: Sequence[str]) -> tuple[Frame, list[str]]:
+    """The rows to draw, and the user's facets followed by those that must be added."""
+    named = request.parameters("facet")
+    if request.may_slice:
+        return _slice(request, rows, shown, named)
+    if (panels := rows.count(named)) > _MOST_NAMED_PANELS:
+        raise request.error(
+            "facet",
+            f"{', '.join(named)} would make {panels:,} panels, and at most {_MOST_NAMED_PANELS} "
+            "can be read. Keep some with `where`",
+        )
+    added = unshown(request, rows, [*shown, *named])
+    if added and (panels := rows.count([*named, *added])) > MOST_PANELS:
+        varying = ", ".join(f"{name} ({rows.count([name]):,} values)" for name in added)
+        example = f"{added[0]} == {rows.keys(added[:1])[-1][0]!r}"
+        raise request.error(
+            "facet" if named else "kind",
+            f"the series also differ in {varying}, which the figure does not show. They are "
+            f"never averaged, and {panels:,} panels would be too many. Put each in x, color or "
+            f'facet, or keep one value, as in where: "{example}"',
+        )
+    return rows, [*named, *added]
+
+
+def _slice(
+    request: Request, rows: Frame, shown: Sequence[str], named: list[str]
+) -> tuple[Frame, list[str]]:
+    """Holds parameters at their best-measured value until the panels are few enough."""
+    held = []
+    while True:
+        facets = [*named, *unshown(request, rows, [*shown, *named])]
+        if rows.count(facets) <= _MOST_DEFAULT_PANELS:
+            break
+        varying = [name for name in facets if rows.count([name]) > 1]
+        name = max(varying, key=lambda name: (rows.is_flag(name), rows.count([name])))
+        support = np.bincount(rows[name], rows["usable"] + 1e-9)
+        rows = rows.take(rows[name] == np.flatnonzero(support == support.max())[-1])
+        held.append(name)
+    if held:
+        request.notes.append(
+            f"This is a slice of the sweep at one {', '.join(held)}; `figures` can draw the others."
+        )
+    return rows, facets
+
+
+def spread_over_x(request: Request, rows: Frame, shown: Sequence[str]) -> list[str]:
+    """A category axis for what else varies. Parameters move to panels while that reads better."""
+    along = unshown(request, rows, [*shown, *request.parameters("facet")])
+    panels: list[str] = []
+    for name in sorted(along, key=lambda name: (rows.is_flag(name), rows.count([name]))):
+        crowded = rows.count([*along, *shown]) > 48 or name == "part"
+        if crowded and len(along) > 1 and rows.count([*panels, name]) <= _MOST_DEFAULT_PANELS:
+            along.remove(name)
+            panels.append(name)
+    return sorted(along, key=lambda name: (rows.is_flag(name), rows.count([name])))

@@ -1,0 +1,130 @@
+"""What a figure can plot: a metric, a rate from the cost model, or a ratio between series."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchsweep.errors import Key, UserError, suggest
+from benchsweep.figures.data.frame import Frame, extremes, pick
+from benchsweep.figures.data.sweep import Sweep
+
+_RATIOS = ("speedup", "slowdown", "ratio", "efficiency")
+_PRICED = {
+    "gflops": ("compute rate", "GFLOP/s"),
+    "gbps": ("memory traffic", "GB/s"),
+    "arithmetic_intensity": ("arithmetic intensity", "FLOP/B"),
+    "predicted": ("predicted time", "s"),
+}
+
+
+@dataclass(frozen=True)
+class Quantity:
+    name: str
+    title: str
+    unit: str
+    metric: str
+    """The metric of the series that it is computed from."""
+    lower_is_better: bool = True
+
+    @property
+    def is_metric(self) -> bool:
+        return self.name == self.metric
+
+
+def names(sweep: Sweep) -> list[str]:
+    return [*sweep.metrics, *_RATIOS, *_PRICED]
+
+
+def find(sweep: Sweep, name: str | None, key: Key) -> Quantity:
+    """By default, the compared metric. A metric hides a computed quantity of the same name."""
+    name, compared = name or sweep.metrics[0], sweep.metrics[0]
+    if name in sweep.metrics:
+        rows = sweep.summary.take(sweep.summary.has("metric", name) & sweep.summary["usable"])
+        unit = rows.keys(["unit"])[0][0] or "" if len(rows) else ""
+        lower = sweep.lower_is_better if sweep.among and name == compared else "/s" not in unit
+        return Quantity(name, name.replace("_", " "), unit, name, lower)
+    if name in _PRICED:
+        if name not in sweep.summary.columns or np.isnan(sweep.summary[name]).all():
+            raise UserError(
+                f"no series has a value for {name}. Give the sweep a cost, such as "
+                "cost: {flops: 2 * size**3, bytes: 24 * size**2}",
+                key,
+            )
+        return Quantity(name, *_PRICED[name], "time", lower_is_better=name == "predicted")
+    if name in _RATIOS:
+        unit = "%" if name == "efficiency" else "×"
+        return Quantity(name, name, unit, compared, name in ("slowdown", "ratio"))
+    hint = "It is a parameter" if name in sweep.parameters else "It is not a metric"
+    raise UserError(f"'{name}' cannot be plotted here. {hint}. {suggest(name, names(sweep))}", key)
+
+
+def with_ranking(sweep: Sweep, rows: Frame) -> Frame:
+    """Adds `ranked`, and gives ranked series the value and interval that they were judged by."""
+    ranked = np.zeros(len(rows), dtype=bool)
+    value, (low, high) = rows["value"], np.full((2, len(rows)), np.nan)
+    if sweep.among and rows.has("metric", sweep.metrics[0]).all():
+        found = rows.match(sweep.ranking, [*sweep.identity, "part"])
+        judged = pick(sweep.ranking["value"], found)
+        ranked = np.isfinite(judged) & rows["usable"]
+        value = np.where(ranked, judged, value)
+        low, high = (pick(sweep.ranking[end], found) for end in ("value_low", "value_high"))
+    return rows.assign(ranked=ranked, value=value, low=low, high=high)
+
+
+def with_intervals(sweep: Sweep, rows: Frame) -> tuple[Frame, str]:
+    """Fills `low` and `high` with one kind of interval for all the rows, and names the kind."""
+    usable = rows["usable"]
+    if np.isfinite(rows["low"][usable]).all():
+        return rows, "95% intervals"
+    launches = sweep.launches
+    length = int(max(rows["id"].max(), launches["id"].max(initial=0))) + 1
+    if (np.bincount(launches["id"], minlength=length)[rows["id"]] > 1).any():
+        low, high = (end[rows["id"]] for end in extremes(launches["id"], launches["value"], length))
+        kind = "the range of the launches"
+    else:
+        low, high = (
+            np.where(np.isnan(rows[end]), rows[f"reported_{end}"], rows[end])
+            for end in ("min", "max")
+        )
+        kind = "the range of the iterations"
+    low, high = np.where(usable, (low, high), np.nan)
+    return rows.assign(low=low, high=high), kind if (high > low).any() else ""
+
+
+def scaled(rows: Frame, factor: np.ndarray, invert: bool) -> Frame:
+    """Values and intervals times `factor`, or `factor` over them."""
+    ends = (rows[name] for name in ("value", "low", "high"))
+    results = [factor / end if invert else factor * end for end in ends]
+    value, one, other = (np.where(np.isfinite(each), each, np.nan) for each in results)
+    return rows.assign(value=value, low=np.minimum(one, other), high=np.maximum(one, other))
+
+
+def baseline_values(sweep: Sweep, rows: Frame) -> np.ndarray:
+    known = sweep.ranking.take(sweep.ranking["vs_baseline"] > 0)
+    return pick(known["value"] / known["vs_baseline"], rows.match(known, [*sweep.per, "part"]))
+
+
+def compute(sweep: Sweep, rows: Frame, quantity: Quantity, key: Key) -> Frame:
+    """Turns the metric's values into the quantity's."""
+    name = quantity.name
+    if quantity.is_metric:
+        return rows
+    if name in ("gflops", "gbps"):
+        return scaled(rows, rows[name] * rows["value"], invert=True)
+    if name in _PRICED:
+        unknown = np.full(len(rows), np.nan)
+        value = np.where(rows["usable"], rows[name], np.nan)
+        return rows.assign(value=value, low=unknown, high=unknown)
+    if name == "efficiency":
+        raise UserError("efficiency follows a line from its first x. Use kind: lines", key)
+    if name == "ratio" and sweep.among:
+        leaders = sweep.ranking.take(sweep.ranking["rank"] == 1)
+        reference = pick(leaders["value"], rows.match(leaders, [*sweep.per, "part"]))
+    elif name != "ratio" and sweep.baseline:
+        reference = baseline_values(sweep, rows)
+    else:
+        needed = "among: [method]" if name == "ratio" else "baseline: {method: naive}"
+        raise UserError(f"{name} needs a comparison, such as compare: {{{needed}}}", key)
+    if quantity.lower_is_better == sweep.lower_is_better:
+        return scaled(rows, 1 / reference, invert=False)
+    return scaled(rows, reference, invert=True)

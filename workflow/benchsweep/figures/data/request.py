@@ -1,0 +1,210 @@
+"""One figure's keys, checked against its sweep, and the series that they select."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from benchsweep import wording
+from benchsweep.config.expressions import Expression
+from benchsweep.config.sections import Figure
+from benchsweep.errors import Key, UserError, suggest
+from benchsweep.figures.data import quantities
+from benchsweep.figures.data.frame import Frame, pick
+from benchsweep.figures.data.quantities import Quantity
+from benchsweep.figures.data.sweep import Sweep
+
+
+class NothingUsable(Exception):
+    """Every selected series has failed. The figure then lists them."""
+
+    def __init__(self, rows: Frame) -> None:
+        self.rows = rows
+
+
+@dataclass
+class Request:
+    sweep: Sweep
+    name: str
+    spec: Figure
+    may_slice: bool = False
+    """A default figure shows a slice of a sweep that has too many panels, where a user's fails."""
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """Sentences for the caption, on what was selected."""
+
+    def key(self, field: str) -> Key:
+        return ("figures", self.name, field)
+
+    def error(self, field: str, message: str) -> UserError:
+        return UserError(message, self.key(field))
+
+    def warn(self, message: str) -> None:
+        if (sentence := f"Figure {self.name}: {message}") not in self.warnings:
+            self.warnings.append(sentence)
+
+    @property
+    def dimensions(self) -> list[str]:
+        return [*self.sweep.parameters, "part"]
+
+    def parameters(self, field: str, names: Sequence[str] | None = None) -> list[str]:
+        """The parameters that the key `field` names."""
+        names = getattr(self.spec, field) or [] if names is None else names
+        for name in names:
+            if name not in self.dimensions:
+                hint = suggest(name, self.dimensions)
+                raise self.error(field, f"{field} names '{name}', which is not a parameter. {hint}")
+        return list(dict.fromkeys(names))
+
+    def quantity(self, field: str = "y", default: str | None = None) -> Quantity:
+        given = getattr(self.spec, field) or [default]
+        names = [given] if isinstance(given, str) else given
+        if len(names) > 1:
+            raise self.error(field, f"{field} takes one quantity here. Draw a figure for each")
+        return quantities.find(self.sweep, names[0], self.key(field))
+
+    def metric(self) -> Quantity:
+        """`y`, for the kinds that draw samples."""
+        if not (quantity := self.quantity()).is_metric:
+            metrics = ", ".join(self.sweep.metrics)
+            raise self.error("y", f"{self.spec.kind} draws measured values. Choose from: {metrics}")
+        return quantity
+
+    def plane(self) -> tuple[list[str], list[str], Quantity]:
+        """The parameters along x and y, and the quantity over them: `z`, or else `y` or `color`."""
+        x, known = self.parameters("x"), set(quantities.names(self.sweep)) - set(self.dimensions)
+        if self.spec.y and self.spec.y[0] in known:
+            return x[:1], x[1:], self.quantity("y")
+        if self.spec.color and self.spec.color[0] in known:
+            quantity = self.quantity("color")
+            self.spec = self.spec.model_copy(update={"color": None})
+            return x, self.parameters("y"), quantity
+        y = self.parameters("y")
+        return (x, y, self.quantity("z")) if y else (x[:1], x[1:], self.quantity("z"))
+
+    def is_log(self, side: str, values: np.ndarray) -> bool | None:
+        """What `log` says of an axis, or None. A plain `true` means every numeric axis."""
+        if self.spec.log is None:
+            return None
+        wanted = self.spec.log if isinstance(self.spec.log, bool) else side in self.spec.log
+        if wanted and (values <= 0).any():
+            self.warn(
+                "an axis is linear, because a logarithmic one would lose values of 0 or less."
+            )
+            return False
+        return wanted
+
+    def select(self, rows: Frame, every_part: bool = False) -> Frame:
+        """The rows that `part` and `where` keep. `every_part` is the default in place of total."""
+        spec = self.spec
+        where = Expression(spec.where, self.key("where")) if spec.where else None
+        named = [*(spec.x or []), *(spec.y or []), *(spec.color or []), *(spec.facet or [])]
+        named += where.names if where else []
+        parts = [part for (part,) in rows.keys(["part"])]
+        if spec.part is not None:
+            if spec.part not in parts:
+                hint = suggest(spec.part, parts)
+                raise self.error("part", f"no series has the part '{spec.part}'. {hint}")
+            rows = rows.take(rows.has("part", spec.part))
+        elif "total" in parts and not every_part and "part" not in named:
+            rows = rows.take(rows.has("part", "total"))
+        if where:
+            where.require(self.dimensions)
+            names = sorted(where.names)
+            rows = rows.take(
+                rows.map(names, lambda key: bool(where(dict(zip(names, key, strict=True)))))
+            )
+            if not len(rows):
+                raise self.error("where", self._keeps_nothing(where))
+            self.notes.append(f"Only where {spec.where}.")
+        return rows
+
+    def _keeps_nothing(self, where: Expression) -> str:
+        levels = self.sweep.summary.levels
+        found = [
+            f"{name} is {', '.join(map(wording.scalar, levels[name][:8]))}"
+            + ("..." if len(levels[name]) > 8 else "")
+            for name in sorted(where.names)
+        ]
+        return ". ".join([f'"{where.text}" keeps no series', *found])
+
+    def series(self, quantity: Quantity, measured_parts: bool = False) -> Frame:
+        """The selected series of the quantity's metric, at every setting.
+
+        With `measured_parts` the default is each part that the log has, and not their total.
+        """
+        rows = self.sweep.series
+        rows = rows.take(rows.has("metric", quantity.metric))
+        if measured_parts and self.spec.part is None:
+            rows = rows.take(rows["id"] < len(self.sweep.summary))
+            if len(parts := rows.take(~rows.has("part", "total"))):
+                rows = rows.take(rows["usable"] & rows.has("part", "total")).append(parts)
+        rows = self.select(rows, every_part=measured_parts)
+        usable = rows.take(rows["usable"])
+        if not len(usable):
+            raise NothingUsable(rows)
+        if len(units := usable.keys(["unit"])) > 1:
+            raise self.error(
+                "where",
+                f"{quantity.metric} comes in the units {units[0][0]!r} and {units[1][0]!r}, which "
+                "cannot share an axis. Keep one kind with `where`",
+            )
+        return quantities.with_ranking(self.sweep, rows)
+
+    def at_best(self, rows: Frame, shown: Sequence[str]) -> Frame:
+        """Each candidate at its best of the settings not `shown`; then the best over `best`."""
+        sweep, best = self.sweep, self.parameters("best")
+        shown = [*shown, *self.parameters("color"), *self.parameters("facet"), "part"]
+        hidden = [name for name in sweep.tune if name not in shown and self.spec.tuned]
+        if not hidden and not best:
+            return rows
+        rows = self._with_merit(rows)
+        kept = [name for name in [*sweep.identity, *shown] if name not in hidden]
+        if rows.count(kept) < len(rows):
+            self.notes.append(f"Each stands at its best {', '.join(hidden)}.")
+            rows = rows.first_of_each(kept, ~rows["usable"], ~rows["chosen"], rows["merit"])
+        if best:
+            self.notes.append(f"Only the best {', '.join(best)} is drawn.")
+            following = [name for name in kept if name not in shown and rows.determines(best, name)]
+            following += [name for name in sweep.info.cut_from if name not in shown]
+            rest = [name for name in kept if name not in [*best, *following]]
+            rows = rows.first_of_each(rest, rows["merit"])
+        return rows
+
+    def _with_merit(self, rows: Frame) -> Frame:
+        """The compared metric picks the best, whichever metric is drawn."""
+        sweep, judged = self.sweep, rows
+        found = np.arange(len(rows))
+        if not rows.has("metric", sweep.metrics[0]).all():
+            judged = sweep.series.take(sweep.series.has("metric", sweep.metrics[0]))
+            judged = quantities.with_ranking(sweep, judged)
+            found = rows.match(judged, self.dimensions)
+        merit = pick(judged["value"], found) * (1 if sweep.lower_is_better else -1)
+        return rows.assign(merit=merit, chosen=pick(judged["ranked"], found) == 1)
+
+    def compute(self, rows: Frame, quantity: Quantity, field: str = "y") -> Frame:
+        """`value` becomes the quantity. A usable series that has none is counted in a warning."""
+        return self.checked(
+            quantities.compute(self.sweep, rows, quantity, self.key(field)), quantity
+        )
+
+    def checked(self, rows: Frame, quantity: Quantity) -> Frame:
+        lacking = rows["usable"] & np.isnan(rows["value"])
+        if lacking.any():
+            cause = "the cost gives it none, or its time is 0"
+            if quantity.unit in ("×", "%"):
+                cause = "what it is measured against is missing, has failed or is 0"
+            self.warn(
+                f"{wording.count(int(lacking.sum()), 'series')} with no {quantity.name} cannot be "
+                f"drawn, such as {self.describe(rows.take(lacking))}: {cause}."
+            )
+        if np.isnan(rows["value"]).all():
+            raise NothingUsable(rows)
+        return rows.take(~lacking)
+
+    def describe(self, rows: Frame) -> str:
+        """The first row's point."""
+        summary = self.sweep.summary
+        names = [name for name in self.sweep.identity if len(summary.levels[name]) > 1]
+        (key,) = rows.take(np.arange(1)).keys(names)
+        return wording.point(dict(zip(names, key, strict=True))) or "the only point"

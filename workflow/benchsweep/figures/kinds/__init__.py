@@ -1,0 +1,1 @@
+"""The kinds of figure, a file each. `figures.registry` lists them."""

@@ -1,0 +1,92 @@
+"""A quantity over two settings, with the best of each panel marked."""
+
+import numpy as np
+from matplotlib import colormaps
+
+from benchsweep import wording
+from benchsweep.figures import marks
+from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data.quantities import Quantity
+from benchsweep.figures.data.request import Request
+from benchsweep.figures.layout import scales, text
+from benchsweep.figures.layout.axis import value_axes
+from benchsweep.figures.layout.legend import ColorBar, Entry, Legend
+from benchsweep.figures.layout.page import Panel
+from benchsweep.figures.maps import Map
+from benchsweep.figures.view import Drawing, View, default_plane
+
+KEYS = ("x", "y", "z", "log", "best", "tuned")
+_BEST = "#d7263d"
+_MOST_LABELS = 260
+
+
+def draw(request: Request) -> Drawing:
+    x, y, quantity = request.plane()
+    rows = request.series(quantity)
+    x, y = default_plane(request, rows, x, y, prefer=request.sweep.tune)
+    rows = request.compute(request.at_best(rows, [*x, *y]), quantity, "z")
+    view = View(request, rows, [*x, *y])
+
+    shades, shown = _shades(view, quantity)
+    everything = scales.finite(*shades)
+    log = request.is_log("y", everything)
+    log = scales.spans_decades(everything, 4) if log is None else log
+    scale = scales.fitted(everything, log, shown.unit, padding=(0, 0))
+    colors = colormaps["viridis_r" if shown.lower_is_better else "viridis"]
+    extras = [Entry("best", _BEST, "s", hollow=True), *marks.failure_entries(view.rows)]
+    legends = [ColorBar(value_axes([scale], shown.title)[0], colors), Legend(extras)]
+    grid = Map(view, x, y)
+    title = f"{quantity.title} by {text.listing([*x, *y])}" if x else quantity.title
+    placed = grid.lay_out(
+        title, legends, (0.42, 0.27) if grid.cells <= _MOST_LABELS else (0.17, 0.16)
+    )
+    for (panel, part), shade in zip(placed, shades, strict=True):
+        fills = colors(scale.fraction(shade))
+        fills[~part["usable"]] = colors.with_extremes(bad=marks.EMPTY_CELL).get_bad()
+        _draw_panel(panel, part, fills, grid, quantity)
+    return view.drawing("Lighter is better, and a white cell was not measured.")
+
+
+def _best(rows: Frame, quantity: Quantity) -> float:
+    values = scales.finite(rows["value"])
+    return (
+        float(values.min() if quantity.lower_is_better else values.max()) if len(values) else np.nan
+    )
+
+
+def _shades(view: View, quantity: Quantity) -> tuple[list[np.ndarray], Quantity]:
+    """Values; or, where panels lie far apart, each value against its own panel's best."""
+    values = [panel["value"] for panel in view.panels]
+    bests = np.array([_best(panel, quantity) for panel in view.panels])
+    if np.nanmin(view.rows["value"]) <= 0 or not scales.spans_decades(bests, 2.5):
+        return values, quantity
+    sign = 1 if quantity.lower_is_better else -1
+    ratios = [(value / best) ** sign for value, best in zip(values, bests, strict=True)]
+    return ratios, Quantity("ratio", "against the panel's best", "×", quantity.metric)
+
+
+def _draw_panel(
+    panel: Panel, rows: Frame, fills: np.ndarray, grid: Map, quantity: Quantity
+) -> None:
+    axes, x, y, usable = panel.axes, rows["column"], rows["row"], rows["usable"]
+    width, height = grid.cell(panel)
+    marks.cells(axes, x, y, fills, roomy=min(width, height) > 0.08)
+    marks.crosses(axes, x[~usable], y[~usable], markersize=min(4.6, 50 * min(width, height)))
+    best = rows["value"] == _best(rows, quantity)
+    reach_x, reach_y = max(0.5, 0.04 / width), max(0.5, 0.04 / height)
+    corners = (x[best] - reach_x, y[best] - reach_y, x[best] + reach_x, y[best] + reach_y)
+    marks.boxes(
+        axes, *corners, facecolors="none", edgecolors=_BEST, linewidths=1.5, clip_on=False, zorder=2
+    )
+    labels = [
+        wording.quantity(value, quantity.unit) for value in rows["value"][usable][:_MOST_LABELS]
+    ]
+    labels = [label.replace(" ", "\u2009").replace("\u2009×", "×") for label in labels]
+    if quantity.unit not in ("s", "B", "×"):
+        labels = [label.split("\u2009")[0] for label in labels]
+    size = min(text.SMALL, (width - 0.04) / max(text.widest(labels, 1), 1e-9))
+    if grid.cells <= _MOST_LABELS and size >= 5 and height >= 0.12:
+        for column, row, label, fill in zip(
+            x[usable], y[usable], labels, fills[usable], strict=True
+        ):
+            marks.write(axes, column, row, label, color=marks.ink_on(fill), size=size)

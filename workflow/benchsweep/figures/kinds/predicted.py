@@ -1,0 +1,43 @@
+"""The cost model's time against the measured one."""
+
+import numpy as np
+
+from benchsweep.figures import marks
+from benchsweep.figures.clouds import Cloud
+from benchsweep.figures.data import quantities
+from benchsweep.figures.data.request import Request
+from benchsweep.figures.layout import scales, text
+from benchsweep.figures.layout.axis import value_axes
+from benchsweep.figures.layout.legend import Entry
+from benchsweep.figures.layout.page import PanelSize
+from benchsweep.figures.layout.sheet import INK, MUTED
+from benchsweep.figures.view import Drawing
+
+KEYS = ("color", "log", "best", "tuned")
+
+
+def draw(request: Request) -> Drawing:
+    predicted = quantities.find(request.sweep, "predicted", request.key("kind"))
+    rows = request.at_best(request.series(predicted, measured_parts=True), [])
+    rows = rows.assign(x=np.where(rows["predicted"] > 0, rows["predicted"], np.nan))
+    rows = request.checked(rows.assign(value=rows["value"] + 0 * rows["x"]), predicted)
+    cloud = Cloud(request, rows)
+    view, usable = cloud.view, cloud.view.rows.take(cloud.view.rows["usable"])
+
+    both = np.append(usable["x"], usable["value"])
+    log = request.is_log("y", both)
+    scale = scales.fitted(both, bool((both > 0).all()) if log is None else log, "s")
+    x_axes, y_axes = (
+        value_axes([scale], name) * len(view.panels) for name in ("predicted time", "measured time")
+    )
+    ratio = float(np.median(usable["value"] / usable["x"]))
+    guides = [Entry("as predicted", INK, dashes="-")]
+    guides.append(Entry(f"median: {text.times(ratio)} the prediction", MUTED, dashes="--"))
+    size = PanelSize(widest=3.9, aspect=1.0)
+    ends = np.array([scale.low, scale.high])
+    title = "measured against predicted time"
+    for panel, part in view.lay_out(title, x_axes, y_axes, size, cloud.legends(*guides)):
+        marks.line(panel.axes, ends, ends, color=INK, linewidth=0.9)
+        marks.line(panel.axes, ends, ends * ratio, color=MUTED, linestyle="--", linewidth=0.9)
+        cloud.draw(panel, part)
+    return view.drawing("A dot is one series. Above the solid line it is slower than predicted.")

@@ -1,0 +1,57 @@
+"""One quantity against another, such as time against peak memory."""
+
+import numpy as np
+
+from benchsweep.figures.clouds import Cloud
+from benchsweep.figures.data import quantities
+from benchsweep.figures.data.frame import Frame, pick
+from benchsweep.figures.data.quantities import Quantity
+from benchsweep.figures.data.request import Request
+from benchsweep.figures.layout.page import PanelSize
+from benchsweep.figures.view import Drawing
+
+KEYS = ("x", "y", "color", "log", "best", "tuned")
+
+
+def draw(request: Request) -> Drawing:
+    sweep, spec = request.sweep, request.spec
+    others = [metric for metric in sweep.metrics if metric not in (spec.x or [])]
+    y = request.quantity("y", default=(others or sweep.metrics)[0])
+    others = [metric for metric in sweep.metrics if metric != y.name]
+    if not spec.x and not others:
+        raise request.error(
+            "x",
+            f"scatter needs an x, since the sweep's only metric is {y.name}. Name a numeric "
+            "parameter, or a quantity such as gflops",
+        )
+    parameter = spec.x[0] if spec.x and len(spec.x) == 1 and spec.x[0] in sweep.parameters else None
+    rows = request.at_best(request.series(y), [parameter] if parameter else [])
+    if parameter:
+        if not rows.is_numeric(parameter):
+            raise request.error("x", f"{parameter} is not a number. Use kind: spread or bars")
+        x, along = Quantity(parameter, parameter, "", ""), rows.numeric(parameter)
+    else:
+        x = request.quantity("x", default=(others or [y.name])[0])
+        along = _values_of(request, x, rows)
+    request.checked(rows.assign(value=along), x)
+    rows = rows.assign(x=along).take(np.isfinite(along) | ~rows["usable"])
+    cloud = Cloud(request, request.compute(rows, y))
+
+    view = cloud.view
+    x_axes = view.value_axes(x, lambda panel: panel["x"], "x")
+    y_axes = view.value_axes(y, lambda panel: panel["value"], "y")
+    title = f"{y.title} against {x.title}"
+    for panel, part in view.lay_out(title, x_axes, y_axes, PanelSize(widest=4.6), cloud.legends()):
+        cloud.draw(panel, part)
+    return view.drawing("A dot is one series.")
+
+
+def _values_of(request: Request, quantity: Quantity, points: Frame) -> np.ndarray:
+    """A metric that has no parts, such as peak memory, serves every part of its point."""
+    sweep = request.sweep
+    rows = sweep.series.take(sweep.series.has("metric", quantity.metric))
+    rows = quantities.compute(
+        sweep, quantities.with_ranking(sweep, rows), quantity, request.key("x")
+    )
+    names = request.dimensions if rows.count(["part"]) > 1 else sweep.parameters
+    return pick(rows["value"], points.match(rows, names))

@@ -1,0 +1,86 @@
+"""Each launch as a dot, to show how far the evidence scatters."""
+
+import numpy as np
+
+from benchsweep.figures import marks
+from benchsweep.figures.coloring import Coloring
+from benchsweep.figures.data import facets
+from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data.request import Request
+from benchsweep.figures.layout import text
+from benchsweep.figures.layout.legend import Entry, Legend
+from benchsweep.figures.layout.page import Panel
+from benchsweep.figures.layout.sheet import INK
+from benchsweep.figures.slots import Slots
+from benchsweep.figures.view import Drawing, View, default_color
+
+KEYS = ("x", "y", "color", "log", "best", "tuned")
+
+
+def draw(request: Request) -> Drawing:
+    sweep, quantity = request.sweep, request.metric()
+    x = request.parameters("x")
+    rows = request.at_best(request.series(quantity), x)
+    color = default_color(request, rows, x or sweep.per)
+    if not x:
+        problems = rows.count(facets.unshown(request, rows, color))
+        x = color if color and problems <= 12 else facets.spread_over_x(request, rows, color)
+    if request.spec.color is None and set(sweep.among) <= set(x):
+        color = sweep.among or color
+    coloring = Coloring(sweep, color)
+    view = View(request, rows, [*x, *coloring.names])
+    slots = Slots(view, x, coloring)
+    seen, noun = _observations(request, view.rows)
+
+    def values(panel: Frame) -> np.ndarray:
+        return np.append(panel["value"], seen["value"][np.isin(seen["id"], panel["id"])])
+
+    axes = view.value_axes(quantity, values, log_from=10, padding=(0.1, 0.06))
+    extras = Legend([Entry("median", INK, dashes="-"), *marks.failure_entries(view.rows)])
+    legends = [extras] if slots.names_its_colors else [coloring.legend(view.rows), extras]
+    title = f"{quantity.title} of each {noun}" + (f" by {text.listing(x)}" if x else "")
+    for panel, part in slots.lay_out(title, axes, legends):
+        _draw_panel(panel, part, seen, slots)
+    if noun == "series":
+        return view.drawing("The logs hold one number for each series, so no spread is known.")
+    order = "top to bottom" if slots.sideways else "left to right"
+    return view.drawing(f"A dot is one {noun}. Within a group they run from {order} in order.")
+
+
+def _observations(request: Request, rows: Frame) -> tuple[Frame, str]:
+    """Launches. Where no series has two, the next best evidence."""
+    sweep, ids = request.sweep, rows["id"][rows["usable"]]
+    launches = sweep.launches.take(np.isin(sweep.launches["id"], ids))
+    if launches.count(["id"]) < len(launches):
+        return launches, "launch"
+    steady = sweep.iterations.take(
+        sweep.iterations["steady"] & np.isin(sweep.iterations["id"], ids)
+    )
+    if len(steady) > len(launches):
+        return steady, "iteration"
+    return rows.take(rows["usable"]), "series"
+
+
+def _draw_panel(panel: Panel, rows: Frame, seen: Frame, slots: Slots) -> None:
+    seen = seen.take(np.isin(seen["id"], rows["id"]))
+    seen = seen.take(np.argsort(seen["id"], kind="stable"))
+    _, first, group, sizes = np.unique(seen["id"], True, True, True)
+    offset = ((np.arange(len(seen)) - first[group] + 0.5) / sizes[group] - 0.5) * slots.width * 0.8
+    size = min(marks.dot_size(len(seen)), 4.4, max(1.8, slots.inches(panel) * 50))
+    for style, own in slots.coloring.groups(rows):
+        marks.crosses(
+            panel.axes, color=style.color, **slots.at_foot(panel, own["slot"][~own["usable"]])
+        )
+        own = own.take(own["usable"])
+        mine = np.isin(seen["id"], own["id"])
+        by_id = np.argsort(own["id"])
+        slot = own["slot"][by_id[np.searchsorted(own["id"], seen["id"][mine], sorter=by_id)]]
+        marks.dots(
+            panel.axes, *slots.xy(slot + offset[mine], seen["value"][mine]), style, size, alpha=0.85
+        )
+    half = slots.width / 2
+    ends = (
+        *slots.xy(rows["slot"] - half, rows["value"]),
+        *slots.xy(rows["slot"] + half, rows["value"]),
+    )
+    marks.strokes(panel.axes, *ends, color=INK, linewidth=1.0)

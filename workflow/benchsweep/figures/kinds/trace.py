@@ -1,0 +1,85 @@
+"""Iterations in the order that they ran, with the warm-up set apart."""
+
+import numpy as np
+
+from benchsweep.figures import marks
+from benchsweep.figures.coloring import Coloring
+from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data.request import Request
+from benchsweep.figures.layout import scales
+from benchsweep.figures.layout.axis import NumberAxis
+from benchsweep.figures.layout.legend import Entry, Legend
+from benchsweep.figures.layout.page import Panel, PanelSize
+from benchsweep.figures.view import Drawing, View, default_color
+
+KEYS = ("y", "color", "log", "best", "tuned")
+_SHADE = "#eef0f3"
+
+
+def draw(request: Request) -> Drawing:
+    sweep, quantity = request.sweep, request.metric()
+    rows = request.at_best(request.series(quantity, measured_parts=True), [])
+    if (rows["id"] >= len(sweep.summary)).any():
+        raise request.error(
+            "part", "the parts are timed apart, so total has no iterations. Name one"
+        )
+    coloring = Coloring(sweep, default_color(request, rows, []))
+    view = View(request, rows, coloring.names)
+    seen = _in_order(sweep.iterations.take(np.isin(sweep.iterations["id"], view.rows["id"])))
+    if not len(seen):
+        raise request.error("kind", "the logs hold no iterations, only summaries. Use kind: bars")
+
+    def own(panel: Frame) -> Frame:
+        return seen.take(np.isin(seen["id"], panel["id"]))
+
+    scale = scales.of_parameter(seen["step"], log=False, padding=0.04)
+    x_axes = [NumberAxis(scale, "iteration", grid=False)] * len(view.panels)
+    y_axes = view.value_axes(quantity, lambda panel: own(panel)["value"], log_from=10)
+    extras = marks.failure_entries(view.rows)
+    if has_warm_up := not seen["steady"].all():
+        extras.insert(0, Entry("warm-up", marker="o", hollow=True))
+    legends = [coloring.legend(view.rows, line=True), Legend(extras)]
+    title = f"{quantity.title} of each iteration"
+    for panel, part in view.lay_out(title, x_axes, y_axes, PanelSize(aspect=0.62), legends):
+        _draw_panel(panel, part, own(part), coloring)
+    return view.drawing(
+        "A line is one launch, and its first steady iteration is number 1.",
+        "The warm-up is shaded, and counts towards no result." if has_warm_up else "",
+    )
+
+
+def _in_order(seen: Frame) -> Frame:
+    """Adds `run`, which tells launches apart, and `step`, which lines up the ends of warm-ups."""
+    run = seen.ids(["id", "launch"])
+    seen = seen.assign(run=run).take(np.argsort(run, kind="stable"))
+    position = np.arange(len(seen), dtype=float)
+    first_steady = np.zeros(seen.count(["run"]))
+    np.maximum.at(first_steady, seen["run"], position + 1)
+    np.minimum.at(first_steady, seen["run"][seen["steady"]], position[seen["steady"]])
+    return seen.assign(step=position - first_steady[seen["run"]] + 1)
+
+
+def _draw_panel(panel: Panel, rows: Frame, seen: Frame, coloring: Coloring) -> None:
+    axes = panel.axes
+    if (seen["step"] < 1).any():
+        (left, _), (low, high) = axes.get_xlim(), axes.get_ylim()
+        marks.boxes(axes, [left], [low], [0.5], [high], facecolors=_SHADE, linewidths=0, alpha=0.7)
+    is_sparse = len(seen) and panel.box.width / (np.ptp(seen["step"]) + 1) > 0.05
+    size = min(3.4, marks.dot_size(len(seen)))
+    failing = 0
+    for style, group in coloring.groups(rows):
+        own = seen.take(np.isin(seen["id"], group["id"][group["usable"]]))
+        breaks = np.flatnonzero(np.diff(own["run"])) + 1
+        x, y = (np.insert(own[name], breaks, np.nan) for name in ("step", "value"))
+        shade = 1 if not len(breaks) else 0.6 if len(breaks) < 10 else 0.35
+        marks.line(
+            axes, x, y, color=style.color, linestyle=style.dashes, linewidth=0.7, alpha=shade
+        )
+        warm_up, steady = own.take(~own["steady"]), own.take(own["steady"])
+        hollow = {"mfc": "white", "mec": style.color, "mew": 0.7}
+        marks.dots(axes, warm_up["step"], warm_up["value"], style, size, **hollow)
+        if is_sparse:
+            marks.dots(axes, steady["step"], steady["value"], style, size)
+        if not group["usable"].all():
+            marks.corner_cross(panel, failing, style.color)
+            failing += 1

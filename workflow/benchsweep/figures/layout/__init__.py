@@ -1,0 +1,1 @@
+"""The page around the data: titles, legend, axes and panels, measured and placed once."""

@@ -1,0 +1,168 @@
+"""An axis of categories. Several parameters make a small table, with a tier for each."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from benchsweep.figures.data.frame import Frame, Values
+from benchsweep.figures.layout import text
+from benchsweep.figures.layout.axis import GAP, Axis, Side, edge
+from benchsweep.figures.layout.sheet import FAINT, INK, MUTED, Box, Sheet
+
+_LONGEST = {"x": 1.7, "y": 2.8}
+_SLANT = 40
+
+
+@dataclass(frozen=True)
+class _Tier:
+    """One parameter's labels. Neighbours with the same value share one."""
+
+    name: str
+    starts: np.ndarray
+    lengths: np.ndarray
+    values: list[object]
+    labels: list[str]
+    thickness: float
+    rotation: int = 0
+    stride: int = 1
+    dots: bool = False
+
+
+class CategoryAxis(Axis):
+    """Category `i` of `keys` lies at `i`. Along y a list runs downwards, and a map upwards."""
+
+    def __init__(
+        self, names: Sequence[str], keys: Sequence[Values], upwards: bool = False, line: bool = True
+    ) -> None:
+        self.names, self.keys, self.upwards, self.line = names, keys, upwards, line
+        self.title = names[0] if len(names) == 1 else ""
+        self._tiers_for: dict[tuple[Side, float], list[_Tier]] = {}
+
+    @cached_property
+    def _positions(self) -> dict[Values, int]:
+        return {key: position for position, key in enumerate(self.keys)}
+
+    def place(self, rows: Frame) -> np.ndarray:
+        return rows.map(self.names, self._positions.__getitem__).astype(float)
+
+    def fits_level(self, length: float) -> bool:
+        """Whether, along x, no label needs turning."""
+        return not any(tier.rotation for tier in self._tiers("x", length))
+
+    def thickness(self, side: Side, length: float) -> float:
+        return GAP / 2 + sum(tier.thickness for tier in self._tiers(side, length))
+
+    def overhang(self, side: Side, length: float) -> float:
+        if len(self.names) > 1:
+            return text.widest(self.names, text.SMALL) + GAP if side == "x" else text.LINE
+        slanted = [tier for tier in self._tiers(side, length) if tier.rotation]
+        pitch, lean = length / len(self.keys), math.cos(math.radians(_SLANT))
+        labels = enumerate(slanted[0].labels[:12] if slanted else [])
+        return max((text.width(each) * lean - (i + 0.5) * pitch for i, each in labels), default=0)
+
+    def draw(self, sheet: Sheet, axes: Axes, box: Box, side: Side, labelled: bool) -> None:
+        limits = (-0.5, len(self.keys) - 0.5)
+        forwards = side == "x" or self.upwards
+        axes.set(**{f"{side}lim": limits if forwards else limits[::-1]})
+        if self.line:
+            sheet.rule([edge(box, side)], MUTED)
+        if not labelled:
+            return
+        length = box.width if side == "x" else box.height
+        origin = box.left if side == "x" else box.bottom if forwards else box.top
+        pitch = length / len(self.keys) * (1 if forwards else -1)
+        near = (box.bottom if side == "x" else box.left) - GAP / 2
+        for tier in self._tiers(side, length):
+            _draw_tier(sheet, tier, side, origin, pitch, near)
+            if len(self.names) > 1:
+                look = {"size": text.SMALL, "color": MUTED}
+                if side == "x":
+                    sheet.write(
+                        box.left - GAP, near - tier.thickness / 2, tier.name, "right", **look
+                    )
+                else:
+                    sheet.write(near - GAP / 2, box.top + 0.08, tier.name, "right", **look)
+            near -= tier.thickness
+
+    def _tiers(self, side: Side, length: float) -> list[_Tier]:
+        """From the panel outwards, which is from the last parameter to the first."""
+        if (side, length) not in self._tiers_for:
+            depths = reversed(range(len(self.names)))
+            pitch = length / len(self.keys)
+            self._tiers_for[side, length] = [self._tier(depth, side, pitch) for depth in depths]
+        return self._tiers_for[side, length]
+
+    def _tier(self, depth: int, side: Side, pitch: float) -> _Tier:
+        name, is_table = self.names[depth], len(self.names) > 1
+        column = [key[depth] for key in self.keys]
+        heading = text.width(name, text.SMALL) if is_table else 0
+        if is_table and pitch >= 0.08 and any(isinstance(value, bool) for value in column):
+            each = np.arange(len(column))
+            thickness = text.LINE if side == "x" else heading + GAP
+            return _Tier(name, each, np.ones_like(each), column, [], thickness, dots=True)
+        runs = [
+            (k[-1], len([*run]))
+            for k, run in itertools.groupby(self.keys, lambda k: k[: depth + 1])
+        ]
+        values, lengths = [run[0] for run in runs], np.array([run[1] for run in runs])
+        labels = [text.label(value) for value in values]
+        room = pitch * float(np.median(lengths) if len(runs) > 24 else lengths.min())
+        stride = math.ceil(0.125 / room)
+        rotation, thickness = 0, text.LINE + 0.02
+        if side == "y":
+            labels = text.shorten(labels, _LONGEST[side] / (1.6 if is_table else 1))
+            thickness = max(text.widest(labels), heading) + GAP * (1.5 if is_table else 0.5)
+        elif not any(isinstance(value, str) for value in values):
+            stride = math.ceil((text.widest(labels) + 0.04) / room)
+        elif text.widest(labels) + 0.05 > room:
+            labels = text.shorten(labels, _LONGEST[side])
+            rotation, stride = 90 if is_table else _SLANT, math.ceil(0.17 / room)
+            thickness = text.widest(labels) * math.sin(math.radians(rotation)) + 0.12
+        if stride > 1:
+            stride = math.ceil(stride * 1.5)
+        starts = np.cumsum(lengths) - lengths
+        return _Tier(name, starts, lengths, values, labels, thickness, rotation, stride)
+
+
+def _draw_tier(
+    sheet: Sheet, tier: _Tier, side: Side, origin: float, pitch: float, near: float
+) -> None:
+    centres = origin + (tier.starts + tier.lengths / 2) * pitch
+    if tier.dots:
+        middle = np.full(len(centres), near - (tier.thickness / 2 if side == "x" else 0.09))
+        for value, face, rim in ((True, INK, INK), (False, "white", FAINT)):
+            chosen = np.array([each is value for each in tier.values])
+            x, y = (centres[chosen], middle[chosen])[:: 1 if side == "x" else -1]
+            sheet.add(Line2D(x, y, linestyle="", marker="o", ms=4.2, mfc=face, mec=rim, mew=0.7))
+        return
+    if tier.stride > 1 and tier.lengths.max() == 1 and len(set(tier.labels)) < len(tier.labels):
+        # A sample of an inner tier that repeats would read as a sequence that is not there.
+        return
+    for at, label in zip(centres[:: tier.stride], tier.labels[:: tier.stride], strict=True):
+        if side == "y":
+            sheet.write(near - GAP / 2, at, label, "right")
+        elif tier.rotation:
+            sheet.write(at, near - 0.06, label, "right", rotation=tier.rotation)
+        else:
+            sheet.write(at, near - tier.thickness / 2, label)
+    if tier.lengths.max() > 1 and tier.stride == 1:
+        reach = np.maximum(tier.lengths * abs(pitch) / 2 - 0.03, 0.01)
+        spans = zip(centres - reach, centres + reach, strict=True)
+        lines = [(a, near, b, near) if side == "x" else (near, a, near, b) for a, b in spans]
+        sheet.rule(lines, FAINT)
+
+
+def category_axes(
+    panels: Sequence[Frame], names: Sequence[str], upwards: bool = False, line: bool = True
+) -> list[CategoryAxis]:
+    """One axis for all the panels, unless they have few categories in common."""
+    keys = panels[0].append(*panels[1:]).keys(names)
+    if len(keys) <= 1.5 * max(panel.count(names) for panel in panels):
+        return [CategoryAxis(names, keys, upwards, line)] * len(panels)
+    return [CategoryAxis(names, panel.keys(names), upwards, line) for panel in panels]

@@ -1,0 +1,43 @@
+"""A grid of cells over two sets of parameters: what winners and heatmap share."""
+
+from collections.abc import Sequence
+
+from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.layout.categories import category_axes
+from benchsweep.figures.layout.legend import Legend
+from benchsweep.figures.layout.page import Panel, PanelSize
+from benchsweep.figures.view import View
+
+
+class Map:
+    def __init__(self, view: View, x: Sequence[str], y: Sequence[str]) -> None:
+        self.view = view
+        upwards = bool(y) and all(map(view.rows.is_numeric, y))
+        self.x = category_axes(view.panels, x, line=False)
+        self.y = category_axes(view.panels, y, upwards, line=False)
+        self.columns, self.rows = (max(len(a.keys) for a in axes) for axes in (self.x, self.y))
+        self.cells = len(view.rows)
+
+    def lay_out(
+        self, title: str, legends: Sequence[Legend], cell: tuple[float, float]
+    ) -> list[tuple[Panel, Frame]]:
+        """The panels, whose rows gain `column` and `row`. Cells get the size `cell` if they can."""
+        panels = len(self.x)
+        tallest = 7.5 if panels == 1 else 4.5 if panels <= 3 else 2.6
+        if self.rows * 0.135 > tallest:
+            tallest = 8.5 if self.rows <= 62 and panels <= 3 else tallest * 0.6
+        height = max(min(self.rows * cell[1], tallest), 0.45)
+        narrowest = min(
+            self.columns * cell[0], 6.0 if panels <= 3 else 2.7 if panels <= 12 else 1.3
+        )
+        widest = min(max(self.columns * cell[0] * 1.5, 1.3), 6.8)
+        size = PanelSize(max(narrowest * 0.9, 1.0), widest, height=height)
+        placed = self.view.lay_out(title, self.x, self.y, size, legends)
+        return [
+            (panel, rows.assign(column=x.place(rows), row=y.place(rows)))
+            for (panel, rows), x, y in zip(placed, self.x, self.y, strict=True)
+        ]
+
+    def cell(self, panel: Panel) -> tuple[float, float]:
+        """The least width and height of a cell on the page."""
+        return panel.box.width / self.columns, panel.box.height / self.rows

@@ -1,0 +1,31 @@
+"""The figure for a selection with no usable series: it lists what failed."""
+
+import numpy as np
+
+from benchsweep import wording
+from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data.request import Request
+from benchsweep.figures.layout import text
+from benchsweep.figures.layout.sheet import MUTED, Sheet
+from benchsweep.figures.view import Drawing
+
+_MOST_LINES = 10
+_ROOM = 5.6
+
+
+def draw(request: Request, rows: Frame) -> Drawing:
+    points = rows.first_of_each(request.sweep.parameters, rows["usable"])
+    title = request.name if request.spec.title is None else request.spec.title
+    caption = f"Nothing to draw: no usable value among {wording.count(len(points), 'point')}."
+    request.warn("it is empty, since none of its series has a usable value. See the failures.")
+    shown = [points.take(np.array([row])) for row in range(min(len(points), _MOST_LINES))]
+    lines = [f"×  {request.describe(point)}: {point.values('status')[0]}" for point in shown]
+    if len(points) > len(shown):
+        lines.append(f"and {len(points) - len(shown):,} more")
+    sheet = Sheet(_ROOM + 0.2, 0.66 + len(lines) * 0.17)
+    top = sheet.height - 0.18
+    sheet.write(0.1, top, text.elide(title, _ROOM, 12), "left", size=10.5, weight="bold")
+    sheet.write(0.1, top - 0.22, caption, "left")
+    for row, line in enumerate(lines):
+        sheet.write(0.1, top - 0.44 - row * 0.17, text.elide(line, _ROOM), "left", color=MUTED)
+    return Drawing(sheet.figure, title, caption)

@@ -1,0 +1,87 @@
+"""Grouped categories, as bars and spread use them: upright, or on their side for long names."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from benchsweep.figures.coloring import Coloring
+from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.layout.axis import Axis
+from benchsweep.figures.layout.categories import CategoryAxis, category_axes
+from benchsweep.figures.layout.legend import Legend
+from benchsweep.figures.layout.page import Panel, PanelSize
+from benchsweep.figures.view import View
+
+GROUP_WIDTH = 0.8
+_MOST_ROWS = 80
+
+
+class Slots:
+    """Each category holds a slot for each colour, side by side."""
+
+    def __init__(self, view: View, names: Sequence[str], coloring: Coloring) -> None:
+        self.view, self.coloring = view, coloring
+        self.axes = category_axes(view.panels, names)
+        is_grouped = any(panel.count(names) < len(panel) for panel in view.panels)
+        best = view.request.spec.best
+        self._sides = [name for name in coloring.names if name not in [*names, *best, *view.facets]]
+        self._keys = view.rows.keys(self._sides if is_grouped else [])
+        self.count = len(self._keys)
+        self.categories = max(len(axis.keys) for axis in self.axes)
+        self._rows = self.categories * (self.count + 0.5 * is_grouped)
+        self._narrowest = min(max(1.7, self._rows * 0.06, self.categories * 0.16), 6.0)
+        width = 5.4 if len(view.panels) == 1 else max(self._narrowest, 2.0)
+        is_list = len(names) == 1 and set(names) == set(view.request.sweep.among)
+        is_list &= not view.rows.is_numeric(names[0]) if names else False
+        is_cramped = not all(axis.fits_level(width) for axis in set(self.axes))
+        self.sideways = (is_list or is_cramped) and self._rows <= _MOST_ROWS
+        self.names_its_colors = set(coloring.names) <= set(names)
+
+    def lay_out(
+        self, title: str, values: Sequence[Axis], legends: Sequence[Legend]
+    ) -> list[tuple[Panel, Frame]]:
+        """The panels, whose rows gain `slot`: their position along the categories."""
+        if self.sideways:
+            pitch = 0.26 if self._rows <= 10 else 0.19 if self._rows <= 30 else 0.135
+            size = PanelSize(1.5, 4.6, height=max(0.55, self._rows * pitch))
+            for axis in self.axes:
+                axis.title = ""
+            placed = self.view.lay_out(title, values, self.axes, size, legends)
+        else:
+            widest = min(6.8, max(1.6, self._rows * 0.6))
+            height = 2.5 if len(self.axes) == 1 else 1.6
+            size = PanelSize(self._narrowest, widest, height=height)
+            placed = self.view.lay_out(title, self.axes, values, size, legends)
+        pairs = zip(placed, self.axes, strict=True)
+        return [(panel, self._place(rows, axis)) for (panel, rows), axis in pairs]
+
+    def _place(self, rows: Frame, axis: CategoryAxis) -> Frame:
+        order = {key: index for index, key in enumerate(self._keys)}
+        index = rows.map(self._sides, order.__getitem__) if self.count > 1 else np.zeros(len(rows))
+        category = axis.place(rows)
+        slot = category + (index - (self.count - 1) / 2) * self.width
+        return rows.assign(category=category, slot=slot)
+
+    @property
+    def width(self) -> float:
+        """Of one slot, in categories."""
+        return (GROUP_WIDTH if self.count > 1 else 0.7) / self.count
+
+    def inches(self, panel: Panel) -> float:
+        """The width of one slot on the page."""
+        box = panel.box
+        return (box.height if self.sideways else box.width) / self.categories * self.width
+
+    def xy(self, slot: np.ndarray, value: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return (value, slot) if self.sideways else (slot, value)
+
+    def value_limits(self, panel: Panel) -> tuple[float, float]:
+        return panel.axes.get_xlim() if self.sideways else panel.axes.get_ylim()
+
+    def at_foot(self, panel: Panel, slot: np.ndarray) -> dict[str, object]:
+        """The place for a mark that has no value: just inside the category axis."""
+        axes, box = panel
+        inset = np.full(len(slot), 0.07 / (box.width if self.sideways else box.height))
+        transform = axes.get_yaxis_transform() if self.sideways else axes.get_xaxis_transform()
+        x, y = self.xy(slot, inset)
+        return {"x": x, "y": y, "transform": transform}

@@ -1,0 +1,137 @@
+"""What every kind shares: rows split into panels, their scales, and the finished drawing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from benchsweep.figures.data import facets
+from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data.quantities import Quantity
+from benchsweep.figures.data.request import Request
+from benchsweep.figures.layout import scales, text
+from benchsweep.figures.layout.axis import Axis, NumberAxis, value_axes
+from benchsweep.figures.layout.legend import Legend
+from benchsweep.figures.layout.page import Page, Panel, PanelSize, lay_out
+
+
+@dataclass
+class Drawing:
+    figure: Figure
+    title: str
+    caption: str
+
+
+class View:
+    """`rows` in panels, so that within one the parameters `shown` tell all rows apart."""
+
+    def __init__(self, request: Request, rows: Frame, shown: Sequence[str]) -> None:
+        self.request = request
+        self.rows, self.facets = facets.choose(request, rows, shown)
+        self.shown = [*shown, *self.facets]
+        self.keys, self.panels = zip(*self.rows.groups(self.facets), strict=True)
+
+    def value_axes(
+        self,
+        quantity: Quantity,
+        values: Callable[[Frame], np.ndarray],
+        side: str = "y",
+        log_from: float = scales.LOG_FROM,
+        from_zero: bool = False,
+        padding: tuple[float, float] = (0.06, 0.06),
+    ) -> list[NumberAxis]:
+        """One axis for all the panels, unless that would flatten some of them."""
+        each = [scales.finite(values(panel)) for panel in self.panels]
+        whole = np.concatenate(each)
+        log = self.request.is_log(side, whole)
+        if log is None:
+            log = (whole > 0).all() and any(scales.spans_decades(v, log_from) for v in each)
+        fits = [
+            scales.fitted(v if len(v) else whole, bool(log), quantity.unit, from_zero, padding)
+            for v in (whole, *each)
+        ]
+        if scales.comparable(fits[1:]):
+            return value_axes(fits[:1], quantity.title) * len(each)
+        self.request.notes.append("Each panel has a scale of its own.")
+        return value_axes(fits[1:], quantity.title)
+
+    def lay_out(
+        self,
+        title: str,
+        x: Sequence[Axis],
+        y: Sequence[Axis],
+        size: PanelSize,
+        legends: Sequence[Legend],
+    ) -> list[tuple[Panel, Frame]]:
+        """`title` serves where the user gave none."""
+        self.title = self.request.spec.title
+        if self.title is None:
+            self.title = title[:1].upper() + title[1:]
+        titles = [text.assignments(self.facets, key) for key in self.keys]
+        columns = self.rows.count(self.facets[-1:])
+        is_grid = len(self.facets) > 1 and self.rows.count(self.facets[:-1]) * columns == len(
+            titles
+        )
+        page = Page(self.title, self._context(), titles, x, y, size, legends, columns * is_grid)
+        self.sheet, panels = lay_out(page)
+        return list(zip(panels, self.panels, strict=True))
+
+    def _context(self) -> str:
+        """What varies in the sweep and is held still here."""
+        sweep, rows = self.request.sweep, self.rows
+        names = [
+            name
+            for name in [*sweep.identity, "part"]
+            if name in rows.levels and name not in self.shown and name not in self.request.spec.best
+            if len(sweep.summary.levels[name]) > 1 and rows.count([name]) == 1
+        ]
+        words = text.assignments(names, rows.keys(names)[0])
+        words = ["all parts together" if word == "total" else word for word in words]
+        return ", ".join(word.replace(" = ", "\xa0=\xa0") for word in words)
+
+    def drawing(self, *sentences: str) -> Drawing:
+        panels = f"A panel for each {text.listing(self.facets)}." if len(self.panels) > 1 else ""
+        caption = filter(None, [*sentences, panels, *dict.fromkeys(self.request.notes)])
+        return Drawing(self.sheet.figure, self.title or "", " ".join(caption))
+
+
+def with_ends(rows: Frame) -> np.ndarray:
+    """Values and their intervals. One wild launch may not squash the rest: it is clipped."""
+    value = rows["value"]
+    reach = np.nanmax(np.abs(value), initial=0)
+    least = np.nanmin(value, initial=np.inf)
+    low = np.maximum(rows["low"], least / 2 if least > 0 else least - reach / 2)
+    return np.concatenate([value, low, np.minimum(rows["high"], 1.5 * reach)])
+
+
+def default_color(request: Request, rows: Frame, shown: Sequence[str]) -> list[str]:
+    """The user's colours, else the candidate, else a parameter with few values."""
+    if request.spec.color is not None:
+        return request.parameters("color")
+    among = request.sweep.among
+    if any(name not in shown for name in among) and rows.count(among) > 1:
+        return among
+    rest = facets.unshown(request, rows, [*shown, *request.parameters("facet")])
+    few = [name for name in rest if rows.count([name]) <= (9 if among else 72)]
+    return sorted(few, key=lambda name: (rows.is_numeric(name), -rows.count([name])))[:1] or among
+
+
+def default_plane(
+    request: Request, rows: Frame, x: list[str], y: list[str], prefer: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """Fills an empty x or y with a parameter that varies: a preferred one, else a numeric one."""
+    sweep = request.sweep
+    taken = [*x, *y, *request.parameters("facet"), *request.parameters("color"), *request.spec.best]
+    free = [name for name in sweep.identity if name not in taken and rows.count([name]) > 1]
+    free.sort(
+        key=lambda name: (
+            name not in prefer,
+            name in sweep.among,
+            not rows.is_numeric(name),
+            -rows.count([name]),
+        )
+    )
+    chosen = sorted(free[: (not x) + (not y)], key=sweep.identity.index)
+    x = x or chosen[:1]
+    return x, y or [name for name in chosen if name not in x]
