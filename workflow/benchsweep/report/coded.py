@@ -5,6 +5,8 @@ The texts are in the order of their values, so the script sorts by code and form
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
 from typing import Any, Literal
 
 from benchsweep.figures.palette import natural_order
@@ -40,15 +42,29 @@ def coded(
     order: Callable[[Any], Any] | None = None,
 ) -> Coded:
     distinct = set(values) - {None, ""}
-    if order is None and any(isinstance(value, str) for value in distinct):
+    if order is None and isinstance(next(iter(distinct), None), str):
         order = natural_order
-    texts, code_of = [""], {}
-    for value in sorted(distinct, key=order):
-        text = printable(spell(value))
-        if text != texts[-1]:
-            texts.append(text)
-        code_of[value] = len(texts) - 1
-    return Coded(printable(title), kind, texts, [code_of.get(value, 0) for value in values])
+    ordered = sorted(distinct, key=order)
+    text_at = cache(lambda index: printable(spell(ordered[index])))
+    starts = [0, *_changes(text_at, 0, len(ordered) - 1)] if ordered else []
+    code_of: dict[Any, int] = {None: 0, "": 0}
+    for code, (start, end) in enumerate(pairwise([*starts, len(ordered)]), 1):
+        code_of |= dict.fromkeys(ordered[start:end], code)
+    texts = ["", *map(text_at, starts)]
+    return Coded(printable(title), kind, texts, list(map(code_of.__getitem__, values)))
+
+
+def _changes(text_at: Callable[[int], str], low: int, high: int) -> list[int]:
+    """Where a text differs from the one before it.
+
+    Rounding gives long runs of sorted numbers one text, so bisection spells few of them.
+    """
+    if text_at(low) == text_at(high):
+        return []
+    if high == low + 1:
+        return [high]
+    middle = (low + high) // 2
+    return _changes(text_at, low, middle) + _changes(text_at, middle, high)
 
 
 def coded_key(name: str, values: Sequence[Any]) -> Coded:
@@ -60,6 +76,9 @@ def coded_key(name: str, values: Sequence[Any]) -> Coded:
 def coded_quantities(
     title: str, values: Sequence[float | None], units: Sequence[str | None]
 ) -> Coded:
+    if len(known := set(units) - {None}) == 1:
+        only = known.pop() or ""
+        return coded(title, values, "number", lambda value: quantity(value, only))
     pairs = [
         None if value is None else (unit or "", value)
         for value, unit in zip(values, units, strict=True)

@@ -5,7 +5,8 @@ import re
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 # An underscore inside a word is plain text, and so common in names that escaping it would
 # clutter the file.
-_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])")
+_LIST_MARKER = re.compile(r"^(\d+(?=[.)] )|(?=[-+]))")
 # GitHub makes links, mentions and emoji of these even after a backslash.
 _LIVE_PREFIX = re.compile(r"[@#](?=\w)|:(?=//|[\w+-]+:)|\bwww(?=\.)", re.IGNORECASE)
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -27,7 +28,7 @@ def printable_lines(text: str) -> list[str]:
 
 def markdown_text(text: str) -> str:
     escaped = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text).strip().translate(_ENTITIES))
-    return _LIVE_PREFIX.sub(rf"\g<0>{_WORD_JOINER}", escaped)
+    return _LIVE_PREFIX.sub(rf"\g<0>{_WORD_JOINER}", _LIST_MARKER.sub(r"\1\\", escaped))
 
 
 def markdown_block(lines: list[str]) -> str:

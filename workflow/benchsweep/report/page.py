@@ -123,6 +123,7 @@ def _swatches(comparison: Comparison) -> dict[str, str]:
 
 def _image(folder: Path, name: str) -> str:
     svg, png = folder / f"{name}.svg", folder / f"{name}.png"
-    as_svg = svg.stat().st_size <= _LARGEST_SVG or svg.stat().st_size <= png.stat().st_size
+    size = svg.stat().st_size
+    as_svg = size <= _LARGEST_SVG or size <= png.stat().st_size
     kind, path = ("svg+xml", svg) if as_svg else ("png", png)
     return Markup(f"data:image/{kind};base64,{base64.b64encode(path.read_bytes()).decode()}")

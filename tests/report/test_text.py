@@ -1,0 +1,139 @@
+"""The closing text and report.md."""
+
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchsweep.report.escaping import markdown_block, markdown_text, printable
+from tests.decide.making import around, make_tables, series
+from tests.report.reports import HOSTILE, contest, large_tables, report, report_of, source
+
+
+def troubled(results):
+    listed = [
+        *contest({"a": 1, "b": 2}, part="load"),
+        *contest({"a": 1, "b": 2}, part="solve"),
+        series(method="slow", part="load", status="timeout", message="no end after 10 min"),
+        series(method="c", part="load", status="failed", message="exit status 3\nout of memory"),
+        series(method="c", part="solve", status="failed", message="exit status 3\nout of memory"),
+        series(method="d", part="load", status="skipped"),
+    ]
+    info = {"warnings": ["The machine was busy."], "commands": {"s5": "./bench c"}}
+    return report(results, *listed, info=info)
+
+
+def test_winners_then_warnings_then_failures_then_the_path(tmp_path):
+    text = troubled(tmp_path).text
+    expected = [
+        "a is clearly fastest",
+        "The machine was busy.",
+        "2 failures:",
+        "Of 5 points: 1 failed, 1 timed out, 1 skipped.",
+        "The first failed at method=c\n    | exit status 3\n    | out of memory\n",
+        "Repeat it with: ./bench c",
+    ]
+    places = [text.index(piece) for piece in expected]
+    assert places == sorted(places)
+    assert text.splitlines()[-1] == f"Report: {tmp_path / 'report.html'}"
+
+
+def test_a_row_for_each_problem_and_a_column_for_each_part(tmp_path):
+    listed = [
+        *contest({"a": 1, "b": 2}, size=8, part="load"),
+        *contest({"a": 4, "b": 1}, size=8, part="solve"),
+        *contest({"a": 0.01, "b": 0.010001}, size=16, part="load"),
+        *contest({"a": 0.01, "b": 0.02}, size=16, part="solve"),
+    ]
+    assert report(tmp_path, *listed).text.split("\n\n")[1].splitlines() == [
+        "  size  total     time  load  solve",
+        "     8  b       3.00 s  a     b",
+        "    16  a      20.0 ms  a =   a",
+        "  Verdicts: = tie, others clear.",
+    ]
+
+
+def test_long_names_side_by_side_become_letters(tmp_path):
+    name = "a.very.long.qualified.name.of.a.method"
+    listed = [one for part in "xyz" for one in contest({name: 1, "b": 2}, part=part)]
+    made = report(tmp_path, *listed)
+    assert f"A 3.00 s A A A A is {name}" in made.prose
+    assert f"- A is {name}" in made.markdown
+
+
+def test_a_large_sweep_is_cut_short_and_says_so(tmp_path):
+    made = report_of(tmp_path, source(tmp_path, large_tables(500, 12)))
+    assert "480 more problems" in made.prose
+    assert "490 more problems" in made.markdown
+    assert len(made.text.splitlines()) < 40
+    assert len(made.markdown) < 4000
+
+
+def test_users_text_cannot_steer_a_terminal_or_format_markdown(tmp_path):
+    listed = [series(around(1 + n), method=name, size=name) for n, name in enumerate(HOSTILE)]
+    error = "\x1b[31mred\x1b[0m\x1b[2J\n```\n# heading"
+    listed.append(series(method=HOSTILE[3], size=HOSTILE[0], status="failed", message=error))
+    made = report(tmp_path, *listed, info={"warnings": list(HOSTILE)})
+    for text in (made.text, made.markdown):
+        assert all(line.isprintable() for line in text.split("\n"))
+        assert "red\\x1b[2J" in text
+    prose, _, _ = made.markdown.split("````")
+    assert "<" not in prose
+    assert "](http://" not in prose
+    rows = [line.replace("\\|", "") for line in prose.split("\n\n")[4].splitlines()]
+    assert len({row.count("|") for row in rows}) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "escaped"),
+    [
+        ("channels_in", "channels_in"),
+        ("__init__", r"\_\_init\_\_"),
+        ("a & <b>", "a &amp; &lt;b&gt;"),
+        ("- item", r"\- item"),
+        ("12. item", r"12\. item"),
+        ("1.5 ms", "1.5 ms"),
+        ("@team #12", "@&#8288;team \\#&#8288;12"),
+        ("https://example.org", "https:&#8288;//example.org"),
+    ],
+)
+def test_markdown_escapes(text, escaped):
+    assert markdown_text(text) == escaped
+
+
+def test_a_code_block_outlasts_the_fences_inside_it():
+    assert markdown_block(["a ```` b"]) == "`````text\na ```` b\n`````"
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.text())
+def test_any_text_becomes_one_printable_line(text):
+    assert printable(text).isprintable()
+    assert markdown_text(text).isprintable()
+
+
+def test_a_sweep_with_no_series_says_so(tmp_path):
+    made = report_of(tmp_path, source(tmp_path, make_tables(), among=None))
+    assert "There is no usable result. The sweep holds no series." in made.prose
+
+
+def test_it_is_light_repeatable_and_needs_no_samples(tmp_path):
+    first = troubled(tmp_path / "here")
+    tables = tmp_path / "here/tables/demo"
+    (tables / "samples.parquet").unlink()
+    tables.parent.rename(tmp_path / "tables")
+    script = """
+import sys
+from pathlib import Path
+from benchsweep.report.build import SweepSource, build_report
+build_report([SweepSource("demo", "launches: 10\\n", Path("tables/demo"), Path())], Path())
+print(*{"pandas", "matplotlib", "scipy", "pydantic", "pyarrow.compute"} & set(sys.modules))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    assert done.stdout.split() == []
+    assert (tmp_path / "report.html").read_text(encoding="utf-8") == first.html
+    assert (tmp_path / "report.md").read_text(encoding="utf-8") == first.markdown
