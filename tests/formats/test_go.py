@@ -2,6 +2,7 @@ import csv
 
 import pytest
 
+from benchsweep.errors import UserError
 from tests.formats.support import LOGS, by, column, compare, entries_of, near, read_text, warns
 from tests.tables.sweeps import measure, point, read
 
@@ -91,6 +92,12 @@ def test_a_key_is_a_parameter_if_it_changes_or_is_asked_for(tmp_path):
 def test_a_damaged_result_is_rejected(line):
     results = entries_of("go", run(line))
     assert (results.entries, [reject.line for reject in results.rejects]) == ([], [3])
+
+
+def test_the_number_of_parameters_has_a_limit():
+    lines = (result(f"BenchmarkA/key{number}=1", 5) for number in range(200))
+    with pytest.raises(UserError, match="more than 200 different parameters"):
+        entries_of("go", run(*lines))
 
 
 def test_a_run_without_its_end_was_cut_short(tmp_path):

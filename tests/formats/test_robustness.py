@@ -37,6 +37,7 @@ SAMPLES = {
     "nvbench.json": ("nvbench", {}),
     "pattern.txt": ("pattern", PATTERN),
     "pytest_benchmark.json": ("pytest-benchmark", {}),
+    "systemds.txt": ("systemds", {"details": True}),
     "t4.json": ("kernel-tuner", {}),
     "table.csv": ("table", {"value": "millis", "unit": "ms"}),
 }

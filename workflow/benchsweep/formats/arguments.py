@@ -4,25 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from benchsweep.errors import UserError
 from benchsweep.formats.values import snake_case
-
-MAX_ARGUMENTS = 200
-
-
-def check_count(arguments: int) -> None:
-    if arguments > MAX_ARGUMENTS:
-        raise UserError(
-            f"a benchmark in it has more than {MAX_ARGUMENTS} parameters. "
-            "Check that this is the right file and format"
-        )
 
 
 def with_arguments(own: dict[str, Any], arguments: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """No argument replaces a parameter: one called `name` becomes `param_name`."""
     params = dict(own)
     for position, (label, value) in enumerate(arguments):
-        check_count(position + 1)
         key = snake_case(label) or f"arg{position}"
         if key in own:
             key = f"param_{key}"

@@ -65,7 +65,7 @@ def read(log: Log, results: Results) -> None:
     stanza: dict[str, Any] | None = {} if log.is_launch else None
     opened_at = 0
     seen: set[tuple[str, str]] = set()
-    lines = log.text.split("\n")
+    lines, unended = log.text.split("\n"), log.unended_line
     for number, raw in enumerate(lines, 1):
         line = " ".join(raw.split())
         try:
@@ -79,8 +79,8 @@ def read(log: Log, results: Results) -> None:
                     raise ValueError("no readable CONFIG line comes before this result")
                 entry = _entry(result, stanza)
                 entry.line, entry.launch = number, opened_at
-                if number == len(lines) and entry.unit == "ms" and entry.steady:
-                    _check_unended(lines, log, results)
+                if number == unended and entry.unit == "ms" and entry.steady:
+                    _check_unended(lines, results)
                 if result[:2] in seen:
                     results.warn(_REPEATED, number)
                 seen.add((result.method, result.part))
@@ -150,10 +150,8 @@ def _entry(result: _Result, stanza: dict[str, Any]) -> Entry:
     return entry
 
 
-def _check_unended(lines: list[str], log: Log, results: Results) -> None:
+def _check_unended(lines: list[str], results: Results) -> None:
     """Tells a last line that lost digits from one that lost only its line end, by its width."""
-    if log.is_launch or lines[-1][-1].isspace():
-        return
     *earlier, last = (
         re.split(r"==>|\(\):", line)[-1].rstrip()
         for line in lines

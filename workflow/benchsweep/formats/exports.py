@@ -64,7 +64,7 @@ def each_row(
         try:
             if _fits(cells, header, may_end_at):
                 read(CsvRow(dict(zip(header, cells, strict=False)), line, raw, export, table))
-                if is_last and cells[-1]:
+                if is_last and cells[-1] and log.unended_line:
                     results.warn(UNENDED, line)
             elif is_last or _is_like_a_row(raw, cells):
                 raise ValueError(f"it has {len(cells)} cells, and the header has {len(header)}")

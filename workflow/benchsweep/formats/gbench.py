@@ -96,7 +96,8 @@ def _add_run(rows: list[Row], results: Results) -> None:
                 assert isinstance(entry.steady, list)
                 entry.steady.append(value)
     if not failure:
-        results.entries.extend(entries.values())
+        for entry in entries.values():
+            results.add(entry)
         return
     for metric, unit in entries or [("time", "s")]:
         entry = Entry(params, (), unit, failure.line, metric=metric, launch=launch)

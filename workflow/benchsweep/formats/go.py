@@ -27,8 +27,10 @@ def read(log: Log, results: Results) -> None:
     asked = log.options.get("keys", [])
     keys = _telling_keys(runs, [asked] if isinstance(asked, str) else asked)
     failed = {(run.launch, run.name): run for run in reversed(runs) if run.status != "ok"}
+    known: dict[tuple[str, int], dict[str, Any]] = {}
     for run in runs:
-        params = _params(run, keys, unprinted_procs)
+        if not (params := known.get((run.name, id(run.settings)))):
+            params = known[run.name, id(run.settings)] = _params(run, keys, unprinted_procs)
         # One failure among the lines of `-count` fails every metric of that launch.
         outcome = failed.get((run.launch, run.name), run)
         for printed, unit in run.measurements or _NO_NUMBERS:

@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from benchsweep.formats.arguments import check_count
 from benchsweep.formats.reader import CUT_SHORT
-from benchsweep.formats.results import Results, Status
+from benchsweep.formats.results import Results, Status, check_parameters
 from benchsweep.formats.units import default_metric
 
 NAME = r"Benchmark(?![a-z])\S*+"
@@ -86,7 +85,7 @@ class _Scanner:
         elif (setting := _SETTING.fullmatch(line)) and not self._is_printed(setting[1], line):
             if setting[1] in HEADER_KEYS:
                 self._next_launch(awaits_end=True)
-            check_count(len(self.settings))
+            check_parameters(self.settings)
             self.settings = {**self.settings, setting[1]: (setting[2] or "").strip()}
         else:
             self._read_numbers(number, self._after_name(number, line), is_unended)

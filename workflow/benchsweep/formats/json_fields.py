@@ -58,7 +58,8 @@ def numbers(values: Any, name: str) -> list[float]:
     """The members of an optional list of numbers."""
     if values is None:
         return []
-    return [number(value, f"{name}[]") for value in checked(values, list, name)]
+    members = checked(values, list, name)
+    return [value if type(value) is float else number(value, f"{name}[]") for value in members]
 
 
 def statistics(fields: Object) -> Reported:

@@ -7,7 +7,7 @@ from typing import Any
 from benchsweep.errors import UserError
 from benchsweep.formats.delimited import plain_number
 from benchsweep.formats.options import UNIT_KEY, check_decimal, check_unit_and_metric, metric_of
-from benchsweep.formats.reader import Log, Options, Reader
+from benchsweep.formats.reader import UNENDED, Log, Options, Reader
 from benchsweep.formats.results import Entry, Results
 from benchsweep.formats.values import is_warmup, printed_step
 
@@ -20,12 +20,16 @@ def read(log: Log, results: Results) -> None:
     result = _compile(options["result"])
     context = _compile(options["context"]) if "context" in options else None
     inherited: dict[str, Any] = {}
-    for number, line in log.lines():
+    unended = log.unended_line
+    for number, raw in log.lines():
+        line = raw.replace("\N{NO-BREAK SPACE}", " ")
         if context and (match := context.search(line)):
             inherited = _groups(match)
         for match in result.finditer(line):
             if match.end() > match.start():
                 _add(inherited | _groups(match), options, number, line, results)
+                if number == unended and match.end("value") == len(line):
+                    results.warn(UNENDED, number)
 
 
 def _groups(match: re.Match[str]) -> dict[str, Any]:

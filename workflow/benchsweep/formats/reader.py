@@ -41,6 +41,12 @@ class Log:
         """The start of `text`, which costs little however large the log is."""
         return self.text if len(self.data) <= HEAD_BYTES else decode(self.data[:HEAD_BYTES])
 
+    @property
+    def unended_line(self) -> int:
+        """The number of a file's last line if it lacks its line end, and so may be cut; else 0."""
+        is_whole = self.is_launch or self.text[-1:].isspace()
+        return 0 if is_whole else self.text.count("\n") + 1
+
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number, counted from 1."""
         return enumerate(self.text.split("\n"), 1)

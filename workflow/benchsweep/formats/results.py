@@ -1,14 +1,26 @@
 """What a reader found in one log."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from benchsweep.errors import UserError
 
 if TYPE_CHECKING:
     from benchsweep.formats.block import Block
 
 Status = Literal["ok", "skipped", "invalid", "failed", "timeout", "wrong"]
 MAX_SHOWN = 500
+MAX_PARAMETERS = 200
+
+
+def check_parameters(names: Sized) -> None:
+    """Each name is a column with a cell for every entry, so their number needs a bound."""
+    if len(names) > MAX_PARAMETERS:
+        raise UserError(
+            f"it has more than {MAX_PARAMETERS} different parameters. "
+            "Check that this is the right file and format, or split it"
+        )
 
 
 class Reported(NamedTuple):
@@ -60,6 +72,7 @@ class Results:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.blocks: list[Block] = []
+        self._parameters: set[str] = set()
         self.rejects: list[Reject] = []
         self.warnings: list[tuple[str, int]] = []
         #: Where and when the log was made, as far as it says.
@@ -71,6 +84,8 @@ class Results:
         self.compare: Mapping[str, Any] | None = None
 
     def add(self, entry: Entry) -> None:
+        self._parameters.update(entry.params)
+        check_parameters(self._parameters)
         self.entries.append(entry)
 
     def reject(self, line: int, text: str, reason: str) -> None:

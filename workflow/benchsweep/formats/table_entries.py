@@ -10,7 +10,7 @@ from benchsweep.formats.arrays import Coded, Floats, Ints, Ragged, group, occurr
 from benchsweep.formats.block import Block
 from benchsweep.formats.delimited import AmbiguousNumber, find_decimal, plain_number
 from benchsweep.formats.options import metric_of
-from benchsweep.formats.reader import Log
+from benchsweep.formats.reader import UNENDED, Log
 from benchsweep.formats.results import Results
 from benchsweep.formats.table_columns import Cells, no_such_column, read_cells
 from benchsweep.formats.units import base_unit, default_metric
@@ -19,6 +19,7 @@ from benchsweep.formats.values import is_warmup, natural, printed_step, snake_ca
 _ROLES = ("value", "unit_column", "launch", "part", "phase")
 # What pandas calls its row numbers after they have been through a file.
 _ROW_NUMBERS = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
+_SUM_LABEL = re.compile(r"(?:grand )?totals?:?|average", re.IGNORECASE)
 
 
 def table_entries(log: Log, results: Results) -> Block | None:
@@ -30,7 +31,7 @@ def table_entries(log: Log, results: Results) -> Block | None:
     # Only the measured column can tell: a parameter such as `4,4` need not be a number.
     decimal = options.get("decimal") or find_decimal(roles["value"].values)
     if decimal == ",":
-        params = {name: column.map(_with_point) for name, column in params.items()}
+        params = {name: _with_points(column) for name, column in params.items()}
 
     numbers, problem, step = _numbers(roles["value"], decimal, cells.line)
     unit = roles.get("unit_column") or Coded.repeat(options["unit"], size)
@@ -40,6 +41,7 @@ def table_entries(log: Log, results: Results) -> Block | None:
     for row in np.flatnonzero(~readable).tolist():
         text = ",".join(column[row] for column in cells.columns)
         results.reject(int(cells.line[row]), text, problem[row])
+    _mind_last_row(cells, params, log, results)
     _mind_unit_column(params, options.get("unit"), results)
 
     part = roles.get("part", Coded.repeat("", size)).map(lambda name: name or "total")
@@ -95,10 +97,30 @@ def _sort_columns(cells: Cells, log: Log) -> tuple[dict[str, Coded], dict[str, C
     return roles, params
 
 
-def _with_point(cell: str) -> str:
-    with suppress(ValueError):
-        return plain_number(cell, ",") if "," in cell else cell
-    return cell
+def _with_points(column: Coded) -> Coded:
+    """A parameter of a file with decimal commas, where `1.024` is 1024 unless it is a version."""
+    is_grouped = find_decimal(column.values) != "."
+
+    def plain(cell: str) -> str:
+        with suppress(ValueError):
+            return plain_number(cell, ",") if is_grouped or "," in cell else cell
+        return cell
+
+    return column.map(plain)
+
+
+def _mind_last_row(cells: Cells, params: dict[str, Coded], log: Log, results: Results) -> None:
+    line = int(cells.line[-1])
+    if not cells.is_binary and line == log.unended_line and log.text[-1] not in '",;':
+        results.warn(UNENDED, line)
+    for column in params.values():
+        label = column[len(column) - 1]
+        if _SUM_LABEL.fullmatch(label) and column.equals(label).sum() == 1:
+            results.warn(
+                f"The last row is labelled '{label}', and is read as a series like the others. "
+                "If it sums them up, delete it or leave it out with `where`.",
+                line,
+            )
 
 
 def _numbers(column: Coded, decimal: str | None, line: Ints) -> tuple[Floats, Coded, float]:

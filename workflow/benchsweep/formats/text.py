@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import unicodedata
 
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
 _WIDE_MARKS = (
@@ -31,6 +32,9 @@ def decode(data: bytes) -> str:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "\x1b" in text:
         text = _TERMINAL_CODE.sub("", text)
+    if not text.isascii():
+        # macOS stores an accent apart from its letter, which would make a second label.
+        text = unicodedata.normalize("NFC", text)
     return text.replace("\ufeff", "").replace("\0", "")
 
 

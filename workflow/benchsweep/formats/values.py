@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 Value = bool | int | float | str | None
 
@@ -21,6 +22,7 @@ def natural(text: str) -> Value:
     return _WORDS.get(text.lower(), text)
 
 
+@lru_cache(maxsize=4096)
 def snake_case(name: str) -> str:
     """`Block Size (X)` and `blockSizeX` give `block_size_x`."""
     return re.sub(r"[\W_]+", "_", _CAMEL_HUMP.sub("_", name)).strip("_").lower()

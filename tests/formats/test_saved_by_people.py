@@ -1,0 +1,39 @@
+"""What spreadsheets, web pages and editors do to a log."""
+
+import pytest
+
+from tests.formats.support import by, entries_of, read_text, warns
+
+TABLE = {"name": "table", "value": "millis", "unit": "ms"}
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (("1.024", "512"), {1024, 512}),
+        (("1\N{NO-BREAK SPACE}024", "0,5"), {1024, 0.5}),
+        (("1.024", "1.5"), {1.024, 1.5}),
+    ],
+)
+def test_a_parameter_beside_decimal_commas(tmp_path, cells, values):
+    text = "size;millis\n" + "".join(f"{cell};2,5\n" for cell in cells)
+    assert set(by(read_text(tmp_path, text, TABLE), "size")) == values
+
+
+def test_an_accent_is_one_label_however_it_is_stored(tmp_path):
+    text = "method,millis\ncaf\u00e9,1\ncafe\u0301,3\n"
+    assert by(read_text(tmp_path, text, TABLE), "method")["café"]["n_launches"] == 2
+
+
+def test_a_row_of_totals_is_pointed_out(tmp_path):
+    assert warns(read_text(tmp_path, "method,millis\na,1\nb,2\nTotal,3\n", TABLE), "'Total'")
+
+
+def test_a_pattern_takes_a_no_break_space_as_a_space():
+    results = entries_of("pattern", "took\u00a05\n", result=r"took (?P<value>\S+)", unit="s")
+    assert [list(entry.steady) for entry in results.entries] == [[5]]
+
+
+def test_mlapse_reads_an_exponent_and_rejects_an_unknown_phase():
+    results = entries_of("mlapse", "STEADY,4.0E+01\nSTEAD,12\n")
+    assert (results.entries[0].steady, [reject.line for reject in results.rejects]) == ([40], [2])
