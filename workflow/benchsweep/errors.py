@@ -1,6 +1,7 @@
 """The one kind of error that is shown to a user without a traceback."""
 
 import difflib
+import errno
 from collections.abc import Iterable
 
 Key = tuple[str | int, ...]
@@ -25,3 +26,10 @@ def suggest(name: str, known: Iterable[str]) -> str:
     if close:
         return f"Did you mean '{close[0]}'?"
     return f"Choose from: {', '.join(choices)}." if choices else "There are none to choose from."
+
+
+def describe_os_error(error: OSError) -> str:
+    place = f"{error.filename}: " if error.filename else ""
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    cure = " Free some space on the disk, and run the same command again." if full else ""
+    return f"{place}{error.strerror or error}.{cure}"

@@ -54,7 +54,9 @@ class Range(Sequence[Value]):
             raise IndexError(index)
         start, stride = self.start, self.stride
         if self.whole:
-            return int(start) * int(stride) ** index if self.geometric else int(start + stride * index)
+            return (
+                int(start) * int(stride) ** index if self.geometric else int(start + stride * index)
+            )
         value = start * stride**index if self.geometric else start + stride * index
         # Halving from 1024 should give a program `512`, not `512.0`.
         return int(value) if self.geometric and value % 1 == 0 else float(value)

@@ -159,7 +159,9 @@ class ShellTemplate(Template):
         if safe == value:
             return value
         if self._unquotable and not re.fullmatch(r"[\w@%+=:,./ -]*", value):
-            cause = f"the {slot.name} '{value}' cannot be quoted safely beside {self._unquotable[0]}"
+            cause = (
+                f"the {slot.name} '{value}' cannot be quoted safely beside {self._unquotable[0]}"
+            )
             raise UserError(f"{cause}. Pass it through `env`, or use a script.", self.key)
         return f"{quote}{safe}{quote}"
 

@@ -27,7 +27,7 @@ def check_value(value: Any) -> Value:
     if value is None or isinstance(value, bool | int | float | str):
         return value
     if isinstance(value, dict) and len(value) == 1 and None in value.values():
-        raise ValueError(f'YAML reads bare braces as a mapping. Quote them: "{{{[*value][0]}}}"')
+        raise ValueError(f'YAML reads bare braces as a mapping. Quote them: "{{{min(value)}}}"')
     raise ValueError("expected one number, text or boolean, not a list or mapping")
 
 

@@ -1,0 +1,1 @@
+"""What the Snakefile calls. The only package that knows Snakemake's objects."""

@@ -1,0 +1,121 @@
+"""Answers the rules' questions: a job's spec, what it needs, and its resources."""
+
+import contextlib
+import os
+import re
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import benchsweep
+from benchsweep.bridge.outline import PLAN_KEY, Node, Outline, settings_as_typed
+from benchsweep.errors import UserError, describe_os_error
+from benchsweep.files import read_json
+from benchsweep.workspace import Workspace
+
+_STAGES = Path(benchsweep.__file__).parent / "stages" / "__main__.py"
+#: How often a cluster job that stopped early is followed by another.
+CLUSTER_RETRIES = 5
+
+
+@contextlib.contextmanager
+def _exit_on_user_error() -> Iterator[None]:
+    try:
+        yield
+    except (UserError, OSError) as error:
+        message = describe_os_error(error) if isinstance(error, OSError) else error
+        print(f"Error: {message}", file=sys.stderr, flush=True)
+        # Snakemake would add a traceback to any exception, even SystemExit, from an input function.
+        os._exit(1)
+
+
+class Run:
+    """A job is named by a pattern over its wildcards, such as `select/{sweep}`."""
+
+    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        self._workflow = workflow
+        self._make_nodes: Callable[[], dict[str, Node]]
+        with _exit_on_user_error():
+            if frozen := settings_as_typed(workflow).get(PLAN_KEY):
+                self._thaw(Path(unquote(frozen)))
+            else:
+                # A cluster job starts sooner without the planner.
+                from benchsweep.bridge.main_process import MainProcess
+
+                main = MainProcess(workflow, config)
+                self._outline, self._make_nodes = main.outline, main.nodes
+        self.paths = Workspace(Path(self._outline.results))
+        #: `exec` makes Snakemake the job's parent, so that the job notices its death.
+        self.stage = (
+            f"exec {shlex.join([sys.executable, '-P', str(_STAGES), self._outline.results])} $PPID"
+        )
+        imports = "|".join(map(re.escape, self._outline.cluster_imports)) or "(?!)"
+        self.cluster_imports, self.local_imports = (
+            imports,
+            rf"(?!(?:{imports})(?:/|\.json|\.log))[^/]+",
+        )
+        self.retries = 0 if workflow.resource_settings.nodes is None else CLUSTER_RETRIES
+
+    def _thaw(self, path: Path) -> None:
+        if not path.exists():
+            raise UserError("a later run has taken this job's work over.")
+        plan = read_json(path)
+        self._outline = Outline(**plan["outline"])
+        self._make_nodes = lambda: {name: Node(**node) for name, node in plan["nodes"].items()}
+
+    @cached_property
+    def _nodes(self) -> dict[str, Node]:
+        with _exit_on_user_error():
+            return self._make_nodes()
+
+    def _node(self, job: str, wildcards: Any) -> Node:
+        name = job.format(**wildcards)
+        # An input that nothing makes tells Snakemake that this rule has no such job.
+        return self._nodes.get(name) or Node(str(self.paths.work / "not-in-config" / name), [], {})
+
+    def spec(self, job: str) -> Callable[[Any], str]:
+        return lambda wildcards: self._node(job, wildcards).spec
+
+    def needs(self, job: str) -> Callable[[Any], list[str]]:
+        return lambda wildcards: self._node(job, wildcards).needs
+
+    def outputs(self, job: str, rule: Any) -> list[str]:
+        """The outputs of all of a rule's jobs, so that any that is missing is made again."""
+        pattern = re.compile(re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", job))
+        matches = filter(None, map(pattern.fullmatch, self._nodes))
+        return [_filled(file, match.groupdict()) for match in matches for file in rule.output]
+
+    def all_cores(self, _wildcards: Any) -> int:
+        """On this machine, a job that takes every core runs alone."""
+        return self._workflow.cores if self._workflow.resource_settings.nodes is None else 1
+
+    def resources(self, job: str) -> dict[str, Callable[..., Any]]:
+        return {name: self._resource(job, name) for name in self._outline.resource_names}
+
+    def _resource(self, job: str, name: str) -> Callable[..., Any]:
+        """A rule's own resource hides the user's `default-resources`, so they are joined here."""
+        default = (self._workflow.resource_settings.default_resources or {}).get(name)
+        is_size = name.endswith("_mb")
+        # Snakemake's stock formula for memory would hold a benchmark to 1 GB of its node.
+        if default is not None and is_size and "input.size_mb" in str(default.raw):
+            default = None
+
+        def value(wildcards: Any, input: Any, attempt: int, threads: int) -> Any:
+            own = self._node(job, wildcards).resources.get(name)
+            context = {"input": input, "attempt": attempt, "threads": threads}
+            context |= {"rulename": job.partition("/")[0], "async_run": self._workflow.async_run}
+            general = None if default is None else default.evaluate(wildcards, **context).value
+            if name == "slurm_extra":
+                return " ".join(str(part) for part in (general, own) if part) or None
+            # A size cannot be None, and 0 asks for nothing.
+            return next((it for it in (own, general) if it is not None), 0 if is_size else None)
+
+        return value
+
+
+def _filled(file: str, wildcards: Mapping[str, str]) -> str:
+    return re.sub(r"\{(\w+)(,[^{}]*)?\}", lambda slot: wildcards[slot[1]], str(file))

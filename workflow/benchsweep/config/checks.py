@@ -1,0 +1,107 @@
+"""The rules that span several keys of a sweep. All are checked before anything runs."""
+
+import re
+from collections.abc import Iterator
+
+from benchsweep import columns
+from benchsweep.config import grid
+from benchsweep.config.expressions import Expression
+from benchsweep.config.models import ORIGINS, Config, Sweep
+from benchsweep.config.templates import LATE_NAMES
+from benchsweep.errors import Key, UserError, suggest
+
+NAME_PATTERN = r"\w[\w.+-]*"
+
+_LAUNCHING = {
+    *("params", "shell", "build", "env", "setup", "before", "after", "sources", "fingerprint"),
+    *("launches", "timeout", "recheck"),
+}
+_TIMER = {"python", "warmup", "iterations"}
+_MEANINGLESS_WITH = {
+    "command": _TIMER,
+    "function": {"format"},
+    "files": _LAUNCHING | _TIMER,
+    "combine": _LAUNCHING | _TIMER | {"format", "resources", "exclusive", "machine"},
+}
+_ASCII_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
+
+
+def check_name(name: str, key: Key) -> None:
+    if not re.fullmatch(NAME_PATTERN, name) or len(name.encode()) > 100:
+        cure = "Use up to 100 letters, digits and the signs _ - . +, starting with no sign."
+        raise UserError(f"this name becomes a file's name. {cure}", key)
+
+
+def check_sweep(name: str, config: Config) -> None:
+    sweep = config.sweeps[name]
+    _check_origin(sweep)
+    _check_parameter_names(sweep)
+    if (size := grid.size(sweep.params)) > grid.MAX_POINTS:
+        cause = f"this has {size:,} points, and the limit is {grid.MAX_POINTS:,} (a million)."
+        raise UserError(f"{cause} Use fewer values, or a list of smaller grids.", ("params",))
+    for section in ("env", "resources"):
+        for variable in getattr(sweep, section):
+            if not re.fullmatch(_ASCII_NAME, variable):
+                raise UserError(
+                    "this name may have only letters, digits and _.", (section, variable)
+                )
+    for figure in sweep.figures or {}:
+        check_name(figure, ("figures", figure))
+    _check_combined(name, config, ())
+    list(expressions(sweep))
+
+
+def expressions(sweep: Sweep) -> Iterator[Expression]:
+    texts: dict[Key, str | None] = {("where",): sweep.where}
+    texts |= {("derive", name): text for name, text in sweep.derive.items()}
+    texts |= {("figures", name, "where"): it.where for name, it in (sweep.figures or {}).items()}
+    if sweep.cost:
+        texts |= {("cost", "flops"): sweep.cost.flops, ("cost", "bytes"): sweep.cost.bytes}
+    return (Expression(text, key) for key, text in texts.items() if text is not None)
+
+
+def _check_origin(sweep: Sweep) -> None:
+    given = [key for key in ORIGINS if getattr(sweep, key) is not None]
+    if len(given) != 1:
+        found = f"This one has {' and '.join(given) or 'none'}."
+        raise UserError(
+            f"a sweep needs exactly one of {', '.join(ORIGINS)}. {found}", (*given[1:2],)
+        )
+    for key in sorted(sweep.model_fields_set & _MEANINGLESS_WITH[sweep.origin]):
+        raise UserError(f"this has no effect in a sweep with `{sweep.origin}`. Remove it.", (key,))
+    if sweep.function and not re.fullmatch(
+        r"[\w-]+(\.[\w-]+)*(?<!\.py):\w+(\.\w+)*", sweep.function
+    ):
+        cure = "Write module:name, such as bench.kernels:make for `make` in bench/kernels.py."
+        raise UserError(f"'{sweep.function}' names no function. {cure}", ("function",))
+
+
+def _check_parameter_names(sweep: Sweep) -> None:
+    keys: list[Key] = [("tags", name) for name in sweep.tags]
+    keys += [("derive", name) for name in sweep.derive]
+    for index, one_grid in enumerate(sweep.params):
+        place = ("params", index) if len(sweep.params) > 1 else ("params",)
+        keys += [(*place, name) for name in one_grid]
+    for key in keys:
+        name = str(key[-1])
+        if name in columns.RESERVED or (key[0] == "params" and name in LATE_NAMES):
+            raise UserError(f"'{name}' is a reserved name. Call it, say, '{name}_param'.", key)
+        if not name.isidentifier():
+            raise UserError("a parameter's name may have only letters, digits and _.", key)
+
+
+def _check_combined(name: str, config: Config, path: tuple[str, ...]) -> None:
+    others = config.sweeps[name].combine or []
+    for other in others:
+        if other not in config.sweeps:
+            raise UserError(
+                f"no sweep is called '{other}'. {suggest(other, config.sweeps)}", ("combine",)
+            )
+        if others.count(other) > 1:
+            raise UserError(f"'{other}' is listed twice.", ("combine",))
+        if other in (*path, name):
+            circle = " -> ".join((*path, name, other))
+            raise UserError(
+                f"sweeps cannot combine each other in a circle: {circle}.", ("combine",)
+            )
+        _check_combined(other, config, (*path, name))

@@ -1,0 +1,1 @@
+"""Starts the launches, and stores what they did."""

@@ -1,0 +1,51 @@
+"""Says why a process failed."""
+
+import re
+import signal
+
+from benchsweep.measure.processes import MAX_OUTPUT_BYTES, Exit
+
+_LINES_QUOTED = 3
+_MAX_QUOTE = 600
+
+FLOOD = (
+    f"its output passed the limit of {MAX_OUTPUT_BYTES // 2**20} MiB. "
+    "Send bulk data to {out} or to /dev/null"
+)
+
+
+def describe_failure(result: Exit, timeout: float) -> str:
+    """Empty for a success."""
+    if result.cutoff == "flood":
+        return FLOOD
+    if result.cutoff == "timeout":
+        cause = f"timed out after {timeout:g} s"
+    elif result.code < 0:
+        names = {-number: number.name for number in signal.Signals}
+        cause = f"killed by signal {-result.code} ({names.get(result.code, 'unnamed')})"
+    elif result.code:
+        cause = f"exit status {result.code}"
+    else:
+        return ""
+    quote = _quote(result.stderr) or _quote(result.stdout)
+    if result.code == 127 and "not found" in quote:
+        quote += ". Install it, or put it on the PATH (`setup` can load a module)"
+    return f"{cause}: {quote}" if quote else cause
+
+
+def _quote(output: bytes) -> str:
+    """The lines most likely to hold the cause."""
+    text = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", output[-20000:].decode(errors="replace"))
+    # The spawning shell's own prefix, as in `sh: 9: exec: prog: not found`.
+    text = re.sub(r"^\S*sh: (line )?\d+: (exec: )?", "", text, flags=re.MULTILINE)
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    if "Traceback (most recent call last):" in lines:
+        places = [line for line in lines if line.startswith('File "') and "<frozen" not in line]
+        place = places[-1] if places else ""
+        own = re.search(r"[/\\](timer\.py|importlib)", place)
+        chosen = [lines[-1] if own or not place else f"{lines[-1]} ({place})"]
+    else:
+        compiler_errors = [line for line in lines if re.search(r"\berror\b.{0,8}:", line)]
+        chosen = compiler_errors[:_LINES_QUOTED] or lines[-_LINES_QUOTED:]
+    quote = "".join(c if c.isprintable() else " " for c in " | ".join(chosen))
+    return quote if len(quote) <= _MAX_QUOTE else f"{quote[:_MAX_QUOTE]}…"

@@ -1,0 +1,85 @@
+"""A recipe is all that is executed for a point. Its digest is the point's identity."""
+
+import json
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypedDict
+
+from benchsweep.config.templates import fill_late, late
+from benchsweep.config.values import Value
+
+TIMER = Path(__file__).with_name("timer.py")
+SHELL = "bash" if shutil.which("bash") else "sh"
+
+
+class Recipe(TypedDict, total=False):
+    """A key that is not in use is left out, so that a new key changes no stored identity."""
+
+    machine: str
+    #: One of these three: a command's words, a line for the shell, or a function's call.
+    command: list[str]
+    shell: str
+    call: dict[str, Any]
+    python: list[str]
+    setup: str
+    build: str
+    before: str
+    after: str
+    env: dict[str, str]
+    resources: dict[str, str]
+    #: The digest of the mapping from each source's path to the digest of its content.
+    sources: str
+    fingerprint: str
+
+
+@dataclass(slots=True)
+class Point:
+    identity: str
+    params: dict[str, Value]
+    recipe: Recipe
+
+    def row(self) -> list[Any]:
+        """For a spec. `Point(*row)` reads it back."""
+        return [self.identity, self.params, self.recipe]
+
+
+def uses(recipe: Recipe, name: str) -> bool:
+    """Whether a launch needs `{exe}`, `{out}` or `{log}`."""
+    texts = [*recipe.get("command", ()), *recipe.get("env", {}).values()]
+    texts += [recipe.get("shell", ""), recipe.get("before", ""), recipe.get("after", "")]
+    return any(late(name) in text for text in texts)
+
+
+def launch_words(recipe: Recipe, paths: Mapping[str, str], timer: Path = TIMER) -> list[str]:
+    if "command" in recipe:
+        return [fill_late(word, paths) for word in recipe["command"]]
+    if "shell" in recipe:
+        return [SHELL, "-c", fill_late(recipe["shell"], paths, quote=True)]
+    call = recipe["call"]
+    if call["function"].startswith("benchsweep."):
+        call = call | {"path": [str(TIMER.parents[2])]}
+    return [*recipe.get("python", [sys.executable]), str(timer), json.dumps(call)]
+
+
+def repeat_command(recipe: Recipe) -> str:
+    """Shell lines that make one launch, in the project's folder."""
+    paths = {"exe": "./repeat.exe", "out": "repeat.out", "log": "repeat.log"}
+    steps = [recipe.get("setup", ""), "mkdir -p repeat.out" if uses(recipe, "out") else ""]
+    if env := recipe.get("env"):
+        settings = (f"{name}={fill_late(value, paths)}" for name, value in sorted(env.items()))
+        steps.append(shlex.join(["export", *settings]))
+    steps += [recipe.get("build", ""), recipe.get("before", "")]
+    steps += [shlex.join(launch_words(recipe, paths)), recipe.get("after", "")]
+    return "\n".join(fill_late(step, paths) for step in steps if step)
+
+
+def readable(recipe: Recipe) -> dict[str, Any]:
+    """The recipe as the store keeps it, with `{exe}`, `{out}` and `{log}` spelt so."""
+    text = json.dumps(recipe)
+    for name in ("exe", "out", "log"):
+        text = text.replace(json.dumps(late(name))[1:-1], f"{{{name}}}")
+    return json.loads(text)

@@ -1,0 +1,114 @@
+"""Sets a measuring job up, so that it shares no point with another job, and runs it."""
+
+import contextlib
+import math
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchsweep.errors import UserError
+from benchsweep.leases import Lease, Rival
+from benchsweep.measure.environment import job_deadline, launch_environment
+from benchsweep.measure.host import LoadMeter, describe_host
+from benchsweep.measure.launching import install_timer
+from benchsweep.measure.preparation import Preparer
+from benchsweep.measure.processes import Interrupted, Processes
+from benchsweep.measure.progress import Progress
+from benchsweep.measure.recipe import Point
+from benchsweep.measure.sitting import Sitting
+from benchsweep.measure.sources import SourceWatch
+from benchsweep.store.index import Index
+from benchsweep.store.ledger import Policy, read_sweep
+from benchsweep.store.writer import SittingWriter
+from benchsweep.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Batch:
+    sweep: str
+    problems: Sequence[Sequence[Point]]
+    policy: Policy
+    racing: bool
+    source_sets: Mapping[str, Mapping[str, str]]
+    #: The time limit in minutes that a cluster was asked for; None for a local job.
+    runtime: int | None
+
+    @property
+    def points(self) -> list[Point]:
+        return [point for problem in self.problems for point in problem]
+
+
+@contextlib.contextmanager
+def open_sitting(batch: Batch, workspace: Workspace, snakemake: int) -> Iterator[Sitting]:
+    """A sitting whose points are built. `snakemake` is the process that this job lives under."""
+    env = launch_environment(snakemake)
+    deadline = job_deadline(env, batch.runtime) if batch.runtime else math.inf
+    host = describe_host()
+    progress = Progress(batch.sweep, len(batch.points) * batch.policy.launches, batch.racing)
+    claim = Lease(workspace.work / "claims", (point.identity for point in batch.points))
+    try:
+        with contextlib.ExitStack() as stack:
+            stack.callback(claim.release)
+            processes = stack.enter_context(Processes(snakemake, deadline))
+            claim.acquire(_waiting(processes, progress))
+            # Read only now, since the job that was waited for has added to the store.
+            index = Index(workspace.store, workspace.index)
+            problems = [[point.identity for point in problem] for problem in batch.problems]
+            ledger = read_sweep(index, problems, batch.policy)
+            progress.skip(sum(map(len, ledger.values())))
+            writer = stack.enter_context(
+                SittingWriter(workspace.store, {"sweep": batch.sweep} | host)
+            )
+            scratch = stack.enter_context(_scratch(workspace, claim))
+            sources = SourceWatch(batch.source_sets)
+            builds = workspace.work.absolute() / "builds"
+            preparer = Preparer(processes, sources, env, host["cpu"], builds, scratch)
+            sitting = Sitting(
+                writer, ledger, batch.policy, processes, preparer, sources, progress, scratch
+            )
+            sitting.prepare(batch.points)
+            load = LoadMeter()
+            try:
+                yield sitting
+            finally:
+                if not writer.is_empty:
+                    # With the host again, so that one damaged line cannot lose it.
+                    versions = host["versions"] | sitting.versions
+                    writer.append(
+                        {"type": "end"}
+                        | host
+                        | {"busy_cores": load.busy_cores(), "versions": versions}
+                    )
+            progress.finish()
+    except Interrupted as interruption:
+        raise UserError(
+            f"measuring stopped, because {interruption}. The finished launches are kept, and the "
+            "next job or run continues from them."
+        ) from None
+
+
+def _waiting(processes: Processes, progress: Progress) -> Callable[[Rival], None]:
+    announced = set()
+
+    def wait(rival: Rival) -> None:
+        processes.check()
+        if (rival.host, rival.pid) not in announced:
+            announced.add((rival.host, rival.pid))
+            progress.say(
+                f"waiting for process {rival.pid} on {rival.host}, which is measuring these points"
+            )
+
+    return wait
+
+
+@contextlib.contextmanager
+def _scratch(workspace: Workspace, claim: Lease) -> Iterator[Path]:
+    """On the shared file system, so that tasks on other nodes see `{out}` and `{log}`."""
+    folder = workspace.work.absolute() / "scratch" / claim.path.stem
+    folder.mkdir(parents=True)
+    try:
+        install_timer(folder)
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Turns a config into jobs, and works out which of them are stale."""

@@ -1,0 +1,145 @@
+"""A measured sweep's points, each with its identity."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchsweep import wording
+from benchsweep.config import grid
+from benchsweep.config.expressions import Expression
+from benchsweep.config.models import Config, Sweep
+from benchsweep.config.values import Value
+from benchsweep.errors import UserError
+from benchsweep.files import digest
+from benchsweep.measure.recipe import Point
+from benchsweep.plan.problems import computed_from, group, problem_parameters
+from benchsweep.plan.recipes import RecipeBook
+from benchsweep.plan.resources import check_resources
+from benchsweep.plan.sources import Sources
+from benchsweep.store.ledger import Policy
+
+Resources = tuple[tuple[str, str], ...]
+
+
+@dataclass(slots=True)
+class Problem:
+    """Points that compete, and that one job can measure."""
+
+    points: list[Point]
+    resources: Resources
+    #: False if rivals that need other resources were split off, which no race can span.
+    whole: bool = True
+
+    @property
+    def identities(self) -> list[str]:
+        return [point.identity for point in self.points]
+
+
+@dataclass
+class MeasuredSweep:
+    name: str
+    sweep: Sweep
+    problems: list[Problem]
+    #: Whether nothing is known to compete, so that jobs may share the points out freely.
+    divisible: bool
+    source_sets: dict[str, dict[str, str]]
+    #: Parameters whose values the tables hold as they were written.
+    textual: set[str]
+    #: Whether `where` has been applied to the points, and so is not for the series.
+    filtered: bool
+
+    @property
+    def points(self) -> list[Point]:
+        return [point for problem in self.problems for point in problem.points]
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(self.sweep.launches.max, self.sweep.timeout, self.sweep.recheck)
+
+
+def plan_points(name: str, config: Config) -> MeasuredSweep:
+    sweep = config.sweeps[name]
+    sources = Sources(Path(config.results))
+    book = RecipeBook(sweep, config.machine, grid.parameter_names(sweep.params), sources)
+    keeps, textual = _point_filter(sweep), grid.textual_parameters(sweep.params)
+    points: dict[str, Point] = {}
+    resources: dict[str, Resources] = {}
+    for params, texts in grid.expand(sweep.params):
+        if keeps and not keeps(params):
+            continue
+        try:
+            recipe = book.recipe(params, texts)
+        except KeyError as lacking:
+            raise _lacks_value(book, lacking.args[0], params) from None
+        if textual:
+            params = params | {name: texts.get(name) for name in textual}
+        point = Point(digest(recipe), params, recipe)
+        if points.setdefault(point.identity, point) is not point:
+            raise _same_identity(points[point.identity], point)
+        if sweep.resources:
+            resources[point.identity] = tuple(sorted(book.resources(texts).items()))
+    if not points:
+        raise UserError("this keeps no point. Loosen it, or add values to `params`.", ("where",))
+    for asked in set(resources.values()):
+        check_resources(dict(asked))
+    # Sorted, so that the order of keys and values in the config changes no job.
+    ordered = [points[identity] for identity in sorted(points)]
+    names = problem_parameters(sweep, ordered, book.machine.names)
+    problems = [part for whole in group(ordered, names or []) for part in _split(whole, resources)]
+    divisible = names is None and not (sweep.recheck or sweep.launches.race)
+    return MeasuredSweep(name, sweep, problems, divisible, sources.sets, textual, keeps is not None)
+
+
+def _split(points: list[Point], resources: Mapping[str, Resources]) -> list[Problem]:
+    parts: dict[Resources, list[Point]] = defaultdict(list)
+    for point in points:
+        parts[resources.get(point.identity, ())].append(point)
+    return [Problem(part, asked, whole=len(parts) == 1) for asked, part in parts.items()]
+
+
+def _point_filter(sweep: Sweep) -> Callable[[dict[str, Value]], object] | None:
+    """None unless `where` follows from the config's parameters alone."""
+    if sweep.where is None:
+        return None
+    where = Expression(sweep.where, ("where",))
+    parameters = set(grid.parameter_names(sweep.params))
+    if where.names <= parameters:
+        return where
+    needed = computed_from(sweep, sorted(where.names))
+    derived = {
+        name: Expression(text, ("derive", name))
+        for name, text in sweep.derive.items()
+        if name in needed
+    }
+    known = set(parameters)
+    for name, expression in derived.items():
+        if expression.names <= known:
+            known.add(name)
+    if not needed <= known or not needed.isdisjoint(sweep.rename):
+        return None
+
+    def keeps(params: dict[str, Value]) -> object:
+        values = dict(params)
+        for name, expression in derived.items():
+            values[name] = expression(values)
+        return where(values)
+
+    return keeps
+
+
+def _lacks_value(book: RecipeBook, name: str, params: Mapping[str, Value]) -> UserError:
+    key = next(template.key for template in book.templates() if name in template.names)
+    cure = f'Give it one in every grid; with "" and {{{name}:words}} it adds no word.'
+    return UserError(f"{{{name}}} has no value at the point {wording.point(params)}. {cure}", key)
+
+
+def _same_identity(first: Point, second: Point) -> UserError:
+    unused = [name for name, value in first.params.items() if value != second.params[name]]
+    name = (unused or list(first.params))[0]
+    return UserError(
+        f"the parameter '{name}' is unused: the points ({wording.point(first.params)}) and "
+        f"({wording.point(second.params)}) would run exactly the same. Use {{{name}}} in "
+        "`command`, `build` or `env`, or remove it. To repeat a point, raise `launches`.",
+        ("params", name),
+    )

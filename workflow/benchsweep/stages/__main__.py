@@ -1,0 +1,13 @@
+"""Runs one job: `__main__.py RESULTS SNAKEMAKE_PID SPEC LOG`."""
+
+import sys
+from pathlib import Path
+
+# A job must run the same copy of the package as the Snakefile that planned it.
+_PACKAGE_PARENT = str(Path(__file__).parents[2])
+if _PACKAGE_PARENT not in sys.path:
+    sys.path.insert(0, _PACKAGE_PARENT)
+
+from benchsweep.stages.job import main  # noqa: E402
+
+raise SystemExit(main(*sys.argv[1:]))

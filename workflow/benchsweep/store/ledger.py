@@ -1,0 +1,68 @@
+"""Which of the stored launches a sweep reads, and how many it still lacks."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from benchsweep.files import digest
+from benchsweep.store.index import Entry, Index
+
+Ledger = dict[str, list[Entry]]
+
+
+@dataclass(frozen=True)
+class Policy:
+    launches: int
+    timeout: float
+    recheck: bool
+
+
+def read_problem(index: Index, identities: Sequence[str], policy: Policy) -> Ledger:
+    """The launches that count for each point of one problem."""
+    ledger = {
+        identity: [
+            entry
+            for entry in index.launches(identity)
+            if entry.outcome != "timeout" or entry.seconds >= policy.timeout
+        ]
+        for identity in identities
+    }
+    if policy.recheck:
+        running = [identity for identity in identities if not has_stopped(ledger[identity])]
+        shared = set.intersection(*[set(index.sittings_of(one)) for one in running] or [set()])
+        for identity in running:
+            ledger[identity] = [entry for entry in ledger[identity] if entry.sitting in shared]
+    return {identity: entries[: policy.launches] for identity, entries in ledger.items()}
+
+
+def read_sweep(index: Index, problems: Iterable[Sequence[str]], policy: Policy) -> Ledger:
+    ledger: Ledger = {}
+    for problem in problems:
+        ledger |= read_problem(index, problem, policy)
+    return ledger
+
+
+def has_stopped(entries: Sequence[Entry]) -> bool:
+    """After a timeout, a failed build, or two failures with no success, a point is not tried."""
+    outcomes = {entry.outcome for entry in entries}
+    if outcomes == {"failed"}:
+        return len(entries) >= 2
+    return "timeout" in outcomes or "unprepared" in outcomes
+
+
+def missing(entries: Sequence[Entry], wanted: int) -> int:
+    return 0 if len(entries) >= wanted or has_stopped(entries) else wanted - len(entries)
+
+
+def failures_to_retry(entries: Sequence[Entry]) -> list[Entry]:
+    """None of a flaky point's: dropping its failures would pass it off as sound."""
+    failures = [entry for entry in entries if entry.outcome != "ok"]
+    return failures if has_stopped(entries) or 2 * len(failures) >= len(entries) else []
+
+
+def ledger_digest(ledger: Ledger) -> str:
+    return digest({key: [entry[:2] for entry in entries] for key, entries in ledger.items()})
+
+
+def race_key(rules: str, ledger: Ledger) -> str:
+    """Stands for the fact that under these rules, a problem with these launches needs no more."""
+    return digest([rules, ledger_digest(ledger)])
