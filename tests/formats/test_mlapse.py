@@ -18,7 +18,7 @@ CSV = "WARMUP,40\nSTEADY,0\nSTEADY,12\n"
 )
 def test_warm_up_is_kept_apart(text):
     tables = measure([point({}, text)], "auto")
-    assert rows(tables, "value", "n_samples", "resolution") == [(0.006, 2, 0.001)]
+    assert rows(tables, "value", "n_samples", "printed_step") == [(0.006, 2, 0.001)]
     assert tables.samples["phase"].to_pylist() == ["warmup", "steady", "steady"]
     assert not tables.info.warnings
 

@@ -39,7 +39,7 @@ def parse(request, tmp_path, monkeypatch):
         ("sep=;\n" + CLEAN.replace(",", ";"), "utf-8"),
         ("Time\nRun on Monday, twice\n\n" + CLEAN.replace("\nb", "\n,,\n\nb"), "utf-8"),
         (CLEAN.replace("time", "TIME").replace("\nb", "\nMethod,Block Size,TIME\nb"), "utf-8"),
-        (",Method,Block Size,time\n0,café,8,1.5\n1,café,8,2.5\n2,b,16,1234.25", "utf-8"),
+        (",Method,Block Size,time\n0,café,8,1.5\n1,café,8,2.5\n2,b,16,1234.25\n", "utf-8"),
     ],
 )
 def test_however_it_was_saved(parse, text, encoding):
@@ -56,6 +56,8 @@ def test_an_ambiguous_number_is_named_and_an_option_settles_it(parse):
     text = "a;time\nx;12\ny;1,234\n"
     with pytest.raises(UserError, match=r"line 3, '1,234' could be 1234 or 1.234"):
         parse(text)
+    with pytest.raises(UserError, match="could be 2468"):
+        parse("a;time\nx;1,5\ny;1.5\nz;2.468\n")
     assert rows(parse(text, decimal="."), "value")[1] == (1.234,)
     assert rows(parse(text, decimal=","), "value")[1] == (0.001234,)
 
@@ -64,6 +66,11 @@ def test_damaged_rows_are_rejected_with_their_lines(parse):
     tables = parse('a,time\nx,1\n"stray,2\nx,3,4\ny,n/a\n\nz,5\nz')
     assert tables.rejects["line"].to_pylist() == [3, 4, 5, 8]
     assert rows(tables, "a", "status") == [("x", "ok"), ("y", "invalid"), ("z", "ok")]
+
+
+def test_a_row_of_units_is_no_series(parse):
+    tables = parse("a,size,time\n,[B],[ms]\nx,8,1\n")
+    assert (rows(tables, "size"), tables.rejects["line"].to_pylist()) == ([(8,)], [2])
 
 
 def test_a_quoted_cell_may_span_lines(parse):
@@ -107,7 +114,7 @@ def test_parquet(tmp_path):
     table = pa.table({"n": [1, None], "rank": [True, False], "time": [0.5, 2.0]})
     pq.write_table(table, tmp_path / "t.parquet")
     tables = read(tmp_path / "t.parquet", TIME)
-    assert rows(tables, "n", "param_rank", "value", "resolution") == [
+    assert rows(tables, "n", "param_rank", "value", "printed_step") == [
         (1, True, 0.0005, 0),
         (None, False, 0.002, 0),
     ]

@@ -49,6 +49,7 @@ def test_a_bad_iteration_is_rejected_and_its_launch_stands():
     tables = measure(points)
     assert rows(tables, "status", "value", "n_samples") == [("ok", 0.005, 2)]
     assert [tables.rejects[key][0].as_py() for key in ("file", "line")] == ["launch 0 of a=1", 2]
+    assert tables.info.commands == {"launch 0 of a=1": "again"}
     assert "rejects.csv" in tables.info.warnings[0]
     with pytest.raises(UserError, match="nan ms"):
         measure(points, strict=True)
@@ -137,6 +138,6 @@ def test_statistics_match_the_standard_library(sweep):
         )
         assert row["mean"] == pytest.approx(statistics.mean(pooled))
         assert row["stdev"] == (pytest.approx(statistics.stdev(pooled)) if pooled[1:] else None)
-        assert (row["min"], row["max"], row["resolution"]) == (min(pooled), max(pooled), 0.001)
+        assert (row["min"], row["max"], row["printed_step"]) == (min(pooled), max(pooled), 0.001)
         own = [s["value"] for s in tables.samples.to_pylist() if s["series"] == row["series"]]
         assert own == pooled

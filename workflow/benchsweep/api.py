@@ -70,7 +70,7 @@ class Sweep:
     @cached_property
     def samples(self) -> pd.DataFrame:
         """With the parameters of each sample's series, and what else `rank` needs to know."""
-        joined = [*self.parameters, "machine", "part", "metric", "unit", "status", "resolution"]
+        joined = [*self.parameters, "machine", "part", "metric", "unit", "status", "printed_step"]
         joined.append("series")
         return self.summary[joined].merge(_frame(self.tables.samples), on="series")
 

@@ -94,7 +94,7 @@ class Coded:
         return type(self)(ranks[self.codes], [self.values[code] for code in used])
 
 
-def _narrowest(values: int) -> type:
+def _narrowest(values: int) -> type[np.integer]:
     """Most parameters have few values, and a large sweep has many such columns."""
     return np.int8 if values <= 127 else np.int32
 

@@ -80,6 +80,11 @@ class Block:
         }
         return cls(params, **columns)
 
+    @property
+    def has_summary(self) -> Mask:
+        """Which entries have a printed median or mean, which can stand in for samples."""
+        return ~np.isnan(self.reported[:, 0]) | ~np.isnan(self.reported[:, 1])
+
     def __len__(self) -> int:
         return len(self.line)
 

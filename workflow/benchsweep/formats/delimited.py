@@ -9,7 +9,8 @@ DELIMITERS = ",;\t"
 _SNIFFED_CHARACTERS = 1 << 16
 _EXCEL_HINT = re.compile(r"sep=([,;\t|])\n")
 _PLAIN = re.compile(
-    r"[-+]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?|nan|inf|infinity)", re.IGNORECASE
+    r"[-+]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?|nan|inf|infinity)",
+    re.IGNORECASE | re.ASCII,
 )
 _EITHER = re.compile(r"[-+]?[1-9][0-9]{0,2}[,.][0-9]{3}")
 _SPACES = str.maketrans({"−": "-"} | dict.fromkeys("\u00a0\u202f\u2009’'", " "))
@@ -33,7 +34,7 @@ class AmbiguousNumber(ValueError):
 class Rows:
     #: Each row's line number and its cells, stripped. Blank rows are left out.
     rows: list[Row]
-    #: The file's decimal mark; None where no cell shows it.
+    #: As `find_decimal` gives it.
     decimal: str | None
 
     def number(self, cell: str) -> float:
@@ -92,7 +93,7 @@ def find_delimiter(text: str) -> str:
 
 
 def find_decimal(cells: Iterable[str]) -> str | None:
-    """The mark shown by cells that can be read in only one way, if they agree."""
+    """The mark shown by cells that can be read in only one way; `.,` if they show both."""
     shown = set()
     for cell in cells:
         if "," in cell or ("." in cell and "." not in shown):
@@ -100,18 +101,17 @@ def find_decimal(cells: Iterable[str]) -> str | None:
             fitting = [mark for mark, pattern in _WRITTEN.items() if pattern.fullmatch(spelt)]
             if len(fitting) == 1:
                 shown.update(fitting)
-    return shown.pop() if len(shown) == 1 else None
+    return "".join(sorted(shown, reverse=True)) or None
 
 
 def plain_number(cell: str, decimal: str | None) -> str:
     """`cell` as `float` reads it. Raises ValueError with the reason."""
-    if _PLAIN.fullmatch(cell) and not (decimal == "," and _EITHER.fullmatch(cell)):
+    if _PLAIN.fullmatch(cell) and not (decimal and "," in decimal and _EITHER.fullmatch(cell)):
         return cell
     spelt = cell.translate(_SPACES).strip()
-    if decimal is None and "," in spelt and _EITHER.fullmatch(spelt):
-        raise AmbiguousNumber(
-            f"'{cell}' could be {spelt.replace(',', '')} or {spelt.replace(',', '.')}"
-        )
+    if decimal not in _WRITTEN and _EITHER.fullmatch(spelt):
+        whole, rest = spelt[:-4], spelt[-3:]
+        raise AmbiguousNumber(f"'{cell}' could be {whole}{rest} or {whole}.{rest}")
     for mark in decimal or ".,":
         if _WRITTEN[mark].fullmatch(spelt):
             thousands = "," if mark == "." else "."

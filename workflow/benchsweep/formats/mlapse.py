@@ -13,7 +13,7 @@ _CONSOLE = r"\[(?P<index>\d{1,9})(?:/(?P<planned>\d{1,9})\] *-)?"
 _START = re.compile(f"{_PHASE}(?:{_CSV}|{_CONSOLE})", re.IGNORECASE | re.MULTILINE)
 _VALUE = re.compile(
     r'[ \t"]*+(-?[0-9]++(?:[.,][0-9]++)?(?:e[-+][0-9]{1,3})?|nan|-?inf) *+(?P<ms>ms)?[ \t",;]*+',
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 _AMBIGUOUS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 _LIKE_A_RESULT = re.compile(r'[^\s,;]*+[,;\t][ "]*+[0-9.]++"?|\S++ \[[0-9/]++\] - \S++')

@@ -1,5 +1,6 @@
 """The cells of a CSV, TSV or Parquet file, as named columns of text."""
 
+import re
 from dataclasses import dataclass
 from itertools import islice
 
@@ -11,13 +12,14 @@ from benchsweep.formats.delimited import DELIMITERS, Row, find_delimiter, split_
 from benchsweep.formats.reader import CUT_SHORT, Log
 from benchsweep.formats.results import Results
 from benchsweep.formats.values import snake_case
-from benchsweep.wording import scalar
+from benchsweep.wording import count, scalar
 
 MAX_COLUMNS = 1000
 MAX_PARQUET_ROWS = 50_000_000
 # Below this, importing and starting Arrow costs more than it saves.
 _BULK_BYTES = 1 << 18
 _TITLE_ROWS = 100
+_NUMERIC = re.compile(r"[-+]?[0-9][-+0-9.,eE ]*")
 
 
 @dataclass
@@ -52,8 +54,21 @@ def read_cells(log: Log, results: Results) -> Cells:
     blank = np.all([column.equals("") for column, _ in pairs], axis=0)
     header = np.all([column.equals(name) for column, name in pairs], axis=0)
     cells = cells.take(~blank & ~header)
+    if _starts_with_units(cells):
+        text = ",".join(column[0] for column in cells.columns)
+        results.reject(int(cells.line[0]), text, "it looks like a second header, of units")
+        cells = cells.take(np.arange(1, len(cells.line)))
     cells.columns = [column.used() for column in cells.columns]
     return cells
+
+
+def _starts_with_units(cells: Cells) -> bool:
+    """The first row has no number where the next has several. One alone could be a failure."""
+    if len(cells.line) < 2:
+        return False
+    pairs = [(column[0], column[1]) for column in cells.columns]
+    above = [first for first, second in pairs if _NUMERIC.fullmatch(second)]
+    return sum(map(bool, above)) > 1 and not any(map(_NUMERIC.fullmatch, above))
 
 
 def _header(log: Log) -> tuple[str, Row]:
@@ -90,7 +105,7 @@ def _fitting(rows: list[Row], names: list[str], log: Log, results: Results) -> C
             fitting.append((number, cells + [""] * (width - len(cells))))
         elif any(cells):
             lines = lines or log.text.split("\n")
-            reason = f"it has {len(cells)} cells, and the header has {named}"
+            reason = f"it has {count(len(cells), 'cell')}, and the header has {named}"
             results.reject(number, lines[number - 1], reason)
             if number == len(lines):
                 results.warn(CUT_SHORT, number)

@@ -63,6 +63,9 @@ def arrange(
     if "machine" not in editor.labels:
         editor.labels["machine"] = label_machines(own_machine, machine, params, records.remarks)
     kept = editor.kept(reading.where if reading else None)
+    entries = replace(
+        entries, params={}, part=editor.labels["part"], metric=editor.labels["metric"]
+    )
 
     params = {name: stored(column.take(kept)) for name, column in params.items()}
     labels = {name: column.take(kept).sorted() for name, column in editor.labels.items()}
@@ -79,7 +82,7 @@ def arrange(
     arranged = Arranged(
         replace(
             records,
-            entries=replace(entries, params={}, **_part_and_metric(editor)).take(chosen),
+            entries=entries.take(chosen),
             log=log[order],
             earlier={name: column.take(chosen) for name, column in records.earlier.items()},
         ),
@@ -99,10 +102,6 @@ def arrange(
     elif asked or not records.earlier:
         _mind_pooling(arranged, asked)
     return arranged
-
-
-def _part_and_metric(editor: Editor) -> dict[str, Coded]:
-    return {name: editor.labels[name] for name in ("part", "metric")}
 
 
 def _starts(ascending: Ints) -> Ints:

@@ -28,6 +28,8 @@ def clean(records: Records) -> Block:
         reasons[row] = f"{value:g} {entries.unit[row]} is not a usable {entries.metric[row]}"
         origin, line = records.log_name(row), int(entries.line[row])
         records.remarks.rejects.append((origin, line, f"{value:g}", reasons[row]))
+        if commands := records.sources.commands:
+            records.remarks.repeat_with(origin, commands[records.logs.source[records.log[row]]])
 
     with np.errstate(over="ignore"):
         reported = entries.reported * times[:, None] / over[:, None]

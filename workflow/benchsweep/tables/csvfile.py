@@ -4,11 +4,13 @@ import csv
 import io
 import re
 from pathlib import Path
-
-import pyarrow as pa
+from typing import TYPE_CHECKING
 
 from benchsweep.files import write_atomically
 from benchsweep.wording import scalar
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?")
@@ -25,7 +27,7 @@ def _cell(value: object) -> str:
     return "" if value is None else scalar(value)
 
 
-def write_csv(table: pa.Table, path: Path | str) -> None:
+def write_csv(table: "pa.Table", path: Path | str) -> None:
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
     writer.writerow(map(spreadsheet_text, table.column_names))

@@ -137,8 +137,10 @@ def _entries(sweeps: Sequence[Tables], summary: Mapping[str, Coded]) -> tuple[Bl
     reported = np.stack([_floats(summary[f"reported_{name}"]) for name in Reported._fields], axis=1)
     entries = replace(
         entries,
-        **{name: summary[name].take(row) for name in ("part", "metric", "unit")},
-        resolution=np.nan_to_num(_floats(summary["resolution"]))[row],
+        part=summary["part"].take(row),
+        metric=summary["metric"].take(row),
+        unit=summary["unit"].take(row),
+        resolution=np.nan_to_num(_floats(summary["printed_step"]))[row],
         reported=reported[row],
     )
     return entries, row, Coded.join([sitting, Coded.repeat(None, len(printed) + len(failed))])

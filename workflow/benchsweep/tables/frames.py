@@ -56,7 +56,9 @@ def frame_records(frame: pd.DataFrame, value: str, unit: str | None, metric: str
         status=status,
         line=np.arange(1, size + 1),
         launch=_coded(frame["launch"]).sorted().codes if "launch" in frame else repeat,
-        resolution=frame["resolution"].fillna(0) if {"series", "resolution"} <= {*frame} else 0,
+        printed_step=frame["printed_step"].fillna(0)
+        if {"series", "printed_step"} <= {*frame}
+        else 0,
     )
     nothing = Coded.repeat(None, len(first))
     return Records(

@@ -36,8 +36,8 @@ def _missing(records: Records, owing: Ints) -> tuple[Ints, Ints]:
         return owing, owing
     entries, logs = records.entries, records.logs
     source = logs.source[records.log]
-    labels = [source, *entries.params.values(), entries.part, entries.metric]
-    series, first = group(labels, len(entries))
+    labels = [*entries.params.values(), entries.part, entries.metric]
+    series, first = group([source, *labels], len(entries))
     per_source = np.bincount(logs.source[owing], minlength=len(records.sources.machine))
     counts = per_source[source[first]]
     expected_log = owing[spans(starts_of(per_source)[source[first]], counts)]

@@ -100,7 +100,10 @@ class _Collector:
         except UserError as error:
             return "invalid", f"its output cannot be read: {error}"
         if results.rejects or results.warnings:
-            self.remarks.hear(results, launch_name(launch.number, point.params))
+            name = launch_name(launch.number, point.params)
+            self.remarks.hear(results, name)
+            if results.rejects:
+                self.remarks.repeat_with(name, point.command)
         self._entries += results.entries
         if results.blocks or len(self._entries) >= _ENTRIES_A_BLOCK:
             self._flush()

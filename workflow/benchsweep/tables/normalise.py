@@ -77,7 +77,8 @@ def normalise_compactly(
         default_compare=remarks.compare,
         warnings=warnings,
         sittings=[each for each in records.sittings if each["id"] in used],
-        commands=_of_series(rows, samples.ids, records.sources.commands, ~status.equals("ok")),
+        commands=_of_series(rows, samples.ids, records.sources.commands, ~status.equals("ok"))
+        | remarks.commands,
     )
     answers = _of_series(rows, samples.ids, records.sources.answers, np.ones(len(status), bool))
     empty = pa.Table.from_batches([], SAMPLES_SCHEMA)
@@ -100,7 +101,7 @@ def _of_series(rows: Arranged, ids: pa.Array, of_source: list, wanted: Mask) -> 
 
 
 def _rejects(remarks: Remarks, strict: bool) -> pa.Table:
-    rejects = sorted({tuple(reject) for reject in remarks.rejects})
+    rejects = sorted({(file, line, text, why) for file, line, text, why in remarks.rejects})
     if rejects:
         file, line, _, reason = rejects[0]
         lines = wording.count(len(rejects), "line")

@@ -17,7 +17,7 @@ def typed(column: Coded) -> Coded:
 
 def settled(column: Coded) -> Coded:
     """A column of computed values, in which 2 and 2.0 are one number, and NaN is text."""
-    whole = {value: value for value in column.values if type(value) is int}
+    whole: dict[float, int] = {value: value for value in column.values if type(value) is int}
     column = column.map(lambda value: whole.get(value, value) if type(value) is float else value)
     return column.recode(settle([(scalar(value), value) for value in column.values]))
 

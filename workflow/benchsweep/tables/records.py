@@ -13,6 +13,7 @@ from benchsweep.formats.results import Results
 from benchsweep.tables.packing import pack, unpack
 
 _FILE = "records.bin"
+_COMMANDS_KEPT = 1000
 
 
 @dataclass
@@ -26,6 +27,12 @@ class Remarks:
     compare: dict[str, Any] | None = None
     cut_from: list[str] = field(default_factory=list)
     derived: dict[str, list[str]] = field(default_factory=dict)
+    #: For the first launches among the rejects, the shell line that repeats each.
+    commands: dict[str, str] = field(default_factory=dict)
+
+    def repeat_with(self, launch: str, command: str | None) -> None:
+        if command and len(self.commands) < _COMMANDS_KEPT:
+            self.commands[launch] = command
 
     def warn(self, sentence: str, where: str = "", times: int = 1) -> None:
         earlier, first = self.warnings.get(sentence, (0, where))

@@ -31,5 +31,6 @@ def _term(name: str, value: Value) -> str:
     if value is None:
         return "00" * _BYTES
     # 8 stays the same value when 0.5 joins its column and makes it 8.0.
-    whole = isinstance(value, float) and value.is_integer()
-    return digest([name, scalar(int(value) if whole else value)])  # type: ignore[arg-type]
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return digest([name, scalar(value)])

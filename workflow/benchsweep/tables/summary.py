@@ -35,7 +35,7 @@ def summarise(rows: Arranged) -> tuple[pa.Table, Samples, Coded]:
         _of_usable_runs(entries.warmup, rows, outcomes),
         _of_usable_runs(entries.steady, rows, outcomes),
     )
-    has_number = (entries.steady.counts > 0) | ~np.isnan(entries.reported).all(axis=1)
+    has_number = (entries.steady.counts > 0) | entries.has_summary
     counted = has_number & outcomes.usable[rows.run]
     labels |= {"unit": _unit(rows, counted), "status": outcomes.status, "message": outcomes.message}
     numbers = _numbers(rows, samples.steady, counted, outcomes)
@@ -94,7 +94,7 @@ def _numbers(
         "n_launches": outcomes.n_launches,
         "n_failed": outcomes.n_failed,
         "n_samples": pooled.counts,
-        "resolution": np.where(np.isinf(steps), 0.0, steps),
+        "printed_step": np.where(np.isinf(steps), 0.0, steps),
         **{name: getattr(of_series, name) for name in ("mean", "min", "max", "stdev")},
         **{
             f"reported_{name}": getattr(describe_groups(printed, rows.series, size), name)
