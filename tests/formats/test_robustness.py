@@ -48,6 +48,7 @@ ODD_TOKENS = [
     *(b"", b"null", b"true", b"[]", b"{}", b"[[1]]", b'{"a": 1}', b'""', b'"x"', b'"\\ud800"'),
     *(b"-1", b"0", b"NaN", b"-inf", b"1e999", b"1e-320", b"9" * 400, b"1,234", "٣²".encode()),
     *(b'"', b",", b"\n", b"\t", b"[", b"}", b"\0", b"\xff", b"\x1b[", b"==>", b"Benchmark"),
+    "ınf".encode(),
 ]
 EDITS = st.lists(
     st.tuples(st.integers(0, 10**4), st.sampled_from(ODD_TOKENS) | st.binary(max_size=8)),

@@ -7,19 +7,14 @@ from benchsweep.formats.reader import CUT_SHORT, UNENDED, Log, Reader
 from benchsweep.formats.results import Entry, Results
 from benchsweep.formats.values import printed_step
 
-_PASSES = {
-    name.lower(): name
-    for name in (
-        *("fprop", "bprop inputs", "bprop weights"),
-        *("updateOutput", "updateGradInput", "accGradParameters"),
-    )
-}
+_THEANO_PASSES = ("fprop", "bprop inputs", "bprop weights")
+_PASSES = (*_THEANO_PASSES, "updateOutput", "updateGradInput", "accGradParameters")
 
 
 def _pattern(source: str) -> re.Pattern[str]:
     """For lines whose white space is collapsed. A space is optional, and `<name>` is a count."""
     source = re.sub(r"(?<!P)<(\w+)>", r"(?P<\1>[0-9]{1,18}+)", source)
-    return re.compile(source.replace(" ", " ?"), re.IGNORECASE)
+    return re.compile(source.replace(" ", " ?"), re.IGNORECASE | re.ASCII)
 
 
 _OPENING = _pattern(r"^CONFIG :|CONFIG : input|\* ker =|ModelType :")
@@ -39,6 +34,7 @@ _SECONDS = _pattern(rf"(?:[^\s:]{{1,40}} GFLOP/s )?\( tm = ({_NUMBER}) \)")
 # stderr may be glued to a value, but `9x1` is a damaged number.
 _MILLISECONDS = _pattern(rf"({_NUMBER})(?: ms)?(?:$| [^\w\s.,]*+(?!GFL)[a-z]{{3}})")
 _LIKE_SECONDS = _pattern(r"GFLOP/s|\( tm =")
+_LIKE_AN_END = re.compile(r"(?::|\(\)?)[ \d.]*+$")
 _DEVICE = re.compile(r"(?:Using gpu device \d+|Running on device): (.+?)(?: \(CNMeM.*)?$")
 
 _EMPTY_STANZA = (
@@ -81,7 +77,7 @@ def read(log: Log, results: Results) -> None:
                 entry.line, entry.launch = number, opened_at
                 if number == unended and entry.unit == "ms" and entry.steady:
                     _check_unended(lines, results)
-                if result[:2] in seen:
+                if (result.method, result.part) in seen:
                     results.warn(_REPEATED, number)
                 seen.add((result.method, result.part))
                 results.add(entry)
@@ -114,21 +110,22 @@ def _split(line: str) -> _Result | None:
     if "==>" in line:
         method, *rest = (piece.strip() for piece in line.split("==>", 2))
         if len(rest) == 2 and rest[0]:
-            return _Result(method, _PASSES.get(rest[0].lower(), rest[0]), rest[1], True)
+            return _Result(method, _pass_name(rest[0]), rest[1], is_bare=True)
         if method:
             raise ValueError("expected: method ==> pass ==> milliseconds")
     elif found := _PASS.search(line):
-        spelt = found[1].lower().replace(" ", "")
-        part = next(name for key, name in _PASSES.items() if key.replace(" ", "") == spelt)
-        return _Result(line[: found.start()].strip(), part, line[found.end() :], bool(found[2]))
+        method, outcome = line[: found.start()].strip(), line[found.end() :]
+        return _Result(method, _pass_name(found[1]), outcome, is_bare=bool(found[2]))
     elif (timing := _LIKE_SECONDS.search(line)) and not _DERIVED.search(line):
         method = line[: timing.start()].rpartition(":")[0]
-        return _Result(method.strip(), "total", line[len(method) + 1 :], False)
-    elif any(name in line for name in _PASSES.values()) and re.search(
-        r"(?::|\(\)?)[ \d.]*+$", line
-    ):
+        return _Result(method.strip(), "total", line[len(method) + 1 :], is_bare=False)
+    elif any(name in line for name in _PASSES) and _LIKE_AN_END.search(line):
         raise ValueError("expected: method :pass(): milliseconds")
     return None
+
+
+def _pass_name(spelt: str) -> str:
+    return next((name for name in _PASSES if name.lower() == spelt.lower()), spelt)
 
 
 def _entry(result: _Result, stanza: dict[str, Any]) -> Entry:
@@ -140,7 +137,8 @@ def _entry(result: _Result, stanza: dict[str, Any]) -> Entry:
         entry.status, entry.message = "failed", outcome
         return entry
     if not (found := _SECONDS.match(outcome)):
-        found, entry.unit = _MILLISECONDS.match(outcome) if result.is_bare else None, "ms"
+        entry.unit = "ms"
+        found = _MILLISECONDS.match(outcome) if result.is_bare else None
     if not found:
         raise ValueError(f"'{outcome[:40]}' is neither a plain time nor FAILED")
     printed = found[1].replace(",", ".")

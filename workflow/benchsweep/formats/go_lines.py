@@ -11,7 +11,10 @@ from benchsweep.formats.units import default_metric
 NAME = r"Benchmark(?![a-z])\S*+"
 HEADER_KEYS = ("pkg", "goos", "goarch")
 
-_NUMBER = re.compile(r"[-+]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]{1,3})?|nan|inf)", re.I)
+_NUMBER = re.compile(
+    r"[-+]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]{1,3})?|nan|inf)",
+    re.IGNORECASE | re.ASCII,
+)
 _NAME = re.compile(NAME)
 _OUTCOME = re.compile(rf"--- (FAIL|SKIP): ({NAME})")
 _COUNT = re.compile(r"(?<![0-9.,])[0-9]{1,19}$")
