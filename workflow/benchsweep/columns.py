@@ -1,11 +1,14 @@
 """The tables' own columns, whose names no parameter may take."""
 
+#: What a parameter's cell may hold.
+Value = bool | int | float | str | None
+
 SAMPLES = ("series", "sitting", "launch", "iteration", "phase", "value")
 SUMMARY = (
     *("series", "machine", "part", "metric", "unit", "status", "message", "value"),
     *("n_launches", "n_failed", "n_samples", "mean", "min", "max", "stdev"),
     *("reported_median", "reported_mean", "reported_min", "reported_max"),
-    *("verified", "predicted", "origin", "resolution"),
+    *("verified", "predicted", "origin", "printed_step"),
 )
 # Joined to summary in a sweep that has `cost`.
 COST = ("gflops", "gbps", "arithmetic_intensity", "roofline_share", "bound_by")

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-import benchsweep
 from benchsweep.bridge.outline import PLAN_KEY, Node, Outline, settings_as_typed
+from benchsweep.bundled import PACKAGE
 from benchsweep.errors import UserError, describe_os_error
 from benchsweep.files import read_json
 from benchsweep.workspace import Workspace
 
-_STAGES = Path(benchsweep.__file__).parent / "stages" / "__main__.py"
+_STAGES = PACKAGE / "stages" / "__main__.py"
 #: How often a cluster job that stopped early is followed by another.
 CLUSTER_RETRIES = 5
 

@@ -2,37 +2,72 @@
 
 import argparse
 import importlib
-import importlib.util
+import io
 import os
 import sys
 from collections.abc import Sequence
 
-from benchsweep.errors import UserError
+from benchsweep.errors import UserError, describe_os_error
 
-COMMANDS = ("init", "run", "plan", "read", "log", "forget", "reformat", "tensor-stats")
-COMMANDS += ("calibrate", "cost")
+COMMANDS = (
+    *("init", "run", "plan", "read", "log", "forget"),
+    *("reformat", "tensor-stats", "calibrate", "cost"),
+)
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="benchsweep")
+    modules = {
+        name: importlib.import_module(f"benchsweep.cli.{name.replace('-', '_')}")
+        for name in COMMANDS
+    }
+    parser = argparse.ArgumentParser(
+        prog="benchsweep",
+        description="Which implementation is fastest for each problem, and how sure is that?",
+        epilog="examples:\n" + "\n".join(f"  {it.EXAMPLE}" for it in modules.values()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name in COMMANDS:
-        if not importlib.util.find_spec(f"benchsweep.cli.{name.replace('-', '_')}"):
-            continue
-        command = importlib.import_module(f"benchsweep.cli.{name.replace('-', '_')}")
-        subparser = subparsers.add_parser(name, help=command.__doc__.splitlines()[0])
+    for name, command in modules.items():
+        description = command.__doc__ or ""
+        subparser = subparsers.add_parser(
+            name,
+            help=description.partition("\n")[0],
+            description=description,
+            epilog=f"example:\n  {command.EXAMPLE}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
         command.add_arguments(subparser)
         subparser.set_defaults(handler=command.run)
     return parser
 
 
+class _Version(argparse.Action):
+    """Looks the version up only when asked, since that takes longer than all of --help."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"benchsweep {version('benchsweep')}")
+        parser.exit()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    words = list(sys.argv[1:] if argv is None else argv)
+    # All after `run` is for Snakemake, whose options argparse would take for its own.
+    if words[:1] == ["run"] and words[1:] not in ([], ["-h"], ["--help"]):
+        words.insert(1, "--")
+    args = build_parser().parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(args.handler(args))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except KeyboardInterrupt:
+        return 130
     except (UserError, OSError) as error:
-        print(f"benchsweep: {error}", file=sys.stderr)
+        message = describe_os_error(error) if isinstance(error, OSError) else error
+        print(f"benchsweep: {message}", file=sys.stderr)
         return 1

@@ -15,6 +15,7 @@ from benchsweep.config.loader import Document, load_yaml
 from benchsweep.config.models import Config
 from benchsweep.config.values import WrittenFloat
 from benchsweep.errors import Key, UserError, suggest
+from benchsweep.workspace import Workspace
 
 DEFAULT_CONFIG = Path("config/config.yaml")
 OVERRIDES = ("results", "machine", "retry")
@@ -37,6 +38,10 @@ class Project:
     document: Document
     config: Config
     retry_failed: bool
+
+    @property
+    def workspace(self) -> Workspace:
+        return Workspace(Path(self.config.results).expanduser())
 
     @contextlib.contextmanager
     def blaming(self, sweep: str) -> Iterator[None]:

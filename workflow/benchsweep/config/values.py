@@ -6,9 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
 
+from benchsweep.columns import Value
 from benchsweep.wording import scalar
-
-Value = bool | int | float | str | None
 
 
 class WrittenFloat(float):

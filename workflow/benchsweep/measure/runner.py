@@ -28,6 +28,8 @@ from benchsweep.workspace import Workspace
 class Batch:
     sweep: str
     problems: Sequence[Sequence[Point]]
+    #: Points whose answers a race checks others against. They may belong to other batches.
+    references: Sequence[Point]
     policy: Policy
     racing: bool
     source_sets: Mapping[str, Mapping[str, str]]
@@ -57,6 +59,7 @@ def open_sitting(batch: Batch, workspace: Workspace, snakemake: int) -> Iterator
             problems = [[point.identity for point in problem] for problem in batch.problems]
             ledger = read_sweep(index, problems, batch.policy)
             progress.skip(sum(map(len, ledger.values())))
+            ledger = {it.identity: index.launches(it.identity) for it in batch.references} | ledger
             writer = stack.enter_context(
                 SittingWriter(workspace.store, {"sweep": batch.sweep} | host)
             )

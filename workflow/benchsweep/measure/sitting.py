@@ -59,7 +59,8 @@ class Sitting:
             seen |= {point.identity: self.ledger[point.identity][:look] for point in running}
             if look < bounds[1]:
                 survivors = referee(problem, seen)
-                running = [point for point in running if point.identity in survivors]
+                # A point that had stopped runs again if the one that beat it has since failed.
+                running = [point for point in problem if point.identity in survivors]
             if not running:
                 break
         self._skip_rest(problem)

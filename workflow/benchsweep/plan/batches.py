@@ -1,18 +1,16 @@
-"""Estimates how long pending work takes, and packs it into jobs."""
+"""Packs pending problems into jobs, and says what time limit each needs."""
 
 import math
-import statistics
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from benchsweep.config.models import Batches
 from benchsweep.errors import UserError
+from benchsweep.plan.forecast import Forecast
 from benchsweep.plan.pending import Pending
 from benchsweep.plan.points import MeasuredSweep, Problem, Resources
 from benchsweep.plan.resources import runtime_minutes
 
-GUESSED_LAUNCH_SECONDS = 2.0
-_HARNESS_SECONDS = 0.002
 _BUILD_MINUTES = 2
 # Start-up on the node, and the reserve that a job keeps in order to stop by itself.
 _JOB_MINUTES = 3
@@ -20,56 +18,10 @@ _SAFETY_FACTOR = 2
 
 
 @dataclass
-class Forecast:
-    #: For each point that lacks launches, the seconds that they will take.
-    seconds: dict[str, float] = field(default_factory=dict)
-    #: How many of those rest on what: measured, fitted, extrapolated or unknown.
-    bases: Counter[str] = field(default_factory=Counter)
-
-    def of(self, problem: Problem) -> float:
-        return sum(self.seconds.get(identity, 0) for identity in problem.identities)
-
-
-@dataclass
 class PlannedBatch:
     resources: Resources
     problems: list[Problem] = field(default_factory=list)
     seconds: float = 0
-
-
-def forecast(planned: MeasuredSweep, pending: Pending) -> Forecast:
-    measured = {}
-    for identity, entries in pending.ledger.items():
-        if times := [entry.seconds for entry in entries if entry.outcome == "ok"]:
-            measured[identity] = statistics.median(times)
-    known = [
-        (point.params, measured[point.identity])
-        for point in planned.points
-        if point.identity in measured
-    ]
-    lacking = [point for point in planned.points if pending.launches.get(point.identity)]
-    each: dict[str, tuple[float | None, str]] = {
-        point.identity: (
-            measured.get(point.identity),
-            "measured" if point.identity in measured else "unknown",
-        )
-        for point in lacking
-    }
-    new = [point for point in lacking if point.identity not in measured]
-    if known and new:
-        # NumPy is loaded only when there is something to fit.
-        from benchsweep.cost.fit import estimate_launches
-
-        estimates = estimate_launches(known, [point.params for point in new], planned.sweep.cost)
-        each |= {
-            point.identity: (it.seconds, it.basis) for point, it in zip(new, estimates, strict=True)
-        }
-    result = Forecast()
-    for identity, (seconds, basis) in each.items():
-        launch = min(GUESSED_LAUNCH_SECONDS if seconds is None else seconds, planned.sweep.timeout)
-        result.seconds[identity] = (launch + _HARNESS_SECONDS) * pending.launches[identity]
-        result.bases[basis] += 1
-    return result
 
 
 def pack(

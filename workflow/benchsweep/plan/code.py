@@ -4,10 +4,9 @@ import re
 from functools import cache
 from pathlib import Path
 
-import benchsweep
+from benchsweep.bundled import PACKAGE
 from benchsweep.files import digest, file_digest
 
-_PACKAGE = Path(benchsweep.__file__).parent
 _IMPORT = re.compile(r"^ *from benchsweep([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 # What a stage loads by name or reads as data, where no import shows it.
 _FOLDERS = {"parse": "formats", "racing": "formats", "figure": "figures", "report": "report"}
@@ -15,9 +14,9 @@ _FOLDERS = {"parse": "formats", "racing": "formats", "figure": "figures", "repor
 
 @cache
 def code_digest(stage: str) -> str:
-    pending = [_PACKAGE / "stages" / f"{stage}.py"]
+    pending = [PACKAGE / "stages" / f"{stage}.py"]
     if stage in _FOLDERS:
-        inside = (_PACKAGE / _FOLDERS[stage]).rglob("[!.]*.*")
+        inside = (PACKAGE / _FOLDERS[stage]).rglob("[!.]*.*")
         pending += [path for path in inside if path.suffix != ".pyc"]
     files: set[Path] = set()
     while pending:
@@ -25,7 +24,7 @@ def code_digest(stage: str) -> str:
         if path not in files:
             files.add(path)
             pending += _imports(path)
-    return digest({str(path.relative_to(_PACKAGE)): _content(path) for path in files})
+    return digest({str(path.relative_to(PACKAGE)): _content(path) for path in files})
 
 
 _content = cache(file_digest)
@@ -37,7 +36,7 @@ def _imports(path: Path) -> list[Path]:
         return []
     found = []
     for module, names in _IMPORT.findall(path.read_text(encoding="utf-8")):
-        base = _PACKAGE.joinpath(*module.split("."))
+        base = PACKAGE.joinpath(*module.split("."))
         if base.is_dir():
             found += [base / f"{name}.py" for name in re.findall(r"\w+", names)]
         else:

@@ -3,14 +3,14 @@
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 from benchsweep.config.project import Project
 from benchsweep.files import digest, read_cache, write_json
 from benchsweep.formats.registry import check_format
-from benchsweep.plan.batches import Forecast, forecast, pack, time_limit_minutes
+from benchsweep.plan.batches import pack, time_limit_minutes
 from benchsweep.plan.code import code_digest
 from benchsweep.plan.contents import Contents
+from benchsweep.plan.forecast import Forecast, forecast
 from benchsweep.plan.jobs import Job, SweepJobs, calibrate_job, profile_name
 from benchsweep.plan.names import check_names
 from benchsweep.plan.pending import Pending, find_pending
@@ -19,7 +19,6 @@ from benchsweep.plan.resources import job_resources
 from benchsweep.store.index import Entry, Index, store_files
 from benchsweep.store.ledger import ledger_digest
 from benchsweep.verify.statistics import check_names as check_statistics
-from benchsweep.workspace import Workspace
 
 
 @dataclass
@@ -40,7 +39,7 @@ class Planner:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.workspace = Workspace(Path(project.config.results).expanduser())
+        self.workspace = project.workspace
         self.contents = Contents(self.workspace.work / "contents.json")
         self.sweeps: dict[str, SweepJobs] = {}
         for name in project.config.sweeps:
@@ -113,7 +112,7 @@ class Planner:
     def _measure_jobs(
         self, planned: MeasuredSweep, pending: Pending, jobs: SweepJobs, on_cluster: bool
     ) -> list[Job]:
-        times = forecast(planned, pending) if on_cluster else Forecast()
+        times = forecast(planned, pending, self.index) if on_cluster else Forecast()
         batches = pack(planned, pending, times, self.project.config.batches if on_cluster else None)
         # A name for this run alone, which no job that an earlier run left on a cluster shares.
         run = os.urandom(3).hex()
@@ -127,6 +126,7 @@ class Planner:
                 "sweep": planned.name,
                 "problems": [[point.row() for point in it.points] for it in batch.problems],
                 "whole": [problem.whole for problem in batch.problems],
+                "references": [it.row() for it in planned.references] if jobs.race_rules else [],
                 "policy": vars(planned.policy),
                 "race": jobs.race_rules,
                 "source_sets": {key: it for key, it in planned.source_sets.items() if key in used},

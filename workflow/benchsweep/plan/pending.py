@@ -45,4 +45,8 @@ def find_pending(
         if any(lacking.values()) and not (rules and race_key(rules, own) in settled):
             pending.problems.append(problem)
             pending.launches |= lacking
+    if rules:
+        # A race can check an answer only once its reference has been measured.
+        references = {point.identity for point in planned.references}
+        pending.problems.sort(key=lambda problem: references.isdisjoint(problem.identities))
     return pending

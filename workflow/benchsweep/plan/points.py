@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from benchsweep import wording
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
 from benchsweep.config.models import Config, Sweep
-from benchsweep.config.values import Value
+from benchsweep.config.values import Value, written
 from benchsweep.errors import UserError
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point
@@ -52,6 +53,18 @@ class MeasuredSweep:
     @property
     def points(self) -> list[Point]:
         return [point for problem in self.problems for point in problem.points]
+
+    @cached_property
+    def references(self) -> list[Point]:
+        """The points that may hold a right answer, as far as the config's parameters tell."""
+        wanted = self.sweep.verify.reference if self.sweep.verify else {}
+        wanted = {name: written(it) if name in self.textual else it for name, it in wanted.items()}
+        return [
+            point
+            for point in self.points
+            if any(name in point.params for name in wanted)
+            and all(point.params.get(name, value) == value for name, value in wanted.items())
+        ]
 
     @property
     def policy(self) -> Policy:

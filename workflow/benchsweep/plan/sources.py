@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-import benchsweep
+from benchsweep.bundled import PACKAGE
 from benchsweep.errors import UserError
 from benchsweep.files import digest, file_digest
 
@@ -20,7 +20,7 @@ _SOURCE_NAME = re.compile(
     re.IGNORECASE,
 )
 _COMPILED_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
-_PACKAGE_PARENT = str(Path(benchsweep.__file__).parents[1])
+_PACKAGE_PARENT = str(PACKAGE.parent)
 
 
 class Sources:

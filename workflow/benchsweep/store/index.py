@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchsweep.files import digest, read_cache, write_json
+from benchsweep.files import read_cache, write_json
 from benchsweep.store import lines
 from benchsweep.wording import count
 
@@ -43,7 +43,7 @@ class Index:
     def __init__(self, store: Path, cache: Path) -> None:
         self.store = store
         files = store_files(store)
-        self.signature = digest(files)
+        self.sittings = list(files)
         cached = read_cache(cache) or {}
         self._scans = {
             sitting: cached[sitting]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from benchsweep.config.values import Value
+from benchsweep.columns import Value
 
 Outcome = Literal["ok", "failed", "timeout"]
 

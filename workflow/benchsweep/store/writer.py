@@ -77,8 +77,8 @@ class SittingWriter:
         )
 
 
-def set_aside(store: Path, entries: Iterable[Entry], reason: str) -> None:
-    """Marks launches as not to be read. Their records stay where they are."""
+def set_aside(store: Path, entries: Iterable[Entry], reason: str) -> Path:
+    """Marks launches as not to be read, and returns the marker. Their records stay."""
     by_sitting: dict[str, list[int]] = {}
     for entry in entries:
         by_sitting.setdefault(entry.sitting, []).append(entry.number)
@@ -87,3 +87,4 @@ def set_aside(store: Path, entries: Iterable[Entry], reason: str) -> None:
             writer.append(
                 {"type": "forget", "reason": reason, "sitting": sitting, "numbers": numbers}
             )
+    return writer.path

@@ -1,0 +1,89 @@
+"""A sweep's plan in words: what is stored, what would be measured and why, and for how long."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from benchsweep.files import digest
+from benchsweep.measure.recipe import Point, readable
+from benchsweep.plan.forecast import GUESSED_LAUNCH_SECONDS, forecast
+from benchsweep.plan.graph import Planner
+from benchsweep.plan.pending import Pending
+from benchsweep.plan.points import MeasuredSweep
+from benchsweep.store.history import StoredPoint, stored_points
+from benchsweep.store.index import Index
+from benchsweep.store.ledger import has_stopped
+from benchsweep.wording import count, duration, point
+
+_CONFIG_KEYS = {"shell": "command", "call": "function"}
+_BASES = {
+    "measured": "from their own earlier launches",
+    "fitted": "fitted to similar points",
+    "extrapolated": "extrapolated beyond what is measured, and less sure",
+    "unknown": f"with nothing to stand on, guessed at {GUESSED_LAUNCH_SECONDS:g} s a launch",
+}
+
+
+def explain(planner: Planner, name: str) -> Iterator[str]:
+    jobs = planner.sweeps[name]
+    planned = jobs.measured
+    if planned is None:
+        source = " and ".join(jobs.sweep.combine or ()) or count(len(jobs.logs), "file")
+        yield f"{name}: reads {source}. Nothing to measure."
+        return
+    pending, index = planner.pending(name), planner.index
+    yield f"{name}: {count(len(pending.ledger), 'point')} in {count(len(planned.problems), 'problem')}"
+    yield f"  stored: {count(sum(map(len, pending.ledger.values())), 'launch')}"
+    if stopped := sum(map(has_stopped, pending.ledger.values())):
+        yield f"  failed: {count(stopped, 'point')}, tried again only with --config retry=failed"
+    yield from (f"  warning: {warning}" for warning in index.damage(set(pending.ledger)))
+    if not pending.problems:
+        yield "  Nothing to measure."
+        return
+    bound = "up to " if jobs.race_rules else ""
+    yield f"  to measure: {bound}{count(sum(pending.launches.values()), 'launch')}"
+    yield from _reasons(planned, pending, index)
+    times = forecast(planned, pending, index)
+    if set(times.bases) == {"unknown"}:
+        yield "  time: unknown, since no stored launch of this sweep gives anything to stand on"
+        return
+    yield f"  time: {bound}about {duration(sum(times.seconds.values()))}, without builds"
+    for basis, points in times.bases.most_common():
+        yield f"    {count(points, 'point')} {_BASES[basis]}"
+
+
+def _reasons(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator[str]:
+    earlier = {digest(it.params): it for it in stored_points(index, planned.name)}
+    retried = {entry[:2] for entry in pending.retried}
+    points: dict[str, list[Point]] = {}
+    launches: Counter[str] = Counter()
+    for one in planned.points:
+        if lacking := pending.launches.get(one.identity):
+            stored = index.launches(one.identity)
+            if any(entry[:2] in retried for entry in stored):
+                reason = "failed, and tried again"
+            elif len(stored) > len(pending.ledger[one.identity]):
+                timed_out = any(entry.outcome == "timeout" for entry in stored)
+                reason = "`timeout` was raised" if timed_out else "rechecked beside a new point"
+            elif stored:
+                reason = "fewer stored than `launches` asks for"
+            else:
+                reason = _difference(one, earlier.get(digest(one.params)) if earlier else None)
+            points.setdefault(reason, []).append(one)
+            launches[reason] += lacking
+    for reason, group in points.items():
+        example = f", such as {point(group[0].params)}" if group[0].params else ""
+        yield f"    {count(launches[reason], 'launch')} of {count(len(group), 'point')}: {reason}{example}"
+
+
+def _difference(now: Point, before: StoredPoint | None) -> str:
+    if before is None:
+        return "new"
+    recipe = readable(now.recipe)
+    changed = [
+        key
+        for key in sorted({*recipe, *before.recipe})
+        if recipe.get(key) != before.recipe.get(key)
+    ]
+    if not changed:
+        return "forgotten, or not reached by the last run"
+    return f"changed {' and '.join(_CONFIG_KEYS.get(key, key) for key in changed)}"
