@@ -146,9 +146,9 @@ def test_references_that_disagree_with_no_majority_pass_nothing():
 
 
 def test_an_answer_that_cannot_be_checked_does_not_win_in_silence():
-    verified, (warning,) = checked([function("naive", RIGHT), function("lazy", iter(RIGHT))])
-    assert verified == {"naive": True, "lazy": None}
-    assert "method=lazy" in warning and "may win though wrong" in warning
+    verified, (warning,) = checked([function("naive", RIGHT), function("odd", object())])
+    assert verified == {"naive": True, "odd": None}
+    assert "method=odd" in warning and "may win though wrong" in warning
 
 
 def test_the_answer_of_a_command_belongs_to_every_series_of_its_point():

@@ -89,6 +89,7 @@ def test_equal_values_in_other_containers_are_right(value, reference):
         (b"a", "a", "it is bytes ('a'), not text"),
         ({"a", "b"}, {"a", "c"}, "it is 'b', not 'c'"),
         (("a", None), ("a", 2), "in [1], it is text ('None'), not numbers"),
+        (map(abs, [1]), [1], "it is a lazy map, whose work is not timed"),
         (None, 1, "it gave no answer"),
     ],
     ids=lambda value: type(value).__name__,
@@ -104,7 +105,7 @@ def test_none_is_no_answer():
 def test_what_cannot_be_saved_is_neither_right_nor_wrong():
     endless = []
     endless.append(endless)
-    for value in (object(), (n for n in range(3)), endless, {object(): 1}, (MATRIX, object())):
+    for value in (object(), endless, {object(): 1}, (MATRIX, object())):
         judgement = judged(returned(value), returned((MATRIX, 1)))
         assert not judgement.complete and not judgement.difference
         assert Doubt.UNCHECKABLE in judgement.doubts

@@ -15,7 +15,7 @@ import json
 import numbers
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
+from collections.abc import Awaitable, Iterator, Mapping, Sequence, Set, ValuesView
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -24,12 +24,13 @@ MANIFEST = "answer.json"
 #: Every piece is stored for ever, so an answer with more of them is packed into two.
 MAX_PIECES = 64
 _MAX_DIMENSIONS = 12
+_PROBLEMS = ("unsupported", "damaged")
 _PLAIN_NUMBERS = {bool, int, float, complex}
 
 
 class Piece(NamedTuple):
     name: str
-    #: "array", "text", "bytes" or "unsupported".
+    #: "array", "text", "bytes", "unsupported" or "damaged".
     kind: str
     #: An ndarray or a flat list of numbers; the text; the bytes; or the reason.
     content: Any
@@ -109,6 +110,9 @@ def _pieces(value: Any, name: str) -> Iterator[Piece]:
         yield from _pieces_of_sequence(_in_order(value), name)
     elif isinstance(value, (Sequence, ValuesView, array.array)):
         yield from _pieces_of_sequence(value if isinstance(value, tuple) else list(value), name)
+    elif isinstance(value, (Iterator, Awaitable)):
+        reason = f"it is a lazy {type(value).__name__}, whose work is not timed. Return its values"
+        yield Piece(name, "damaged", reason)
     else:
         yield Piece(name, "unsupported", f"it is of the type {type(value).__name__}")
 
@@ -217,18 +221,18 @@ def _packed(pieces: list[Piece]) -> list[Piece]:
     outline = "\n".join(
         f"{piece.name} {piece.shape if piece.kind == 'array' else repr(piece.content)}"
         for piece in pieces
-        if piece.kind != "unsupported"
+        if piece.kind not in _PROBLEMS
     )
     return [
         Piece("(its keys, shapes and texts)", "text", outline),
         Piece("(its numbers)", "array", joined, (len(joined),)),
-        *[piece for piece in pieces if piece.kind == "unsupported"][:1],
+        *{piece.kind: piece for piece in pieces if piece.kind in _PROBLEMS}.values(),
     ]
 
 
 def _write(piece: Piece, folder: str, index: int) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": piece.name, "kind": piece.kind}
-    if piece.kind == "unsupported":
+    if piece.kind in _PROBLEMS:
         return {**entry, "reason": piece.content}
     entry["file"] = f"{index}.{'npy' if piece.kind == 'array' else piece.kind}"
     with open(os.path.join(folder, entry["file"]), "wb") as file:

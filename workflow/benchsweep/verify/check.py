@@ -23,17 +23,16 @@ _MOST_RIVALS = 8
 
 # Each warning has a place for how many points it is about, and for the first of them.
 _WRONG = (
-    "The answers of {points} are wrong, so they cannot win, such as {example}. If that is only "
-    "rounding, raise verify.rtol or verify.atol."
+    "A wrong answer, which cannot win: {points}. At {example}. If that is only rounding, raise "
+    "verify.rtol or verify.atol."
 )
-_UNCHECKED = "The answers of {points} were not checked, so they may win though wrong, such as "
-_NO_REFERENCE = _UNCHECKED + "{example}"
-_SAME_LAUNCH = _UNCHECKED + (
-    "{example}. A launch has one answer, so run each candidate as a point of its own."
+_UNCHECKED = "An answer that was not checked, and may win though wrong: {points}. At {example}"
+_SAME_LAUNCH = (
+    _UNCHECKED + ". A launch has one answer, so run each candidate as a point of its own."
 )
 _NO_MAJORITY = _UNCHECKED + (
-    "{example}. Name the setting to trust in verify.reference. If the answer depends on the "
-    "setting, list that parameter under compare.per."
+    ". Name the setting to trust in verify.reference. If the answer depends on the setting, list "
+    "that parameter under compare.per."
 )
 
 
@@ -100,7 +99,7 @@ class _Check:
             kind, why = self._why_no_reference(rivals[0].part, references)
             detail = f"its reference, {self._references.label}, {why}"
             for series in rivals:
-                self._warn(_NO_REFERENCE, series, detail + "." * (why[-1] not in ".?"), kind)
+                self._warn(_UNCHECKED, series, detail + "." * (why[-1] not in ".?"), kind)
             return
         trusted = self._most_agreed(fit, rivals)
         for series in rivals:
@@ -166,8 +165,8 @@ class _Check:
 
     def _warn(self, text: str, series: _Series, detail: str, kind: str = "") -> None:
         if (text, kind) not in self._warnings:
-            part = "" if series.part == "total" else f", part {series.part}"
-            self._warnings[text, kind] = f"{self._point(series)}{part}: {detail}", set()
+            part = "" if series.part == "total" else f" part={series.part}"
+            self._warnings[text, kind] = f"{self._point(series)}{part}, {detail}", set()
         self._warnings[text, kind][1].add(series.origin)
 
     def result(self) -> Tables:

@@ -55,7 +55,7 @@ def _returned(entries: list[Piece], folder: Path) -> list[Piece]:
         piece = {key: value for key, value in entry.items() if key != "file"}
         if entry["kind"] == "array":
             piece |= _npy(folder / entry["file"])
-        elif entry["kind"] != "unsupported":
+        elif "file" in entry:
             piece |= text_piece(folder / entry["file"], entry["kind"])
         pieces.append(piece)
     if all(

@@ -21,26 +21,25 @@ class Doubt(Enum):
     """Why a check says less than it might. The value is the warning, with its cure."""
 
     UNCHECKABLE = (
-        "The answers of {points} cannot be checked in full, so they may win though wrong, such as "
+        "An answer that cannot be checked in full, and may win though wrong: {points}. At "
         "{example}. Give arrays, numbers, text or bytes, or containers of those."
     )
     NO_STATISTICS = (
-        "The statistic.csv of {points}, or of their reference, lacks what `verify` compares, such "
-        "as {example}. Write those columns, or list the ones that it has under verify.statistics."
+        "A statistic.csv lacks what `verify` compares: {points}. At {example}. Write those "
+        "columns, or list the ones that it has under verify.statistics."
     )
     STATISTICS_ONLY = (
-        "The answers of {points} were checked by their statistics alone, which a transposed or "
-        "shuffled answer passes, such as {example}. Write .npy files, or add md5 to "
-        "verify.statistics."
+        "Checked by statistics alone, which a transposed or shuffled answer passes: {points}. At "
+        "{example}. Write .npy files, or add md5 to verify.statistics."
     )
     NAN = (
-        "The answers of {points} have NaN values just as their reference has, such as {example}. "
-        "Check that the reference is right."
+        "An answer has NaN values, just as its reference has: {points}. At {example}. Check that "
+        "the reference is right."
     )
     LOOSE = (
-        "For {points} the tolerance is larger than a quarter of the reference's values, so an "
-        "error in those would pass, such as {example}. If they matter, lower verify.rtol and "
-        "verify.atol, or give values of very different sizes as separate arrays."
+        "A quarter of the reference's values are smaller than the tolerance, so an error in those "
+        "would pass: {points}. At {example}. If they matter, lower verify.rtol and verify.atol, or "
+        "give values of very different sizes as separate arrays."
     )
 
 
