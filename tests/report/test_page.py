@@ -132,8 +132,8 @@ def test_a_row_opens_to_its_own_ranking_after_sorting(visit, ordinary):
     page = visit(ordinary)
     page.get_by_role("button", name="time").click()
     best, second = open_row(page, 2)
-    assert best[:5] == ["1", "tiled", "50.0 ms", "49.9 ms to 50.1 ms", "best"]
-    assert second[:3] + second[4:6] == ["2", "naive", "500 ms", "slower", "10.0×"]
+    assert best[:5] == ["1", "tiled", "best", "50.0 ms", "49.9 ms to 50.1 ms"]
+    assert second[:4] + second[5:6] == ["2", "naive", "slower", "500 ms", "10.0×"]
     page.keyboard.press("Enter")
     page.wait_for_selector(".ranking", state="detached")
     assert open_row(page, 0)[1] == ["tiled", "excluded"]

@@ -13,7 +13,8 @@ from benchsweep.figures.palette import natural_order
 from benchsweep.report.escaping import printable
 from benchsweep.wording import quantity, scalar
 
-Kind = Literal["text", "number", "candidate", "badge"]
+#: Long `text` wraps, and long `brief` text is cut off.
+Kind = Literal["text", "brief", "number", "candidate", "badge"]
 
 
 @dataclass

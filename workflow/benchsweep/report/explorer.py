@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -77,17 +78,18 @@ def _winners(sweep: Sweep, comparison: Comparison, most_rows: int, most_ranked: 
         for name, place in comparison.varying.items()
     ]
     if len(part_order) > 1:
-        columns.append(column("part", "part", order=part_order.__getitem__))
+        columns.append(column("part", "part", "brief", order=part_order.__getitem__))
     columns += [
         column("leader", "candidate", "candidate"),
-        column(comparison.setting_title, "setting"),
+        column(comparison.setting_title, "setting", "brief"),
         coded_quantities(comparison.metric, [w.value for w in winners], [w.unit for w in winners]),
         column("verdict", "verdict", "badge", order=list(VERDICTS).index),
         column("lead", "lead", "number", spell=ratio),
-        coded("next", list(map(_rivals, winners))),
+        column("runner-up", "runner_up", "brief"),
         column("vs baseline", "vs_baseline", "number", spell=ratio),
         column("of limit", "roofline_share", "number", spell=percent),
-        column("bound by", "bound_by"),
+        column("bound by", "bound_by", "brief"),
+        column("not beaten", "tied_with", "brief", spell=partial(shortened, width=_LONGEST_LIST)),
     ]
     left_out = _beyond(len(comparison.winners), len(winners), sweep.shown_path("winners.csv"))
     depth = max(2, most_ranked // max(1, len(winners)))
@@ -98,11 +100,6 @@ def _winners(sweep: Sweep, comparison: Comparison, most_rows: int, most_ranked: 
     packed = gzip.compress(json.dumps(rankings, separators=(",", ":")).encode(), 3, mtime=0)
     columns = [column for column in columns if not column.is_empty]
     return Explorer("Winners", columns, len(winners), left_out, base64.b64encode(packed).decode())
-
-
-def _rivals(winner: Winner) -> str | None:
-    """Those that may be as good as the leader, or else the one behind it."""
-    return shortened(winner.tied_with, _LONGEST_LIST) if winner.tied_with else winner.runner_up
 
 
 def _rankings(comparison: Comparison, winners: list[Winner], depth: int) -> dict[str, Any]:

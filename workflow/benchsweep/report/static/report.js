@@ -66,10 +66,10 @@ function rankingTable(entries, titles, swatches) {
   const columns = [
     ["#", "number", (entry) => entry.rank],
     ["candidate", "", (entry) => candidate(entry.candidate, swatches)],
+    ["standing", "", (entry) => badge(entry.standing)],
     [titles.setting.title, "", (entry) => entry.setting],
     [titles.value.title, "number", (entry) => entry.value],
     ["95% interval", "aside", (entry) => span(entry.value_low, entry.value_high)],
-    ["standing", "", (entry) => badge(entry.standing)],
     ["ratio", "number", (entry) => entry.ratio],
     ["ratio interval", "aside", (entry) => span(entry.ratio_low, entry.ratio_high)],
     ["", "", intervalDrawer(entries, swatches)],
@@ -89,9 +89,11 @@ function rankingOf(row, rankings, swatches) {
     entries.push(Object.fromEntries(texts));
   }
   const beyond = rankings.beyond[row];
+  const overall = textAt(rankings.notes, row);
+  const remarked = entries.filter(({ note }) => !overall.includes(note));
   const notes = [
-    textAt(rankings.notes, row),
-    ...entries.map((entry) => entry.note && `${entry.candidate}: ${entry.note}`),
+    overall,
+    ...remarked.map((entry) => `${entry.candidate}: ${entry.note}`),
     beyond && `ranking.parquet has ${beyond} more.`,
   ].filter(Boolean);
   return [
@@ -118,7 +120,7 @@ class Explorer {
     this.order = this.columns[0].codes.map((_, row) => row);
 
     this.headers.forEach((header, place) => {
-      header.replaceChildren(element("button", "", header.textContent));
+      header.replaceChildren(element("button", "", ...header.childNodes));
       header.addEventListener("click", () => this.sortBy(place));
     });
     const controls = section.querySelector(".controls");
@@ -175,6 +177,7 @@ class Explorer {
       const cell = element("td", `${column.kind}-cell`, draw ? draw(text, this.swatches) : text);
       cell.classList.toggle("repeated", repeats && column.is_key);
       cell.dataset.title = column.title;
+      if (column.kind === "brief") cell.title = text;
       return cell;
     });
     const line = element("tr", "", ...cells);
