@@ -126,7 +126,7 @@ class _Fit:
         if self._points.work.size:
             return np.ones(len(rows), bool)
         low, high = self._range
-        return ~(self._outside(rows) & (low == high)).any(axis=1)
+        return ~self._outside(rows)[:, low == high].any(axis=1)
 
     def _outside(self, rows: np.ndarray) -> np.ndarray:
         sizes = np.column_stack([self._points.logs[rows], self._points.work[rows]])

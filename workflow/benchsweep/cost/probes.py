@@ -67,8 +67,8 @@ def _copy(halves: np.ndarray) -> None:
     np.copyto(halves[1], halves[0])
 
 
-def _read(halves: np.ndarray) -> None:
-    np.dot(halves[0], halves[1])
+def _read(halves: np.ndarray) -> float:
+    return np.dot(halves[0], halves[1])
 
 
 def _pairs(cores: Cores, total_bytes: int) -> list[np.ndarray]:

@@ -53,13 +53,16 @@ def _heavy_hitters(block: list[tuple[int, str]], results: Results) -> Iterator[E
         return
     name_column = block[heading][1].index("Instruction")
     rows: list[tuple[int, re.Match[str], list[str]]] = []
+    pieces: list[str] = []
     for number, text in block[heading + 1 :]:
         if row := _ROW.fullmatch(text):
-            rows.append((number, row, [row["name"]]))
+            pieces = [row["name"]]
+            rows.append((number, row, pieces))
         elif _RANK.match(text):
+            pieces = []
             results.reject(number, text, "expected a rank, an opcode, seconds and a count")
-        elif rows and text[:name_column].isspace() and len(text.split()) == 1:
-            rows[-1][2].append(text.strip())  # A long name wraps.
+        elif text[:name_column].isspace() and len(text.split()) == 1:
+            pieces.append(text.strip())  # A long name wraps.
         else:
             break
     for number, row, pieces in rows:
