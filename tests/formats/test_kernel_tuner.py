@@ -33,6 +33,13 @@ def test_configurations_compete_by_default(section):
     assert (winner["tile"], winner["unroll"]) == (64, 4)
 
 
+def test_a_parameter_that_never_varies_is_no_part_of_a_candidate(tmp_path):
+    tables = read_text(
+        tmp_path, OPEN_CACHE.split('"16,4"')[0] + '"64,1": {"tile": 64, "UNROLL": 1, "time": 1.0},'
+    )
+    assert compare(tables).roles.among == ["tile"]
+
+
 def test_the_later_of_two_entries_counts(tmp_path):
     again = '\n"16,1": {"tile": 16, "UNROLL": 1, "time": 9.0, "times": [9.0]},'
     tables = read_text(tmp_path, OPEN_CACHE + again)

@@ -31,6 +31,7 @@ _NOT_METRICS = {
     *("time", "times", "timestamp", "__error__", "compile_time", "verification_time"),
     *("benchmark_time", "strategy_time", "framework_time"),
 }
+_NOT_TUNED = ("name", "kernel", "problem_size")
 _T4_FAILURES: dict[str, Status] = {"timeout": "timeout", "correctness": "wrong"}
 _REMEASURED = (
     "A cache holds one configuration twice with different numbers. "
@@ -49,6 +50,7 @@ def read(log: Log, results: Results) -> None:
             add = partial(_add_t4, results, launch, unit)
             json_records.each_record(document.records, results, add)
         _check_objective(document, results)
+    results.compare = _default_compare(results.entries)
 
 
 def _read_cache(document: Document, launch: int, results: Results) -> None:
@@ -75,7 +77,7 @@ def _add_cached(results: Results, launch: int, keys: list[str], record: Record) 
     own = {"name": record.key, "kernel": text_at(record.owner, "kernel_name")}
     if (size := record.owner.get("problem_size")) is not None:
         own["problem_size"] = size
-    params = _params(own, {key: fields[key] for key in keys}, results)
+    params = with_arguments(own, ((key, fields[key]) for key in keys))
     entry = partial(Entry, params, line=record.line, launch=launch)
     measured = {key: fields[key] for key in fields if key not in _NOT_METRICS and key not in keys}
     # Older versions put the error in place of the objective, which need not be the time.
@@ -105,7 +107,7 @@ def _add_t4(results: Results, launch: int, unit: str, record: Record) -> None:
     fields = record.fields
     configuration = required(fields, "configuration", dict)
     own = {"name": ",".join(map(str, configuration.values()))}
-    params = _params(own, configuration, results)
+    params = with_arguments(own, configuration.items())
     entry = partial(Entry, params, line=record.line, launch=launch)
     invalidity = required(fields, "invalidity", str)
     if invalidity == "correct" and fields.get("correctness") == 0:
@@ -134,11 +136,12 @@ def _add_t4(results: Results, launch: int, unit: str, record: Record) -> None:
         raise Damaged("it has neither runtimes nor measurements")
 
 
-def _params(own: Object, configuration: Object, results: Results) -> Object:
-    params = with_arguments(own, configuration.items())
-    if configuration and not results.compare:
-        results.compare = {"among": [key for key in params if key not in own]}
-    return params
+def _default_compare(entries: list[Entry]) -> Object | None:
+    """Parameters that were held at one value would only lengthen each candidate's label."""
+    first = entries[0].params if entries else {}
+    tuned = [key for key in first if key not in _NOT_TUNED]
+    varied = [key for key in tuned if any(each.params.get(key) != first[key] for each in entries)]
+    return {"among": varied or tuned} if tuned else None
 
 
 def _user_metrics(found: Iterator[tuple[str, str, Any]]) -> Iterator[tuple[str, str, float]]:
