@@ -27,6 +27,7 @@ NAMES = [
     for variant in ("naive", "idxvar", "idxvar-kloop", "idxvar-shared", "idxvar-kloop-sliced")
     for flag in ("", "-comp")
 ]
+DAMAGE = ("CUDA error", "\x1b[31mdéfaut\x1b[0m", "7")
 COPY = """
 import sys, pyarrow.csv as csv, pyarrow.parquet as pq
 options = csv.ReadOptions(skip_rows=3, autogenerate_column_names=True)
@@ -39,7 +40,7 @@ def write_log(path, rows, damage_every=None):
     samples = np.sort(np.random.default_rng(0).integers(15_000, 900_000, (ROWS, SAMPLES)))
     times = np.column_stack([samples.mean(axis=1), samples[:, [10, 0, -1]], samples]).astype(int)
     tails = [(",%10d" * times.shape[1]) % tuple(row) for row in times.tolist()]
-    with path.open("w") as file:
+    with path.open("w", encoding="latin-1") as file:
         file.write(HEADER)
         for row in range(rows):
             shape = (
@@ -55,7 +56,7 @@ def write_log(path, rows, damage_every=None):
             )
             line = f"{NAMES[row % 20]:<36},    double{',%4d' * 9 % shape}{tails[row % ROWS]}"
             damaged = damage_every and row % damage_every == 7
-            file.write(f"{line[:150]}CUDA error\n" if damaged else f"{line}\n")
+            file.write(f"{line[:150]}{DAMAGE[row % len(DAMAGE)]}\n" if damaged else f"{line}\n")
     return path
 
 

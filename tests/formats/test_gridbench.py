@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchsweep.errors import UserError
-from benchsweep.formats import gridbench_bulk, gridbench_log
+from benchsweep.formats import gridbench_log
 from benchsweep.formats.reader import CUT_SHORT
 from benchsweep.formats.results import Results
 from tests.tables.gridlogs import header, row
@@ -16,7 +16,7 @@ MICROSECONDS = {"name": "gridbench", "unit": "us"}
 def parse(request, tmp_path, monkeypatch):
     if request.param == "in bulk":
         monkeypatch.setattr(gridbench_log, "_BULK_BYTES", 0)
-        monkeypatch.setattr(gridbench_bulk, "_CHUNK_BYTES", 200)
+        monkeypatch.setattr("benchsweep.formats.text._PIECE_BYTES", 200)
 
     def parse(text, encoding="utf-8"):
         (tmp_path / "log.csv").write_bytes(text.encode(encoding))
@@ -116,7 +116,7 @@ def test_both_paths_agree_on_any_damage(edits):
     def outcome(threshold):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(gridbench_log, "_BULK_BYTES", threshold)
-            found = gridbench_log.read_gridbench(text.encode(), results := Results()).rows
+            found = gridbench_log.GridbenchLog(text.encode(), results := Results()).rows
         arrays = (found.line, found.name, found.fixed, found.samples.values, found.wrong)
         return [array.tolist() for array in arrays], results.rejects
 

@@ -39,9 +39,9 @@ def read(log: Log, results: Results) -> None:
 
     from benchsweep.formats.arrays import Coded
     from benchsweep.formats.block import Block
-    from benchsweep.formats.gridbench_log import read_gridbench
+    from benchsweep.formats.gridbench_log import GridbenchLog
 
-    found = read_gridbench(log.data, results)
+    found = GridbenchLog(log.data, results)
     name, size = found.rows.name, len(found.rows)
     params = {"name": name, "stencil": name.map(lambda each: first_in(each, STENCILS))}
     params["variant"] = name.map(variant_of)
@@ -59,7 +59,7 @@ def read(log: Log, results: Results) -> None:
             status=status,
             message=status.recode(["", "the harness found the result wrong"]),
             line=found.rows.line,
-            launch=np.searchsorted(found.headers, found.rows.line),
+            launch=np.searchsorted(list(found.headers), found.rows.line),
             reported=found.rows.printed,
             resolution=found.rows.resolution(),
         )

@@ -10,64 +10,49 @@ import pyarrow.compute as pc
 
 from benchsweep.formats.arrays import Ints, Ragged, starts_of
 from benchsweep.formats.arrow import from_numpy, to_coded, to_numpy
-from benchsweep.formats.gridbench_rows import FIXED, WRONG_MARK, Rows
+from benchsweep.formats.gridbench_rows import FIXED, WRONG_MARK, Piece, Rows
+from benchsweep.formats.text import clean_utf8, pieces
 
-_CHUNK_BYTES = 1 << 20
 _MAX_THREADS = 8
-_TIME = r" *[0-9]{1,15}(?:\.[0-9]+)? *"
 _REGULAR = (
-    r" *[\w.+-]+ *, *(?:single|double) *(?:, *[0-9]{1,12} *){6}(?:, *[0-9]{1,6} *){3}"
-    rf"(?:,{_TIME}){{4,}}(?:, {re.escape(WRONG_MARK)})?"
+    r'^ *[^,;"[:^graph:]]+ *, *[a-z]+ *'
+    # Sizes and blocks, threads, then times: none so long that a float or their product overflows.
+    r"(?:, *[0-9]{1,12} *){6}(?:, *[0-9]{1,6} *){3}(?:, *[0-9]{1,15}(?:\.[0-9]+)? *){4,}"
+    rf"(?:, {re.escape(WRONG_MARK)})?\n?$"
 )
 
-Lines = list[tuple[int, str]]
 
-
-def read_regular(data: bytes, others: Lines) -> Iterator[Rows]:
-    """The regular rows, piece by piece. All other lines go to `others`. `data` is clean UTF-8."""
-    before = 0
+def read_regular(data: bytes) -> Iterator[Piece]:
     with ThreadPoolExecutor(min(pa.cpu_count(), _MAX_THREADS)) as pool:
-        for rows, rest, count in pool.map(_read_chunk, _chunks(data)):
-            rows.line += before
-            others += [(number + before, text) for number, text in rest]
-            before += count
-            yield rows
+        yield from pool.map(_read_piece, pieces(data))
 
 
-def _chunks(data: bytes) -> Iterator[memoryview]:
-    start = 0
-    while start < len(data):
-        end = data.find(b"\n", start + _CHUNK_BYTES) + 1 or len(data)
-        yield memoryview(data)[start:end]
-        start = end
+def _strings(data: bytes, offsets: Ints) -> pa.Array:
+    bounds = np.concatenate([[0], offsets]).astype(np.int32)
+    return pa.StringArray.from_buffers(len(offsets), pa.py_buffer(bounds), pa.py_buffer(data))
 
 
-def _read_chunk(chunk: memoryview) -> tuple[Rows, Lines, int]:
-    ends = np.flatnonzero(np.frombuffer(chunk, np.uint8) == ord("\n")) + 1
-    offsets = np.concatenate([[0], ends[ends < len(chunk)], [len(chunk)]]).astype(np.int32)
-    lines = pa.StringArray.from_buffers(
-        len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(chunk)
-    )
-    regular = to_numpy(pc.match_substring_regex(lines, rf"^{_REGULAR}\n?$"))
+def _read_piece(raw: memoryview) -> Piece:
+    data = clean_utf8(raw)
+    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1
+    lines = _strings(data, np.append(ends, len(data)))
+    regular = to_numpy(pc.match_substring_regex(lines, _REGULAR))
     numbers = np.arange(1, len(lines) + 1)
     texts = [text.removesuffix("\n") for text in lines.filter(from_numpy(~regular)).to_pylist()]
     others = list(zip(numbers[~regular].tolist(), texts, strict=True))
-    return _split(lines.filter(from_numpy(regular)), numbers[regular]), others, len(lines)
+    return Piece(_split(lines.filter(from_numpy(regular)), numbers[regular]), others, len(ends))
 
 
 def _split(lines: pa.Array, numbers: Ints) -> Rows:
     if not len(lines):
         return Rows.of([])
-    # No regular row has a space inside a cell, and padding is most of its bytes.
     start, end = np.frombuffer(lines.buffers()[1], np.int32)[[0, len(lines)]]
-    packed = lines.buffers()[2][start:end].to_pybytes().translate(None, b" ").rstrip(b"\n") + b"\n"
+    padded = lines.buffers()[2][start:end].to_pybytes()
+    # No regular row has a space inside a cell, and padding is much of its bytes.
+    packed = padded.translate(None, b" ").removesuffix(b"\n") + b"\n"
     raw = np.frombuffer(packed, np.uint8)
-    is_end = (raw == ord(",")) | (raw == ord("\n"))
-    ends = np.flatnonzero(is_end)
-    offsets = np.concatenate([[0], ends - np.arange(len(ends))]).astype(np.int32)
-    cells = pa.StringArray.from_buffers(
-        len(ends), pa.py_buffer(offsets), pa.py_buffer(packed.translate(None, b",\n"))
-    )
+    ends = np.flatnonzero((raw == ord(",")) | (raw == ord("\n")))
+    cells = _strings(packed.translate(None, b",\n"), ends - np.arange(len(ends)))
 
     last = np.flatnonzero(raw[ends] == ord("\n"))
     widths = np.diff(last, prepend=-1)

@@ -95,6 +95,15 @@ class Rows:
         return next(steps, 0.0)
 
 
+class Piece(NamedTuple):
+    """Some lines of a log, numbered from 1."""
+
+    rows: Rows
+    #: The lines that have yet to be read.
+    others: list[tuple[int, str]]
+    line_ends: int
+
+
 def read_row(line: int, cells: list[str], decimal: str | None) -> Row:
     """Raises ValueError with the reason if the row is damaged."""
     wrong = cells[-1].lower() == WRONG_MARK.lower()

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from benchsweep.formats import gridbench
 from benchsweep.formats.arrays import Coded, Floats, Ints
 from benchsweep.formats.arrow import from_coded, from_list, from_numpy
-from benchsweep.formats.gridbench_log import read_gridbench
+from benchsweep.formats.gridbench_log import GridbenchLog
 from benchsweep.formats.gridbench_rows import WRONG_MARK, Rows
 from benchsweep.formats.results import Reject, Results
 
@@ -22,7 +22,7 @@ _ROWS_AT_ONCE = 50_000
 def sound_rows(data: bytes) -> tuple[Rows, Ints, list[Reject]]:
     """The rows that can be written, their numbers among all rows, and the rows that cannot."""
     results = Results()
-    rows = read_gridbench(data, results).rows
+    rows = GridbenchLog(data, results).rows
     for line in rows.line[rows.wrong].tolist():
         results.reject(line, WRONG_MARK, f"it ends in {WRONG_MARK}: its result was wrong")
     if rows.wrong.any():

@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from collections.abc import Iterator
 
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
 _WIDE_MARKS = (
@@ -10,6 +11,7 @@ _WIDE_MARKS = (
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 )
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\(B)")
+_PIECE_BYTES = 1 << 20
 _NOT_PLAIN = (b"\r", b"\x1b", b"\0")
 
 
@@ -38,8 +40,20 @@ def decode(data: bytes) -> str:
     return text.replace("\ufeff", "").replace("\0", "")
 
 
-def clean_utf8(data: bytes) -> bytes:
-    """`decode(data)` as UTF-8. A clean log, which may be huge, is not copied."""
+def pieces(data: bytes) -> Iterator[memoryview]:
+    """Runs of whole lines, each for `clean_utf8`, so that a large log is never copied whole."""
+    if _wide_encoding(data):
+        data = decode(data).encode()
+    start = 0
+    while start < len(data):
+        end = data.find(b"\n", start + _PIECE_BYTES) + 1 or len(data)
+        yield memoryview(data)[start:end]
+        start = end
+
+
+def clean_utf8(piece: memoryview) -> bytes:
+    """What `decode` gives, as UTF-8."""
+    data = bytes(piece)
     if data.isascii() and not any(byte in data for byte in _NOT_PLAIN):
         return data
     return decode(data).encode()

@@ -56,9 +56,7 @@ def frame_records(frame: pd.DataFrame, value: str, unit: str | None, metric: str
         status=status,
         line=np.arange(1, size + 1),
         launch=_coded(frame["launch"]).sorted().codes if "launch" in frame else repeat,
-        printed_step=frame["printed_step"].fillna(0)
-        if {"series", "printed_step"} <= {*frame}
-        else 0,
+        resolution=frame["printed_step"].fillna(0) if {"series", "printed_step"} <= {*frame} else 0,
     )
     nothing = Coded.repeat(None, len(first))
     return Records(

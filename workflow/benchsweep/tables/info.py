@@ -20,7 +20,7 @@ class SweepInfo:
     warnings: list[str] = field(default_factory=list)
     #: The fields of each `store.records.Sitting`.
     sittings: list[dict[str, Any]] = field(default_factory=list)
-    #: The shell line that repeats a launch: of each series that is not `ok`, and of rejects' `file`.
+    #: The shell line that repeats a launch, for series that are not `ok` and for rejects' files.
     commands: dict[str, str] = field(default_factory=dict)
     #: The roofline of each machine label, in a sweep that has `cost`.
     profiles: dict[str, dict[str, Any]] = field(default_factory=dict)
