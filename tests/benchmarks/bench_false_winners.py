@@ -3,14 +3,16 @@
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import pandas as pd
 import yaml
-from harness import BENCHSWEEP, seconds, show
+from harness import seconds, show
 from scipy import stats
 
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "-s", Path(__file__).parents[2] / "Snakefile"]
 TRIALS = 100
 LAUNCHES = 10
 # The 5% that is promised, plus two standard errors of a rate counted in this many trials.
@@ -49,7 +51,7 @@ def run_pipeline(folder):
     pattern = {"name": "pattern", "result": r"took (?P<value>\S+) (?P<unit>\w+)"}
     config = {"sweeps": {"printed": sweep | {"format": pattern}, "wall": sweep}}
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
-    seconds([*BENCHSWEEP, "run", "config.yaml"], cwd=folder)
+    seconds([*SNAKEMAKE, "--configfile", "config.yaml"], cwd=folder)
     return folder / "results" / "tables"
 
 

@@ -17,7 +17,7 @@ DEFAULTS = {
     "unit": "s",
     "status": "ok",
     "n_failed": 0,
-    "resolution": 0.0,
+    "printed_step": 0.0,
 }
 
 

@@ -75,7 +75,7 @@ def test_the_gate_says_who_where_and_how_much_also_for_rates():
     rate = {"metric": "rate", "unit": "ops/s", "size": 8}
     selection = gate(OLD | rate, series(around(0.8), method="new", **rate))
     assert selection.regressions == [
-        "new is 25% slower than its baseline (method=old) in size=8; the limit is 5%."
+        "method=new is 25% slower than its baseline (method=old) in size=8; the limit is 5%."
     ]
 
 

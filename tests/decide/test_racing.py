@@ -45,6 +45,13 @@ def test_a_race_ends_when_more_launches_would_tell_nothing(field):
     assert racing(*field, baseline={"method": "b"}) == set()
 
 
+def test_a_likely_regression_races_until_it_is_shown():
+    gate = {"baseline": {"method": "old"}, "fail_if_slower": "5%"}
+    assert racing(*entrants(old=1, new=1.12)) == set()
+    assert racing(*entrants(old=1, new=1.12), **gate) == {"old", "new"}
+    assert racing(*entrants(10, old=1, new=1.12), **gate) == set()
+
+
 def test_a_wrong_answer_beats_nobody():
     assert racing(*entrants(a=1, b=1.01), *entrants(fields={"status": "wrong"}, c=0.1)) == {*"ab"}
 

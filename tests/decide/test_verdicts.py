@@ -119,7 +119,7 @@ def test_higher_is_better(fields, compare):
     ],
 )
 def test_whole_milliseconds(a, b, verdict, lead):
-    winner = duel([a / 1000] * 10, [b / 1000] * 10, {"resolution": 1e-3})
+    winner = duel([a / 1000] * 10, [b / 1000] * 10, {"printed_step": 1e-3})
     assert (winner["method"], winner["verdict"]) == ("a", verdict)
     assert winner["lead"] == (lead and pytest.approx(lead))
     assert ("too coarse" in winner["note"]) == (verdict == "undecided")

@@ -7,17 +7,16 @@ import numpy as np
 from benchsweep.decide import groups, statistics
 from benchsweep.decide.entries import FAILED, Entries
 from benchsweep.decide.evidence import ITERATIONS
-from benchsweep.decide.labels import candidate_label
 from benchsweep.decide.notes import exclusion_reasons, percent
 from benchsweep.decide.standings import Standings, quotient
 from benchsweep.errors import suggest
 from benchsweep.tables.keys import Ints, Mask, codes_of, group_count, group_ids, values_of
 from benchsweep.wording import count, point, scalar
 
-_MOST_SENTENCES = 20
+_MOST_SENTENCES = 10
 
 
-def has_baseline_values(entries: Entries) -> Mask:
+def _has_baseline_values(entries: Entries) -> Mask:
     baseline, keys = entries.roles.baseline, entries.keys
     matches = np.full(entries.size, bool(baseline))
     for name, wanted in (baseline or {}).items():
@@ -31,7 +30,7 @@ class Baselines:
         self.standings = standings
         entries = self.entries = standings.entries
         self.wanted = entries.roles.baseline or {}
-        self.matches = has_baseline_values(entries)
+        self.matches = _has_baseline_values(entries)
         #: For each entry, the entry that is its baseline, or -1.
         self.baseline = self._find()
         value = standings.evidence.estimates.value
@@ -39,6 +38,8 @@ class Baselines:
         self.ratio = quotient(value, np.where(self.baseline >= 0, value[self.baseline], np.nan))
         self.warnings = self._missing() if self.wanted else []
         self.regressions: list[str] = []
+        #: The entries that measured over the limit of `fail_if_slower` without being shown to be.
+        self.suspects: Ints = np.zeros(0, np.int64)
         if (limit := standings.compare.fail_if_slower) is not None:
             self._check(limit)
 
@@ -94,14 +95,15 @@ class Baselines:
         guilty = ranked[entries.usable[ranked] & ~cleared[ranked]]
         guilty = guilty[np.argsort(-slowdown[guilty], kind="stable")]
         self._object(guilty, lambda entry: f"{slower(entry)}; the limit is {percent(limit)}.")
-        self._object(self._failed(), self._failure)
+        self._object_to_failures()
 
         suspects = ranked[cleared[ranked] & ~self.matches[ranked] & (slowdown[ranked] > limit)]
+        self.suspects = suspects
         if len(suspects):
             self.warnings.append(
                 f"fail_if_slower let {count(len(suspects), 'result')} pass that measured over "
                 f"{percent(limit)} slower, because the evidence does not show it: "
-                f"{slower(suspects[np.argmax(slowdown[suspects])])}. Measure several launches of "
+                f"{slower(suspects[np.argmax(slowdown[suspects])])}. Measure more launches of "
                 "each, in one sitting."
             )
 
@@ -129,22 +131,26 @@ class Baselines:
         np.bitwise_xor.at(signature, entry[visits], tokens[sitting[visits]])
         return signature
 
-    def _failed(self) -> Ints:
-        """One entry for each candidate that failed in a problem, however many parts it has."""
+    def _object_to_failures(self) -> None:
+        """One sentence a candidate, however many problems and parts it failed in."""
         entries, ranked = self.entries, self.standings.ranked
         skipped = entries.keys.holds("status", "skipped")[entries.row]
         failed = ranked[((entries.flaw == FAILED) & ~skipped)[ranked]]
-        once = group_ids([entries.problem[failed], entries.candidate[failed]], len(failed))
-        return failed[groups.first(once)]
+        candidate = group_ids([entries.candidate[failed]], len(failed))
 
-    def _failure(self, entry: int) -> str:
-        (reason,) = exclusion_reasons(self.entries, np.array([entry]))
-        where = self.entries.describe_contest(entry)
-        return f"{self._label(entry)} has no result in {where}. {reason}"
+        def failure(entry: int) -> str:
+            own = failed[entries.candidate[failed] == entries.candidate[entry]]
+            where = entries.describe_contest(entry)
+            if (problems := len(np.unique(entries.problem[own]))) > 1:
+                where = f"{problems:,} problems, such as {where}"
+            (reason,) = exclusion_reasons(entries, np.array([entry]))
+            return f"{self._label(entry)} has no result in {where}. Its status is {reason}"
+
+        self._object(failed[groups.first(candidate)], failure)
 
     def _label(self, entry: int) -> str:
-        entries = self.entries
-        return candidate_label(entries.keys.row(entries.roles.among, entries.row[entry]))
+        values = self.entries.keys.row(self.entries.roles.among, self.entries.row[entry])
+        return point(values) or "A point"
 
     def _object(self, found: Ints, sentence: Callable[[int], str]) -> None:
         self.regressions += map(sentence, found[:_MOST_SENTENCES])

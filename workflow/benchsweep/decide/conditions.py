@@ -25,7 +25,7 @@ def warm_up_warnings(tables: Tables, launches: Launches) -> list[str]:
     """Finds series in which most launches start their steady iterations slower than they end."""
     keys, series = Keys(tables.summary), tables.summary.num_rows
     launch_count = groups.sizes(launches.row, series)
-    resolution = tables.summary["resolution"].fill_null(0).to_numpy()
+    resolution = tables.summary["printed_step"].fill_null(0).to_numpy()
     excess = np.zeros(len(launches.row))
     for which, passes in groups.matrices(launches.steady, launches.lengths):
         length, row = passes.shape[1], launches.row[which]

@@ -93,7 +93,7 @@ def observe(entries: Entries, launches: Launches) -> Observations:
     )
     value, resolution = (
         np.bincount(owner, entries.column(name), size).astype(float)
-        for name in ("value", "resolution")
+        for name in ("value", "printed_step")
     )
     return Observations(
         *(entry, sitting[heads], sums, pass_owner[pass_heads], pass_sums),

@@ -2,7 +2,7 @@
 
 from benchsweep.config.sections import Compare
 from benchsweep.decide import groups
-from benchsweep.decide.baseline import has_baseline_values
+from benchsweep.decide.baseline import Baselines
 from benchsweep.decide.entries import Entries
 from benchsweep.decide.launches import observe, read_launches
 from benchsweep.decide.standings import Standings
@@ -34,7 +34,11 @@ def still_racing(tables: Tables, compare: Compare | None, race: tuple[int, int])
     # A candidate with no rival still has its best setting to find.
     open_setting = unbeaten & ~standings.leads & ~standings.equivalent
     tuning = (standings.field == 1) & groups.has(entries.contest, open_setting, entries.contests)
-    wanted = unbeaten | (entries.usable & has_baseline_values(entries))
-    wanted &= (standings.in_doubt | tuning)[entries.contest] & (seen.attempted < race[1])
+    baselines = Baselines(standings)
+    wanted = unbeaten | (entries.usable & baselines.matches)
+    wanted &= (standings.in_doubt | tuning)[entries.contest]
+    # Being beaten is shown sooner than being over a limit. To stop there would let regressions by.
+    wanted[baselines.suspects] = wanted[baselines.baseline[baselines.suspects]] = True
+    wanted &= seen.attempted < race[1]
     rows = entries.member_row[wanted[entries.member_entry]]
     return set(tables.summary["origin"].take(rows).to_pylist())
