@@ -29,7 +29,7 @@ def totals(selection, *keys):
 def test_each_dialect(tmp_path, line, method, part, seconds, step):
     (row,) = read_text(tmp_path, f"{CONFIG}{line}\n").summary.to_pylist()
     assert (row["method"], row["part"], row["status"]) == (method, part, "ok")
-    assert (row["value"], row["resolution"]) == pytest.approx((seconds, step))
+    assert (row["value"], row["printed_step"]) == pytest.approx((seconds, step))
 
 
 def test_width_comes_before_height_and_scale_is_read():
