@@ -1,7 +1,5 @@
 """A dot for each series, placed by two quantities: what scatter, roofline and predicted share."""
 
-import numpy as np
-
 from benchsweep.figures import marks
 from benchsweep.figures.coloring import Coloring
 from benchsweep.figures.data.frame import Frame
@@ -25,10 +23,7 @@ class Cloud:
         return [self.coloring.legend(rows), Legend([*guides, *marks.failure_entries(rows)])]
 
     def draw(self, panel: Panel, rows: Frame) -> None:
-        size, failing = marks.dot_size(len(rows)), 0
+        size, shade = marks.dot_size(len(rows)), 0.9 if len(rows) <= 400 else 0.6
         for style, group in self.coloring.groups(rows):
-            shade = 0.9 if len(rows) <= 400 else 0.6
             marks.dots(panel.axes, group["x"], group["value"], style, size, alpha=shade)
-            if not np.all(group["usable"]):
-                marks.corner_cross(panel, failing, style.color)
-                failing += 1
+        marks.failure_strip(panel, self.coloring.failures(rows))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
@@ -54,6 +55,11 @@ class Coloring:
 
     def groups(self, rows: Frame) -> list[tuple[Style, Frame]]:
         return [(self.style(key), group) for key, group in rows.groups(self.names)]
+
+    def failures(self, rows: Frame, along: str = "") -> list[tuple[str, np.ndarray | None]]:
+        """What `marks.failure_strip` takes. `along` is the column that places a cross."""
+        groups = self.groups(rows.take(~rows["usable"]))
+        return [(style.color, group[along] if along else None) for style, group in groups]
 
     def legend(
         self, rows: Frame, line: bool = False, patch: bool = False, marker: bool = True

@@ -3,6 +3,7 @@
 import numpy as np
 
 from benchsweep.config.sections import Figure
+from benchsweep.figures.data import facets
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.sweep import Sweep
 
@@ -17,14 +18,20 @@ def choose(sweep: Sweep) -> dict[str, Figure]:
     if not len(rows):
         return {}
     problem = sweep.per if sweep.among else sweep.identity
-    problems, has_parts = rows.count(problem), rows.count(["part"]) > 1
+    problems, parts = rows.count(problem), rows.count(["part"])
     figures = {}
     if rows.count(sweep.among) > 1 and problems > 1:
-        by_part = ["part"] if has_parts and rows.count(["part"]) <= 6 and problems <= 100 else None
+        is_regular = rows.count([*problem, "part"]) == problems * parts
+        by_part = ["part"] if 1 < parts <= 5 and is_regular and problems <= 50 else None
         figures["winners"] = Figure(kind="winners", facet=by_part)
-    if along := _numeric(rows, problem, at_least=3):
+    along = [name for name in _numeric(rows, problem, 3) if _makes_lines(sweep, rows, name)]
+    if rows.count(sweep.among) > 12 and 1 < problems <= 60:
+        x = [name for name in problem if rows.count([name]) > 1][:6]
+        title = "Each candidate against the best"
+        figures["comparison"] = Figure(kind="heatmap", title=title, x=x, y=sweep.among, z="ratio")
+    elif along:
         figures["scaling"] = Figure(kind="lines", x=along[:1])
-    elif problems == 1 and has_parts and rows.count(["part"]) <= 11:
+    elif problems == 1 and 1 < parts <= 5:
         figures["comparison"] = Figure(kind="bars", facet=["part"])
     else:
         figures["comparison"] = Figure(kind="bars", y=_comparable_quantity(sweep, rows))
@@ -33,7 +40,9 @@ def choose(sweep: Sweep) -> dict[str, Figure]:
         if has_roofline or (rows["predicted"] > 0).any():
             kind = "roofline" if has_roofline else "predicted"
             figures[kind] = Figure.model_validate({"kind": kind})
-    settings = [name for name in sweep.tune if rows.count([name]) > 1]
+    settings = [
+        name for name in sweep.tune if not rows.determines([*sweep.per, *sweep.among], name)
+    ]
     if len(settings) > 1:
         figures["tuning"] = Figure(kind="heatmap")
     elif settings:
@@ -52,6 +61,14 @@ def _numeric(rows: Frame, names: list[str], at_least: int) -> list[str]:
     """With the one that has most values first."""
     numeric = [name for name in names if rows.is_numeric(name) and rows.count([name]) >= at_least]
     return sorted(numeric, key=lambda name: -rows.count([name]))
+
+
+def _makes_lines(sweep: Sweep, rows: Frame, name: str) -> bool:
+    """Whether `name` was swept with the rest held still, as the layers of a network are not."""
+    problem = sweep.per if sweep.among else sweep.identity
+    others = [other for other in problem if not rows.determines([name], other)]
+    is_swept = 2.5 * rows.count(others) <= rows.count(problem)
+    return is_swept and not facets.riders(sweep, rows, [name])
 
 
 def _comparable_quantity(sweep: Sweep, rows: Frame) -> list[str] | None:

@@ -8,6 +8,8 @@ from benchsweep.figures.layout.legend import Legend
 from benchsweep.figures.layout.page import Panel, PanelSize
 from benchsweep.figures.view import View
 
+_MOST_ROWS = 62
+
 
 class Map:
     def __init__(self, view: View, x: Sequence[str], y: Sequence[str]) -> None:
@@ -22,16 +24,16 @@ class Map:
         self, title: str, legends: Sequence[Legend], cell: tuple[float, float]
     ) -> list[tuple[Panel, Frame]]:
         """The panels, whose rows gain `column` and `row`. Cells get the size `cell` if they can."""
-        panels = len(self.x)
-        tallest = 7.5 if panels == 1 else 4.5 if panels <= 3 else 2.6
-        if self.rows * 0.135 > tallest:
-            tallest = 8.5 if self.rows <= 62 and panels <= 3 else tallest * 0.6
-        height = max(min(self.rows * cell[1], tallest), 0.45)
-        narrowest = min(
-            self.columns * cell[0], 6.0 if panels <= 3 else 2.7 if panels <= 12 else 1.3
-        )
-        widest = min(max(self.columns * cell[0] * 1.5, 1.3), 6.8)
-        size = PanelSize(max(narrowest * 0.9, 1.0), widest, height=height)
+        panels, width = len(self.x), self.columns * cell[0]
+        if self.rows > _MOST_ROWS or (self.y[0].upwards and self.rows > 32):
+            # Its labels are thinned out anyway, so the map may as well be compact.
+            size = PanelSize(1.8, min(max(width, 1.3), 5.6), aspect=0.7 if width > 3 else 1.6)
+        else:
+            tallest = 7.5 if panels == 1 else 4.5 if panels <= 3 else 2.6
+            height = max(min(self.rows * cell[1], tallest), self.rows * 0.135, 0.45)
+            narrowest = min(width, 6.0 if panels <= 3 else 2.7 if panels <= 12 else 1.3)
+            widest = min(max(width * 1.5, 1.3), 6.8)
+            size = PanelSize(max(narrowest * 0.9, 1.0), widest, height=height)
         placed = self.view.lay_out(title, self.x, self.y, size, legends)
         return [
             (panel, rows.assign(column=x.place(rows), row=y.place(rows)))

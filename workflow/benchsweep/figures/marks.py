@@ -8,6 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
@@ -24,7 +26,8 @@ Numbers = np.ndarray | Sequence[float]
 
 def line(axes: Axes, x: Numbers, y: Numbers, **look: Any) -> None:
     # `Axes.plot` would work out limits that are already set.
-    axes.add_artist(Line2D(x, y, **look))
+    if len(x):
+        axes.add_artist(Line2D(x, y, **look))
 
 
 def dots(axes: Axes, x: Numbers, y: Numbers, style: Style, size: float, **look: Any) -> None:
@@ -43,16 +46,33 @@ def strokes(axes: Axes, x0: Numbers, y0: Numbers, x1: Numbers, y1: Numbers, **lo
     line(axes, x, y, solid_capstyle="butt", **look)
 
 
+def polylines(axes: Axes, ids: np.ndarray, x: np.ndarray, y: np.ndarray, **look: Any) -> None:
+    """A line through the points of each id, in their order."""
+    order = np.argsort(ids, kind="stable")
+    breaks = np.flatnonzero(np.diff(ids[order])) + 1
+    line(axes, np.insert(x[order], breaks, np.nan), np.insert(y[order], breaks, np.nan), **look)
+
+
 def boxes(axes: Axes, x0: Numbers, y0: Numbers, x1: Numbers, y1: Numbers, **look: Any) -> None:
-    corners = np.stack([np.column_stack([x0, x1, x1, x0]), np.column_stack([y0, y0, y1, y1])], -1)
-    axes.add_collection(PolyCollection(corners, **look), autolim=False)  # type: ignore[arg-type]
+    """Rectangles of one look as one path, so that a hatching is worked out once."""
+    if len(x0):
+        outline = Path.make_compound_path_from_polys(_corners(x0, y0, x1, y1))
+        axes.add_artist(PathPatch(outline, **{"edgecolor": "white", "linewidth": 0, **look}))
 
 
-def cells(axes: Axes, x: np.ndarray, y: np.ndarray, colors: Any, roomy: bool) -> None:
-    """Unit squares, with white seams where they are large enough to spare the room."""
-    look = {"edgecolors": "white", "linewidths": 1.0} if roomy else {"linewidths": 0}
+def _corners(x0: Numbers, y0: Numbers, x1: Numbers, y1: Numbers) -> np.ndarray:
+    return np.stack([np.column_stack([x0, x1, x1, x0]), np.column_stack([y0, y0, y1, y1])], -1)
+
+
+def cells(axes: Axes, x: np.ndarray, y: np.ndarray, roomy: bool, fill: Any, **look: Any) -> None:
+    """Unit squares in one colour, or with a row of `fill` for each. Roomy ones get white seams."""
     corners = (x - 0.5, y - 0.5, x + 0.5, y + 0.5)
-    boxes(axes, *corners, facecolors=colors, antialiased=roomy, zorder=1, **look)
+    look |= {"edgecolor": "white", "linewidth": 1.0 if roomy else 0, "antialiased": roomy}
+    if np.ndim(fill) < 2:
+        boxes(axes, *corners, facecolor=fill, **look)
+    else:
+        squares = PolyCollection(list(_corners(*corners)), facecolors=fill, **look)
+        axes.add_collection(squares, autolim=False)
 
 
 def write(axes: Axes, x: float, y: float, words: str, **look: Any) -> None:
@@ -67,9 +87,8 @@ def ink_on(color: Any) -> str:
 
 
 def crosses(axes: Axes, x: Numbers, y: Numbers, color: str = MUTED, **look: Any) -> None:
-    if len(x):
-        look = {"markersize": 4.6, "mew": 1.2, "clip_on": False, **look}
-        line(axes, x, y, linestyle="", marker="x", color=color, **look)
+    look = {"markersize": 4.6, "mew": 1.2, "clip_on": False, **look}
+    line(axes, x, y, linestyle="", marker="x", color=color, **look)
 
 
 def failure_entries(rows: Frame) -> list[Entry]:
@@ -80,12 +99,33 @@ def failure_entries(rows: Frame) -> list[Entry]:
     return [Entry(f"no result ({', '.join(causes)})", marker="x")] if causes else []
 
 
-def corner_cross(panel: Panel, index: int, color: str) -> None:
-    """For a failure that has no place on either axis."""
+def failure_strip(panel: Panel, failures: Sequence[tuple[str, np.ndarray | None]]) -> None:
+    """Crosses on a band along the top, where no one will read them as values.
+
+    Each failure is a colour, and its places along x, or None where it has none.
+    """
+    if not failures:
+        return
     axes, box = panel
-    row, column = divmod(index, int(box.width / 0.2))
-    x, y = 1 - (0.07 + 0.1 * column) / box.width, 1 - (0.07 + 0.1 * row) / box.height
-    crosses(axes, [x], [y], color, transform=axes.transAxes)
+    has_places = failures[0][1] is not None
+    lines = min(len(failures), 3) if has_places else 1
+    pitch, per_line = 0.065 / box.height, max(1, int(box.width / 0.1) - 6)
+    look = {"facecolor": EMPTY_CELL, "transform": axes.transAxes, "zorder": 0.2}
+    boxes(axes, [0], [1 - pitch * (lines + 0.9)], [1], [1], **look)
+    for index, (color, x) in enumerate(failures):
+        y = 1 - pitch * (index % lines + 0.95)
+        if x is not None:
+            crosses(axes, x, np.full(len(x), y), color, transform=axes.get_xaxis_transform())
+        elif index < per_line:
+            crosses(axes, [(0.6 + 0.1 * index) / box.width], [y], color, transform=axes.transAxes)
+    if not has_places:
+        look = {"ha": "left", "color": MUTED, "size": 6.5, "transform": axes.transAxes}
+        write(axes, 0.05 / box.width, 1 - pitch * 0.95, "no result", **look)
+
+
+def padding(rows: Frame) -> tuple[float, float]:
+    """For a value axis, with room for `failure_strip` if it will be needed."""
+    return 0.06, 0.06 if rows["usable"].all() else 0.2
 
 
 def signs(axes: Axes, x: Numbers, y: Numbers, character: str, size: float) -> None:

@@ -1,9 +1,11 @@
 """Writes a figure's files. The same figure gives the same bytes."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import matplotlib
@@ -11,6 +13,7 @@ import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager, get_font
 from PIL import Image
 
 from benchsweep.figures.layout import text
@@ -37,17 +40,34 @@ def house_style() -> Iterator[None]:
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE)
-        # `missing_glyphs` reports them, once.
+        # `borrow_glyphs` reports them, once.
         warnings.filterwarnings("ignore", message="Glyph .* missing from font")
         # A failed series is NaN, and a time of 0 has no ratio.
         with np.errstate(divide="ignore", invalid="ignore"):
             yield
 
 
-def missing_glyphs(figure: Figure) -> str:
-    texts = [*figure.texts, *(each for axes in figure.axes for each in axes.texts)]
-    characters = dict.fromkeys("".join(each.get_text() for each in texts))
-    return "".join(character for character in characters if not text.has_glyph(character))
+def borrow_glyphs(figure: Figure) -> str:
+    """Lets text in other scripts fall back on an installed font. Gives what no font has."""
+    missing = ""
+    for each in [*figure.texts, *(each for axes in figure.axes for each in axes.texts)]:
+        foreign = [character for character in each.get_text() if not text.has_glyph(character)]
+        fonts = [_font_with(character) for character in foreign]
+        missing += "".join(c for c, font in zip(foreign, fonts, strict=True) if not font)
+        if any(fonts):
+            each.set_fontfamily([text.FONT, *dict.fromkeys(filter(None, fonts)), "sans-serif"])
+    return "".join(dict.fromkeys(missing))
+
+
+@cache
+def _font_with(character: str) -> str:
+    for font in sorted(fontManager.ttflist, key=lambda font: ("Sans" not in font.name, font.name)):
+        is_plain = font.style == "normal" and font.weight == 400 and Path(font.fname).exists()
+        # Matplotlib's last resort has a box for everything, and colour fonts cannot be scaled.
+        is_usable = is_plain and not re.search("Last ?Resort|Color|^cm", font.name)
+        if is_usable and get_font(font.fname).get_char_index(ord(character)):
+            return font.name
+    return ""
 
 
 def save(figure: Figure, folder: Path, name: str, pdf: bool) -> None:
@@ -76,9 +96,11 @@ def _png(figure: Figure) -> bytes:
 
 def _rasterise_if_dense(figure: Figure) -> None:
     """Text and axes stay vectors. Thousands of marks would swell the report that embeds them."""
-    points = sum(len(line.get_xydata()) for axes in figure.axes for line in axes.lines)  # type: ignore[arg-type]
-    collections = [collection for axes in figure.axes for collection in axes.collections]
-    points += sum(len(path.vertices) for each in collections for path in each.get_paths()) // 3  # type: ignore[arg-type]
+    points = 0
+    for axes in figure.axes:
+        outlines = [patch.get_path() for patch in axes.patches]
+        outlines += [path for collection in axes.collections for path in collection.get_paths()]
+        points += sum(len(line.get_path()) for line in axes.lines) + sum(map(len, outlines)) // 3
     if points > _MOST_VECTOR_POINTS:
         for axes in figure.axes:
             axes.set_rasterization_zorder(2.5)

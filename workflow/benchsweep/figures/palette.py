@@ -12,7 +12,7 @@ COLORS = (
 # Eight markers against nine colours: a pair comes round again only after 72 candidates.
 MARKERS = ("o", "s", "^", "D", "v", "P", "<", ">")
 _DASHES = ("-", "--", ":", "-.")
-_HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----", "||||", "++++")
+_HATCHES = ("", "////", "///---", "\\\\\\\\", "xxxx", "----", "||||", "++++")
 
 
 class Style(NamedTuple):

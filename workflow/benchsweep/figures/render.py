@@ -48,9 +48,9 @@ def draw(request: Request) -> Drawing:
     given = request.spec.model_dump(exclude_defaults=True)
     if unused := [key for key in given if key not in (*registry.COMMON_KEYS, *kind.KEYS)]:
         request.warn(f"{request.spec.kind} has no use for {', '.join(unused)}. Leave that out.")
-    if glyphs := output.missing_glyphs(drawing.figure):
+    if glyphs := output.borrow_glyphs(drawing.figure):
         request.warn(
-            f"its font lacks the characters {glyphs[:12]}, so the PNG and the PDF show boxes for "
-            "them. The SVG and the report use the reader's own fonts."
+            f"no installed font has the characters {glyphs[:12]}, so its PNG shows boxes for them. "
+            "The SVG and the report use the reader's fonts. Install one, such as Noto Sans."
         )
     return drawing

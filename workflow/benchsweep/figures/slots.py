@@ -1,19 +1,41 @@
 """Grouped categories, as bars and spread use them: upright, or on their side for long names."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from benchsweep.figures.coloring import Coloring
+from benchsweep.figures.data import facets
 from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data.request import Request
 from benchsweep.figures.layout.axis import Axis
 from benchsweep.figures.layout.categories import CategoryAxis, category_axes
 from benchsweep.figures.layout.legend import Legend
 from benchsweep.figures.layout.page import Panel, PanelSize
-from benchsweep.figures.view import View
+from benchsweep.figures.view import View, default_color
 
 GROUP_WIDTH = 0.8
 _MOST_ROWS = 80
+
+
+def arrange(request: Request, rows: Frame, prefer_panels: bool) -> tuple[list[str], Coloring]:
+    """What goes along x, and the colours. By default: problems, and candidates in each group.
+
+    Where a group would be crowded, the candidates go along x and each problem gets a panel.
+    """
+    sweep, x = request.sweep, request.parameters("x")
+    color = default_color(request, rows, x or sweep.per)
+    if not x:
+        problems = rows.count(facets.unshown(request, rows, color))
+        is_crowded = rows.count(color) > 12 and not request.spec.best
+        if color and (prefer_panels or is_crowded) and problems <= 6:
+            x = color
+        else:
+            x = facets.spread_over_x(request, rows, color) or color
+    if request.spec.color is None and sweep.among and set(sweep.among) <= set(x):
+        color = sweep.among
+    return x, Coloring(sweep, color)
 
 
 class Slots:
@@ -33,8 +55,10 @@ class Slots:
         width = 5.4 if len(view.panels) == 1 else max(self._narrowest, 2.0)
         is_list = len(names) == 1 and set(names) == set(view.request.sweep.among)
         is_list &= not view.rows.is_numeric(names[0]) if names else False
+        if is_list and len(view.panels) == 1 and not is_grouped:
+            self.axes = [_best_first(view, names)]
         is_cramped = not all(axis.fits_level(width) for axis in set(self.axes))
-        self.sideways = (is_list or is_cramped) and self._rows <= _MOST_ROWS
+        self.sideways = (is_list or is_cramped or not names) and self._rows <= _MOST_ROWS
         self.names_its_colors = set(coloring.names) <= set(names)
 
     def lay_out(
@@ -78,10 +102,25 @@ class Slots:
     def value_limits(self, panel: Panel) -> tuple[float, float]:
         return panel.axes.get_xlim() if self.sideways else panel.axes.get_ylim()
 
-    def at_foot(self, panel: Panel, slot: np.ndarray) -> dict[str, object]:
+    def inches_to(self, panel: Panel, value: np.ndarray) -> np.ndarray:
+        """From the category axis."""
+        axes, box = panel
+        points = np.column_stack(self.xy(np.zeros(len(value)), value))
+        fractions = (axes.transData - axes.transAxes).transform(points)
+        return fractions[:, 0] * box.width if self.sideways else fractions[:, 1] * box.height
+
+    def at_foot(self, panel: Panel, slot: np.ndarray) -> dict[str, Any]:
         """The place for a mark that has no value: just inside the category axis."""
         axes, box = panel
         inset = np.full(len(slot), 0.07 / (box.width if self.sideways else box.height))
         transform = axes.get_yaxis_transform() if self.sideways else axes.get_xaxis_transform()
         x, y = self.xy(slot, inset)
         return {"x": x, "y": y, "transform": transform}
+
+
+def _best_first(view: View, names: Sequence[str]) -> CategoryAxis:
+    rows = view.rows
+    sign = 1 if view.request.quantity().lower_is_better else -1
+    order = rows.ids(names)[np.argsort(sign * rows["value"], kind="stable")]
+    keys = rows.keys(names)
+    return CategoryAxis(names, [keys[index] for index in order])

@@ -39,9 +39,10 @@ class View:
         side: str = "y",
         log_from: float = scales.LOG_FROM,
         from_zero: bool = False,
+        least_share: float = 0.4,
         padding: tuple[float, float] = (0.06, 0.06),
     ) -> list[NumberAxis]:
-        """One axis for all the panels, unless that would flatten some of them."""
+        """One axis for all the panels, unless one would fill under `least_share` of it."""
         each = [scales.finite(values(panel)) for panel in self.panels]
         whole = np.concatenate(each)
         log = self.request.is_log(side, whole)
@@ -51,7 +52,7 @@ class View:
             scales.fitted(v if len(v) else whole, bool(log), quantity.unit, from_zero, padding)
             for v in (whole, *each)
         ]
-        if scales.comparable(fits[1:]):
+        if scales.comparable(fits[1:], least_share):
             return value_axes(fits[:1], quantity.title) * len(each)
         self.request.notes.append("Each panel has a scale of its own.")
         return value_axes(fits[1:], quantity.title)
@@ -78,17 +79,24 @@ class View:
         return list(zip(panels, self.panels, strict=True))
 
     def _context(self) -> str:
-        """What varies in the sweep and is held still here."""
+        """What the axes leave out: what is held still here, and what changes along with them."""
         sweep, rows = self.request.sweep, self.rows
+        is_alone = sweep.summary.count(sweep.parameters) == 1
         names = [
             name
             for name in [*sweep.identity, "part"]
             if name in rows.levels and name not in self.shown and name not in self.request.spec.best
-            if len(sweep.summary.levels[name]) > 1 and rows.count([name]) == 1
+            if rows.count([name]) == 1
+            if len(sweep.summary.levels[name]) > 1 or (is_alone and name in sweep.info.parameters)
         ]
         words = text.assignments(names, rows.keys(names)[0])
         words = ["all parts together" if word == "total" else word for word in words]
-        return ", ".join(word.replace(" = ", "\xa0=\xa0") for word in words)
+        words = [word.replace(" = ", "\xa0=\xa0") for word in words]
+        of_problem = [name for name in self.shown if name not in [*sweep.among, *sweep.tune]]
+        if others := facets.riders(sweep, rows, of_problem):
+            others = [name for name in others if name not in [*self.shown, *self.request.spec.best]]
+            words += [f"also changing: {', '.join(others)}"] if others else []
+        return ", ".join(words)
 
     def drawing(self, *sentences: str) -> Drawing:
         panels = f"A panel for each {text.listing(self.facets)}." if len(self.panels) > 1 else ""

@@ -6,10 +6,12 @@ import numpy as np
 
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.data.sweep import Sweep
 
 MOST_PANELS = 24
 _MOST_NAMED_PANELS = 100
-_MOST_DEFAULT_PANELS = 12
+_MOST_DEFAULT_PANELS = 6
+_MOST_TIERS = 6
 
 
 def unshown(request: Request, rows: Frame, shown: Sequence[str]) -> list[str]:
@@ -87,10 +89,34 @@ def _slice(
 def spread_over_x(request: Request, rows: Frame, shown: Sequence[str]) -> list[str]:
     """A category axis for what else varies. Parameters move to panels while that reads better."""
     along = unshown(request, rows, [*shown, *request.parameters("facet")])
-    panels: list[str] = []
+    panels = request.parameters("facet")
+    most_panels = _MOST_DEFAULT_PANELS if request.may_slice else 12
     for name in sorted(along, key=lambda name: (rows.is_flag(name), rows.count([name]))):
         crowded = rows.count([*along, *shown]) > 48 or name == "part"
-        if crowded and len(along) > 1 and rows.count([*panels, name]) <= _MOST_DEFAULT_PANELS:
+        if crowded and len(along) > 1 and rows.count([*panels, name]) <= most_panels:
             along.remove(name)
             panels.append(name)
-    return sorted(along, key=lambda name: (rows.is_flag(name), rows.count([name])))
+    along.sort(key=lambda name: (rows.is_flag(name), rows.count([name])))
+    return list(dict.fromkeys(each for name in along for each in with_riders(request, rows, name)))
+
+
+def riders(sweep: Sweep, rows: Frame, names: Sequence[str]) -> list[str]:
+    """A problem's other parameters that change with `names`, and are not mere copies of one."""
+    secondary = {*sweep.info.cut_from, *sweep.info.derived}
+    found: list[str] = []
+    for name in sweep.per if sweep.among else sweep.identity:
+        if name in [*names, *secondary] or rows.count([name]) < 2:
+            continue
+        copies = (np.array_equal(rows.ids([name]), rows.ids([other])) for other in [*names, *found])
+        if rows.determines(names, name) and not any(copies):
+            found.append(name)
+    return found
+
+
+def with_riders(request: Request, rows: Frame, name: str) -> list[str]:
+    """For an axis of a network's layers, say, where one parameter alone would mislead."""
+    if rows.count([name]) > 24 or not rows.is_numeric(name):
+        return [name]
+    taken = [*request.parameters("facet"), *request.parameters("color")]
+    others = [other for other in riders(request.sweep, rows, [name]) if other not in taken]
+    return [name, *others[: _MOST_TIERS - 1]]

@@ -91,10 +91,10 @@ def with_intervals(sweep: Sweep, rows: Frame) -> tuple[Frame, str]:
     return rows.assign(low=low, high=high), kind if (high > low).any() else ""
 
 
-def scaled(rows: Frame, factor: np.ndarray, invert: bool) -> Frame:
-    """Values and intervals times `factor`, or `factor` over them."""
+def divided(rows: Frame, reference: np.ndarray, invert: bool) -> Frame:
+    """Values and intervals over `reference`, or the other way up."""
     ends = (rows[name] for name in ("value", "low", "high"))
-    results = [factor / end if invert else factor * end for end in ends]
+    results = [reference / end if invert else end / reference for end in ends]
     value, one, other = (np.where(np.isfinite(each), each, np.nan) for each in results)
     return rows.assign(value=value, low=np.minimum(one, other), high=np.maximum(one, other))
 
@@ -110,7 +110,7 @@ def compute(sweep: Sweep, rows: Frame, quantity: Quantity, key: Key) -> Frame:
     if quantity.is_metric:
         return rows
     if name in ("gflops", "gbps"):
-        return scaled(rows, rows[name] * rows["value"], invert=True)
+        return divided(rows, rows[name] * rows["value"], invert=True)
     if name in _PRICED:
         unknown = np.full(len(rows), np.nan)
         value = np.where(rows["usable"], rows[name], np.nan)
@@ -125,6 +125,4 @@ def compute(sweep: Sweep, rows: Frame, quantity: Quantity, key: Key) -> Frame:
     else:
         needed = "among: [method]" if name == "ratio" else "baseline: {method: naive}"
         raise UserError(f"{name} needs a comparison, such as compare: {{{needed}}}", key)
-    if quantity.lower_is_better == sweep.lower_is_better:
-        return scaled(rows, 1 / reference, invert=False)
-    return scaled(rows, reference, invert=True)
+    return divided(rows, reference, invert=quantity.lower_is_better != sweep.lower_is_better)

@@ -1,12 +1,13 @@
 """Grouped bars, with their intervals and the baseline."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.transforms import offset_copy
 
 from benchsweep import wording
 from benchsweep.figures import marks
-from benchsweep.figures.coloring import Coloring
-from benchsweep.figures.data import facets, quantities
+from benchsweep.figures.data import quantities
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
@@ -14,8 +15,8 @@ from benchsweep.figures.layout import text
 from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import INK
-from benchsweep.figures.slots import Slots
-from benchsweep.figures.view import Drawing, View, default_color, with_ends
+from benchsweep.figures.slots import Slots, arrange
+from benchsweep.figures.view import Drawing, View, with_ends
 
 KEYS = ("x", "y", "color", "log", "best", "tuned")
 _MOST_BARS = 400
@@ -25,27 +26,23 @@ _DASHED = {"color": INK, "linestyle": (0, (3, 1.6)), "linewidth": 0.8}
 
 def draw(request: Request) -> Drawing:
     sweep, quantity = request.sweep, request.quantity()
-    x = request.parameters("x")
-    rows = request.at_best(request.series(quantity), x)
-    color = default_color(request, rows, x or sweep.per)
-    x = x or facets.spread_over_x(request, rows, color) or color
-    if request.spec.color is None and set(sweep.among) <= set(x):
-        color = sweep.among or color
+    rows = request.at_best(request.series(quantity), request.parameters("x"))
+    x, coloring = arrange(request, rows, prefer_panels=False)
     rows, intervals = quantities.with_intervals(sweep, rows)
     rows = _with_baseline(request, request.compute(rows, quantity), quantity)
-    coloring = Coloring(sweep, color)
     view = View(request, rows, [*x, *coloring.names])
     slots = Slots(view, x, coloring)
 
     as_dots = slots.categories * slots.count > _MOST_BARS
     is_labelled = len(view.rows) <= _MOST_LABELS and (slots.sideways or slots.count <= 3)
-    headroom = (0.42 if slots.sideways else 0.13) if is_labelled else 0.05
+    is_tight = slots.categories * slots.count * min(len(view.panels), 3) > 10
+    headroom = 0.42 if slots.sideways else 0.3 if is_tight else 0.12
     values = view.value_axes(
         quantity,
         lambda panel: np.append(with_ends(panel), panel["baseline"]),
         log_from=30 if as_dots else 100,
         from_zero=not as_dots,
-        padding=(0.04 * as_dots, headroom),
+        padding=(0.04 * as_dots, headroom if is_labelled else 0.05),
     )
     extras = marks.failure_entries(view.rows)
     if np.isfinite(view.rows["baseline"]).any():
@@ -61,7 +58,8 @@ def draw(request: Request) -> Drawing:
     for panel, part in slots.lay_out(title, values, legends):
         _draw_panel(panel, part, slots, as_dots)
         if is_labelled:
-            _label(panel, part.take(part["usable"]), slots, quantity)
+            _write_values(panel, part.take(part["usable"]), slots, quantity, is_tight)
+        _write_best(panel, part.take(part["usable"]), slots)
     return view.drawing(
         "Bars would be too thin to see, so each is a dot." if as_dots else "",
         f"Whiskers are {intervals}." if intervals and not as_dots else "",
@@ -89,8 +87,8 @@ def _draw_panel(panel: Panel, rows: Frame, slots: Slots, as_dots: bool) -> None:
             marks.dots(axes, *slots.xy(slot, value), style, marks.dot_size(len(rows)))
             continue
         corners = (*slots.xy(slot - half, np.full(len(slot), foot)), *slots.xy(slot + half, value))
-        look = {"facecolors": style.color, "edgecolors": "white", "linewidths": 0}
-        marks.boxes(axes, *corners, hatch=style.hatch, **look)
+        hatch = "" if slots.names_its_colors else style.hatch
+        marks.boxes(axes, *corners, facecolor=style.color, hatch=hatch)
     if not as_dots:
         ends = (*slots.xy(rows["slot"], rows["low"]), *slots.xy(rows["slot"], rows["high"]))
         marks.strokes(axes, *ends, color=INK, linewidth=min(0.9, slots.inches(panel) * 14))
@@ -111,44 +109,42 @@ def _draw_baseline(panel: Panel, rows: Frame, slots: Slots) -> None:
     marks.strokes(panel.axes, *ends, **_DASHED)
 
 
-def _label(panel: Panel, rows: Frame, slots: Slots, quantity: Quantity) -> None:
-    """The value at each bar's end, and inside it the best's name where no colour gives that."""
+def _write_values(
+    panel: Panel, rows: Frame, slots: Slots, quantity: Quantity, may_turn: bool
+) -> None:
     axes, room = panel.axes, slots.inches(panel)
-    foot, top = slots.value_limits(panel)
     labels = _labels(rows, quantity, brief=not slots.sideways)
-    size = text.SMALL if slots.sideways or text.widest(labels, text.SMALL) < room * 1.3 else 5.5
-    if not slots.sideways and text.widest(labels, size) > room * (
-        1.35 if slots.count == 1 else 1.05
-    ):
-        labels = []
-    shift = {"x": 3} if slots.sideways else {"y": 5}
-    look = {"transform": offset_copy(axes.transData, axes.figure, units="points", **shift)}
-    look |= {"ha": "left" if slots.sideways else "center", "size": size}
-    look["bbox"] = {"facecolor": "white", "linewidth": 0, "pad": 0.4, "alpha": 0.85}
-    ends = np.fmin(
-        np.fmax(np.fmax(rows["value"], rows["high"]), 0),
-        with_ends(rows).max(initial=0, where=np.isfinite(with_ends(rows))),
-    )
-    for x, y, label in zip(*slots.xy(rows["slot"], np.minimum(ends, top)), labels, strict=False):
+    look: dict[str, Any] = {"ha": "left"}
+    shift = (3, 0) if slots.sideways else (0, 3)
+    if not slots.sideways:
+        if text.widest(labels, text.SMALL) < room * (1.35 if slots.count == 1 else 1.0):
+            look, shift = {}, (0, 6)
+        elif may_turn and room >= 0.085:
+            look |= {"rotation": 90, "rotation_mode": "anchor", "size": 6.5}
+        else:
+            return
+    look["transform"] = offset_copy(axes.transData, axes.figure, *shift, units="points")
+    look["bbox"] = {"facecolor": "white", "linewidth": 0, "pad": 0.4}
+    _, _, high = np.split(with_ends(rows), 3)
+    ends = np.fmax(np.fmax(rows["value"], high), 0)
+    for x, y, label in zip(*slots.xy(rows["slot"], ends), labels, strict=True):
         marks.write(axes, x, y, label, **look)
 
-    best = [name for name in slots.view.request.spec.best if name not in slots.coloring.names]
-    if best and room >= 0.085:
-        place = slots.at_foot(panel, rows["slot"])
-        names = rows.map(best, lambda key: " ".join(map(text.label, key)))
-        inks = rows.map(
-            slots.coloring.names, lambda key: marks.ink_on(slots.coloring.style(key).color)
-        )
-        length = panel.box.width if slots.sideways else panel.box.height
-        spans = (rows["value"] - foot) / (top - foot) * length - 0.1
-        for x, y, name, ink, span in zip(place["x"], place["y"], names, inks, spans, strict=True):
-            look = {
-                "rotation": 0 if slots.sideways else 90,
-                "rotation_mode": "anchor",
-                "ha": "left",
-            }
-            name = text.elide(name, span, 6.5)
-            marks.write(axes, x, y, name, size=6.5, color=ink, transform=place["transform"], **look)
+
+def _write_best(panel: Panel, rows: Frame, slots: Slots) -> None:
+    """Inside each bar, whose it is, where its colour does not say."""
+    coloring = slots.coloring
+    best = [name for name in slots.view.request.spec.best if name not in coloring.names]
+    if not best or not len(rows) or slots.inches(panel) < 0.085:
+        return
+    names = rows.map(best, lambda key: " ".join(map(text.label, key)))
+    inks = rows.map(coloring.names, lambda key: marks.ink_on(coloring.style(key).color))
+    place = slots.at_foot(panel, rows["slot"])
+    look = {"rotation": 0 if slots.sideways else 90, "rotation_mode": "anchor", "ha": "left"}
+    look |= {"size": 6.5, "transform": place["transform"]}
+    lengths = slots.inches_to(panel, rows["value"]) - 0.1
+    for x, y, name, ink, length in zip(place["x"], place["y"], names, inks, lengths, strict=True):
+        marks.write(panel.axes, x, y, text.elide(name, length, 6.5), color=ink, **look)
 
 
 def _labels(rows: Frame, quantity: Quantity, brief: bool) -> list[str]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.colors import to_rgba
 
 from benchsweep import wording
 from benchsweep.figures import marks
@@ -42,7 +43,7 @@ def draw(request: Request) -> Drawing:
     )
     for (panel, part), shade in zip(placed, shades, strict=True):
         fills = colors(scale.fraction(shade))
-        fills[~part["usable"]] = colors.with_extremes(bad=marks.EMPTY_CELL).get_bad()
+        fills[~part["usable"]] = to_rgba(marks.EMPTY_CELL)
         _draw_panel(panel, part, fills, grid, quantity)
     return view.drawing("Lighter is better, and a white cell was not measured.")
 
@@ -70,23 +71,23 @@ def _draw_panel(
 ) -> None:
     axes, x, y, usable = panel.axes, rows["column"], rows["row"], rows["usable"]
     width, height = grid.cell(panel)
-    marks.cells(axes, x, y, fills, roomy=min(width, height) > 0.08)
+    marks.cells(axes, x, y, min(width, height) > 0.07, fills)
     marks.crosses(axes, x[~usable], y[~usable], markersize=min(4.6, 50 * min(width, height)))
-    best = rows["value"] == _best(rows, quantity)
+    best = np.isclose(rows["value"], _best(rows, quantity), rtol=1e-12, atol=0)
     reach_x, reach_y = max(0.5, 0.04 / width), max(0.5, 0.04 / height)
     corners = (x[best] - reach_x, y[best] - reach_y, x[best] + reach_x, y[best] + reach_y)
-    marks.boxes(
-        axes, *corners, facecolors="none", edgecolors=_BEST, linewidths=1.5, clip_on=False, zorder=2
-    )
-    labels = [
-        wording.quantity(value, quantity.unit) for value in rows["value"][usable][:_MOST_LABELS]
-    ]
-    labels = [label.replace(" ", "\u2009").replace("\u2009×", "×") for label in labels]
-    if quantity.unit not in ("s", "B", "×"):
-        labels = [label.split("\u2009")[0] for label in labels]
+    marks.boxes(axes, *corners, fill=False, edgecolor=_BEST, linewidth=1.5, clip_on=False, zorder=2)
+    labels = [_label(value, quantity.unit) for value in rows["value"][usable][:_MOST_LABELS]]
     size = min(text.SMALL, (width - 0.04) / max(text.widest(labels, 1), 1e-9))
     if grid.cells <= _MOST_LABELS and size >= 5 and height >= 0.12:
         for column, row, label, fill in zip(
             x[usable], y[usable], labels, fills[usable], strict=True
         ):
             marks.write(axes, column, row, label, color=marks.ink_on(fill), size=size)
+
+
+def _label(value: float, unit: str) -> str:
+    """The colour bar names any unit that does not change from cell to cell."""
+    if unit in ("s", "B", "B/s"):
+        return wording.quantity(value, unit).replace(" ", "\u2009")
+    return text.times(value) if unit == "×" else wording.significant(value)

@@ -16,10 +16,12 @@ from benchsweep.figures.layout.axis import Axis, NumberAxis
 from benchsweep.figures.layout.categories import CategoryAxis, category_axes
 from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel, PanelSize
-from benchsweep.figures.layout.sheet import MUTED
+from benchsweep.figures.layout.sheet import FAINT, MUTED
 from benchsweep.figures.view import Drawing, View, default_color, with_ends
 
 KEYS = ("x", "y", "color", "log", "best", "tuned", "against")
+_MOST_COLORS = 18
+_HIGHLIGHTED = 8
 _WORKERS = re.compile(r"thread|core|proc|rank|node|[cg]pus?$|worker|job|task|device|^n?p$", re.I)
 
 
@@ -32,26 +34,25 @@ def draw(request: Request) -> Drawing:
     coloring = Coloring(sweep, [name for name in color if name not in [*x, *request.spec.best]])
     rows, intervals = quantities.with_intervals(sweep, rows)
     is_numeric = len(x) == 1 and rows.is_numeric(x[0]) and not rows.has(x[0], None).any()
+    name = quantity.title
     rows, quantity, guide = _with_quantity(request, rows, quantity, x, is_numeric)
     view = View(request, rows, [*x, *coloring.names])
 
     x_axes = _x_axes(view, x, is_numeric)
-    has_failures = not view.rows["usable"].all()
-    is_log_log = isinstance(x_axes[0], NumberAxis) and x_axes[0].scale.log
-    y_axes = view.value_axes(
-        quantity,
-        lambda panel: np.append(with_ends(panel), panel["guide"]),
-        log_from=(3 if guide == "ideal" else 8) if is_log_log else scales.LOG_FROM,
-        from_zero=False if guide == "baseline" else _starts_at_zero(view.rows),
-        padding=(0.06, 0.14 if has_failures else 0.06),
-    )
+    y_axes = _y_axes(view, quantity, guide, x_axes[0])
+    named = _named_lines(view, coloring, quantity)
     extras = [Entry(guide, dashes="--")] if guide else []
-    legends = [coloring.legend(view.rows, line=True), Legend(extras + marks.failure_entries(rows))]
-    title = f"{quantity.title} by {text.listing(x)}" if x else quantity.title
+    if others := view.rows.count(coloring.names) - named.count(coloring.names):
+        extras.insert(0, Entry(f"{others:,} others", FAINT, dashes="-"))
+        request.notes.append(f"The best {_HIGHLIGHTED} are in colour; `color` colours them all.")
+    extras += marks.failure_entries(view.rows)
+    legends = [coloring.legend(named, line=True), Legend(extras)]
+    title = f"{name} by {text.listing(x)}" if x else name
     placed = view.lay_out(title, x_axes, y_axes, PanelSize(aspect=0.72), legends)
     for (panel, part), axis in zip(placed, x_axes, strict=True):
         along = axis.place(part) if isinstance(axis, CategoryAxis) else part.numeric(x[0])
-        _draw_panel(panel, part.assign(x=along).take(np.argsort(along, kind="stable")), coloring)
+        part = part.assign(x=along, named=part.match(named, coloring.names) >= 0)
+        _draw_panel(panel, part.take(np.argsort(along, kind="stable")), coloring)
     return view.drawing(f"Bands are {intervals}." if intervals else "")
 
 
@@ -66,9 +67,33 @@ def _default_x(request: Request, rows: Frame) -> list[str]:
     return facets.spread_over_x(request, rows, [*taken, *sweep.among]) or free[:1]
 
 
-def _starts_at_zero(rows: Frame) -> bool:
-    values = scales.finite(rows["value"])
-    return bool(values.min() < 0.7 * values.max())
+def _y_axes(view: View, quantity: Quantity, guide: str, x_axis: Axis) -> list[NumberAxis]:
+    """Over a logarithmic x, a power law is straight only if y is logarithmic too."""
+    log_from = 200.0
+    if isinstance(x_axis, NumberAxis) and x_axis.scale.log and quantity.unit != "%":
+        log_from = 3 if guide == "ideal" else 8
+    values = scales.finite(view.rows["value"])
+    varies_widely = values.min() < 0.7 * values.max() and not scales.spans_decades(values, log_from)
+    return view.value_axes(
+        quantity,
+        lambda panel: np.append(with_ends(panel), panel["guide"]),
+        log_from=log_from,
+        from_zero=bool(varies_widely) and guide in ("", "ideal"),
+        padding=marks.padding(view.rows),
+    )
+
+
+def _named_lines(view: View, coloring: Coloring, quantity: Quantity) -> Frame:
+    """Among dozens of lines no one can follow a colour, so only the best few get theirs."""
+    rows = view.rows
+    if view.request.spec.color or rows.count(coloring.names) <= _MOST_COLORS:
+        return rows
+    line = rows.ids(coloring.names)
+    place = rows.ids([name for name in view.shown if name not in coloring.names])
+    order = np.lexsort((rows["value"] * (1 if quantity.lower_is_better else -1), place))
+    rank = np.arange(len(rows)) - np.searchsorted(place[order], place[order])
+    mean_rank = np.bincount(line[order], rank) / np.bincount(line)
+    return rows.take(np.isin(line, np.argsort(mean_rank, kind="stable")[:_HIGHLIGHTED]))
 
 
 def _with_quantity(
@@ -108,7 +133,7 @@ def _with_quantity(
     ideal = along / first
     share = ideal if quantity.name == "efficiency" else 1.0
     lower = quantities.find(sweep, quantity.metric, ()).lower_is_better
-    rows = quantities.scaled(rows, (reference if lower else 1 / reference) / share, invert=lower)
+    rows = quantities.divided(rows, reference / share if lower else reference * share, lower)
     quantity = replace(quantity, title=f"{quantity.name} against {origin}")
     return request.checked(rows.assign(guide=ideal / share), quantity), quantity, "ideal"
 
@@ -125,28 +150,27 @@ def _x_axes(view: View, x: list[str], is_numeric: bool) -> list[Axis]:
 
 
 def _draw_panel(panel: Panel, rows: Frame, coloring: Coloring) -> None:
-    axes, groups = panel.axes, coloring.groups(rows)
-    marks.line(axes, rows["x"], rows["guide"], color=MUTED, linestyle="--", linewidth=0.9)
-    spacing = panel.box.width / len(np.unique(rows["x"]))
-    size = min(4.8 if len(groups) <= 12 else 3.2, spacing * 60)
-    failing = 0
+    axes, groups = panel.axes, coloring.groups(rows.take(rows["named"]))
+    places, first = np.unique(rows["x"], return_index=True)
+    marks.line(axes, places, rows["guide"][first], color=MUTED, linestyle="--", linewidth=0.9)
+    others = rows.take(~rows["named"])
+    lines = others.ids(coloring.names)
+    marks.polylines(
+        axes, lines, others["x"], others["value"], color=FAINT, linewidth=0.5, zorder=0.5
+    )
+    spacing, is_crowded = panel.box.width / len(places), len(groups) > _MOST_COLORS
+    size = min(3.2 if is_crowded else 4.8, spacing * 60)
     for style, line in groups:
-        x, value = line["x"], line["value"]
-        if (line["high"] > line["low"]).any():
-            shade = 0.17 if len(groups) <= 12 else 0.07
-            look = {"color": style.color, "alpha": shade, "linewidth": 0}
-            axes.fill_between(x, line["low"], line["high"], **look)
-            if len(x) == 1:
-                marks.strokes(axes, x, line["low"], x, line["high"], color=style.color)
-        width = 1.3 if len(groups) <= 12 and spacing > 0.01 else 0.8
+        x, value, low, high = line["x"], line["value"], line["low"], line["high"]
+        if (high > low).any():
+            shade = 0.07 if is_crowded else 0.17
+            axes.fill_between(x, low, high, color=style.color, alpha=shade, linewidth=0)
+        width = 0.8 if is_crowded or spacing < 0.01 else 1.3
         marks.line(axes, x, value, color=style.color, linestyle=style.dashes, linewidth=width)
-        # On a crowded line a few markers still name it, and a point between two gaps needs one.
+        # A point between two gaps has neither line nor band, and a dense line needs few markers.
         gaps = np.isnan(np.concatenate([[np.nan], value, [np.nan]]))
-        marked = (np.arange(len(x)) % (1 if size >= 3 else len(x) // 8 + 1) == 0) | (
-            gaps[2:] & gaps[:-2]
-        )
+        alone = gaps[2:] & gaps[:-2] & ~gaps[1:-1]
+        marks.strokes(axes, x[alone], low[alone], x[alone], high[alone], color=style.color)
+        marked = alone | (np.arange(len(x)) % (1 if size >= 3 else len(x) // 8 + 1) == 0)
         marks.dots(axes, x[marked], value[marked], style, size if size >= 3 else 4)
-        if len(failed := x[~line["usable"]]):
-            height = np.full(len(failed), 0.975 - failing % 3 * 0.065 / panel.box.height)
-            marks.crosses(axes, failed, height, style.color, transform=axes.get_xaxis_transform())
-            failing += 1
+    marks.failure_strip(panel, coloring.failures(rows, along="x"))

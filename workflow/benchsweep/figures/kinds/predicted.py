@@ -19,14 +19,16 @@ KEYS = ("color", "log", "best", "tuned")
 def draw(request: Request) -> Drawing:
     predicted = quantities.find(request.sweep, "predicted", request.key("kind"))
     rows = request.at_best(request.series(predicted, measured_parts=True), [])
-    rows = rows.assign(x=np.where(rows["predicted"] > 0, rows["predicted"], np.nan))
-    rows = request.checked(rows.assign(value=rows["value"] + 0 * rows["x"]), predicted)
+    x, value = np.where(rows["predicted"] > 0, (rows["predicted"], rows["value"]), np.nan)
+    rows = request.checked(rows.assign(x=x, value=value), predicted)
     cloud = Cloud(request, rows)
     view, usable = cloud.view, cloud.view.rows.take(cloud.view.rows["usable"])
 
     both = np.append(usable["x"], usable["value"])
     log = request.is_log("y", both)
-    scale = scales.fitted(both, bool((both > 0).all()) if log is None else log, "s")
+    scale = scales.fitted(
+        both, bool((both > 0).all()) if log is None else log, "s", padding=marks.padding(rows)
+    )
     x_axes, y_axes = (
         value_axes([scale], name) * len(view.panels) for name in ("predicted time", "measured time")
     )

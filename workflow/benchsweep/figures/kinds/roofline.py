@@ -47,7 +47,11 @@ def draw(request: Request) -> Drawing:
     ]
     across = scales.finite(view.rows["x"], np.divide(ridges, 3), np.multiply(ridges, 4))
     x_scale = scales.fitted(across, log=True)
-    y_scale = scales.fitted(scales.finite(view.rows["value"], peaks), True, padding=(0.08, 0.14))
+    y_scale = scales.fitted(
+        scales.finite(view.rows["value"], peaks),
+        True,
+        padding=(0.08, marks.padding(rows)[1] + 0.06),
+    )
     x_axes = [NumberAxis(x_scale, "arithmetic intensity (FLOP/B)")] * len(view.panels)
     y_axes = [NumberAxis(y_scale, "compute rate (GFLOP/s)")] * len(view.panels)
     size = PanelSize(narrowest=2.6, aspect=0.7)

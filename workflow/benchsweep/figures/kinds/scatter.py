@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from benchsweep.figures import marks
 from benchsweep.figures.clouds import Cloud
 from benchsweep.figures.data import quantities
 from benchsweep.figures.data.frame import Frame, pick
@@ -39,7 +40,7 @@ def draw(request: Request) -> Drawing:
 
     view = cloud.view
     x_axes = view.value_axes(x, lambda panel: panel["x"], "x")
-    y_axes = view.value_axes(y, lambda panel: panel["value"], "y")
+    y_axes = view.value_axes(y, lambda panel: panel["value"], padding=marks.padding(view.rows))
     title = f"{y.title} against {x.title}"
     for panel, part in view.lay_out(title, x_axes, y_axes, PanelSize(widest=4.6), cloud.legends()):
         cloud.draw(panel, part)

@@ -25,7 +25,7 @@ KEYS = ("x", "y", "z", "color", "log", "best", "tuned")
 # Where a step along x, y and z leads on the page, in a unit square whose near corner is _NEAR.
 _STEPS = np.array([(0.64, 0.13), (-0.36, 0.25), (0.0, 0.62)])
 _NEAR = np.array([0.36, 0.0])
-_WALL, _FLOOR, _GRID = "#fafbfc", "#f1f3f5", "#dde1e5"
+_WALL, _FLOOR, _GRID = "#fafbfc", "#f1f3f5", "#d3d8dd"
 _MOST_STEMS = 200
 
 

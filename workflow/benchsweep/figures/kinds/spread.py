@@ -3,31 +3,22 @@
 import numpy as np
 
 from benchsweep.figures import marks
-from benchsweep.figures.coloring import Coloring
-from benchsweep.figures.data import facets
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.layout import text
 from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import INK
-from benchsweep.figures.slots import Slots
-from benchsweep.figures.view import Drawing, View, default_color
+from benchsweep.figures.slots import Slots, arrange
+from benchsweep.figures.view import Drawing, View
 
 KEYS = ("x", "y", "color", "log", "best", "tuned")
 
 
 def draw(request: Request) -> Drawing:
-    sweep, quantity = request.sweep, request.metric()
-    x = request.parameters("x")
-    rows = request.at_best(request.series(quantity), x)
-    color = default_color(request, rows, x or sweep.per)
-    if not x:
-        problems = rows.count(facets.unshown(request, rows, color))
-        x = color if color and problems <= 12 else facets.spread_over_x(request, rows, color)
-    if request.spec.color is None and set(sweep.among) <= set(x):
-        color = sweep.among or color
-    coloring = Coloring(sweep, color)
+    quantity = request.metric()
+    rows = request.at_best(request.series(quantity), request.parameters("x"))
+    x, coloring = arrange(request, rows, prefer_panels=True)
     view = View(request, rows, [*x, *coloring.names])
     slots = Slots(view, x, coloring)
     seen, noun = _observations(request, view.rows)
@@ -35,7 +26,7 @@ def draw(request: Request) -> Drawing:
     def values(panel: Frame) -> np.ndarray:
         return np.append(panel["value"], seen["value"][np.isin(seen["id"], panel["id"])])
 
-    axes = view.value_axes(quantity, values, log_from=10, padding=(0.1, 0.06))
+    axes = view.value_axes(quantity, values, log_from=10, least_share=0.75, padding=(0.1, 0.06))
     extras = Legend([Entry("median", INK, dashes="-"), *marks.failure_entries(view.rows)])
     legends = [extras] if slots.names_its_colors else [coloring.legend(view.rows), extras]
     title = f"{quantity.title} of each {noun}" + (f" by {text.listing(x)}" if x else "")
@@ -83,4 +74,4 @@ def _draw_panel(panel: Panel, rows: Frame, seen: Frame, slots: Slots) -> None:
         *slots.xy(rows["slot"] - half, rows["value"]),
         *slots.xy(rows["slot"] + half, rows["value"]),
     )
-    marks.strokes(panel.axes, *ends, color=INK, linewidth=1.0)
+    marks.strokes(panel.axes, *ends, color=INK, linewidth=0.9, zorder=1.5)

@@ -34,7 +34,9 @@ def draw(request: Request) -> Drawing:
 
     scale = scales.of_parameter(seen["step"], log=False, padding=0.04)
     x_axes = [NumberAxis(scale, "iteration", grid=False)] * len(view.panels)
-    y_axes = view.value_axes(quantity, lambda panel: own(panel)["value"], log_from=10)
+    y_axes = view.value_axes(
+        quantity, lambda panel: own(panel)["value"], log_from=10, padding=marks.padding(view.rows)
+    )
     extras = marks.failure_entries(view.rows)
     if has_warm_up := not seen["steady"].all():
         extras.insert(0, Entry("warm-up", marker="o", hollow=True))
@@ -63,23 +65,18 @@ def _draw_panel(panel: Panel, rows: Frame, seen: Frame, coloring: Coloring) -> N
     axes = panel.axes
     if (seen["step"] < 1).any():
         (left, _), (low, high) = axes.get_xlim(), axes.get_ylim()
-        marks.boxes(axes, [left], [low], [0.5], [high], facecolors=_SHADE, linewidths=0, alpha=0.7)
+        marks.boxes(axes, [left], [low], [0.5], [high], facecolor=_SHADE, alpha=0.7, zorder=0)
     is_sparse = len(seen) and panel.box.width / (np.ptp(seen["step"]) + 1) > 0.05
     size = min(3.4, marks.dot_size(len(seen)))
-    failing = 0
     for style, group in coloring.groups(rows):
         own = seen.take(np.isin(seen["id"], group["id"][group["usable"]]))
-        breaks = np.flatnonzero(np.diff(own["run"])) + 1
-        x, y = (np.insert(own[name], breaks, np.nan) for name in ("step", "value"))
-        shade = 1 if not len(breaks) else 0.6 if len(breaks) < 10 else 0.35
-        marks.line(
-            axes, x, y, color=style.color, linestyle=style.dashes, linewidth=0.7, alpha=shade
-        )
+        runs = own.count(["run"])
+        look = {"color": style.color, "linestyle": style.dashes, "linewidth": 0.7}
+        shade = 1 if runs == 1 else 0.6 if runs <= 10 else 0.35
+        marks.polylines(axes, own["run"], own["step"], own["value"], alpha=shade, **look)
         warm_up, steady = own.take(~own["steady"]), own.take(own["steady"])
         hollow = {"mfc": "white", "mec": style.color, "mew": 0.7}
         marks.dots(axes, warm_up["step"], warm_up["value"], style, size, **hollow)
         if is_sparse:
             marks.dots(axes, steady["step"], steady["value"], style, size)
-        if not group["usable"].all():
-            marks.corner_cross(panel, failing, style.color)
-            failing += 1
+    marks.failure_strip(panel, coloring.failures(rows))

@@ -1,5 +1,7 @@
 """The map of who wins where: the lead in each cell, with ties and doubts marked."""
 
+from typing import NamedTuple
+
 import numpy as np
 from matplotlib.colors import to_rgb
 
@@ -12,20 +14,31 @@ from benchsweep.figures.data.request import NothingUsable, Request
 from benchsweep.figures.layout import text
 from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel
+from benchsweep.figures.layout.sheet import FAINT
 from benchsweep.figures.maps import Map
+from benchsweep.figures.palette import COLORS
 from benchsweep.figures.view import Drawing, View
 
 KEYS = ("x", "y")
-_MOST_LABELS = 200
+_MOST_NAMES = 150
+_MOST_LEADS = 320
 _LONGEST_STRIP = 60
 _PALE = 0.36
-# Each doubt's sign in a cell, and its line in the legend.
-_SIGNS = {"tie": "=", "undecided": "?", "near": "≈", "unopposed": "–"}
-_MEANINGS = {
-    "tie": "= tie",
-    "undecided": "? undecided",
-    "near": "≈ within the margin",
-    "unopposed": "– no rival",
+
+
+class _Doubt(NamedTuple):
+    """Why a winner is not clear. Cells too small for the sign get the hatching."""
+
+    sign: str
+    meaning: str
+    hatch: str
+
+
+_DOUBTS = {
+    "tie": _Doubt("=", "tie", "||||||"),
+    "near": _Doubt("≈", "within the margin", "------"),
+    "undecided": _Doubt("?", "undecided", "//////"),
+    "unopposed": _Doubt("–", "no rival", ""),
 }
 
 
@@ -33,32 +46,35 @@ def draw(request: Request) -> Drawing:
     sweep = request.sweep
     rows = _winners(request)
     x, y = _axes(request, rows)
-    by_winner = not y and rows.count(x) > _LONGEST_STRIP
     view = View(request, rows, [*x, *y, *sweep.among])
-    coloring = Coloring(sweep, sweep.among)
+    if not y and rows.count(x) > _LONGEST_STRIP:
+        # In one strip, neighbours would hide each other. A row for each winner parts them.
+        y = sweep.among
+    grid, coloring = Map(view, x, y), Coloring(sweep, sweep.among)
     won = view.rows.take(view.rows["usable"])
-    names = [coloring.label(key) for key in won.keys(sweep.among)]
+    widest = text.widest([coloring.label(key) for key in won.keys(sweep.among)], text.SMALL)
+    cell = (0.44 if grid.cells <= _MOST_LEADS else 0.2, 0.2)
+    if grid.cells <= _MOST_NAMES:
+        cell = (max(0.56, widest + 0.14) if widest < 1.25 else 0.56, 0.38)
 
-    grid = Map(view, x, sweep.among if by_winner else y)
-    is_named = grid.cells <= _MOST_LABELS and text.widest(names, text.SMALL) < 1.25
-    cell = (max(0.56, text.widest(names, text.SMALL) + 0.14) if is_named else 0.56, 0.38)
-    if grid.cells > _MOST_LABELS:
-        cell = (0.2, 0.2)
+    is_fine = grid.columns * min(len(view.panels), 3) > 48 or grid.rows > 62 or grid.cells > 1500
     doubts = [
-        Entry(meaning, "#c9cdd2", patch=True)
-        for doubt, meaning in _MEANINGS.items()
-        if (view.rows["doubt"] == doubt).any()
+        Entry(meaning if is_fine else f"{sign} {meaning}", FAINT, patch=True, hatch=hatch * is_fine)
+        for name, (sign, meaning, hatch) in _DOUBTS.items()
+        if (view.rows["doubt"] == name).any()
     ]
-    if len(won) < len(view.rows):
-        doubts.append(Entry("no usable result", marker="x"))
+    doubts += [Entry("no usable result", marker="x")] * (len(won) < len(view.rows))
     legends = [coloring.legend(won, patch=True), Legend(doubts)]
+    has_leads = False
     for panel, part in grid.lay_out(f"the best {text.listing(sweep.among)}", legends, cell):
-        _draw_panel(panel, part, grid, coloring)
-    untested = bool(view.rows.has("verdict", "untested").any())
+        _fill(panel, part, grid, coloring, is_fine)
+        if not is_fine:
+            has_leads = _annotate(panel, part.take(part["usable"]), grid, coloring, widest)
+    is_untested = has_leads and view.rows.has("verdict", "untested").any()
     return view.drawing(
-        "A cell has the colour of its problem's winner, and the number in it is the lead over the "
-        "runner-up. A pale cell has no clear winner.",
-        "A lead in brackets rests on one number for each candidate, and is untested." * untested,
+        "A cell has the colour of its problem's winner, and is pale where the win is not clear.",
+        "The number is the lead over the runner-up." if has_leads else "",
+        "In brackets, it rests on one number a candidate and is untested." if is_untested else "",
     )
 
 
@@ -85,7 +101,7 @@ def _winners(request: Request) -> Frame:
             )
         rows = rows.borrow(sweep.summary, name, by=sweep.per)
     rows = request.select(rows)
-    doubt = rows.map(["verdict"], lambda key: key[0] if key[0] in _SIGNS else "")
+    doubt = rows.map(["verdict"], lambda key: key[0] if key[0] in _DOUBTS else "")
     doubt = np.where(
         rows.has("verdict", "untested") & ~rows.has("tied_with", "", None), "near", doubt
     )
@@ -108,57 +124,65 @@ def _axes(request: Request, rows: Frame) -> tuple[list[str], list[str]]:
     if len(rest) > 2 and "part" in rest:
         rest.remove("part")
     flags = [name for name in request.sweep.per if name in rest and rows.is_flag(name)]
-    blocks = [[name] for name in rest if name not in flags] + [flags] * bool(flags)
+    blocks = [facets.with_riders(request, rows, name) for name in rest if name not in flags]
+    blocks += [flags] * bool(flags)
     for block in sorted(blocks, key=lambda block: -rows.count(block)):
         is_list = isinstance(rows.levels[block[0]][-1], str) and rows.count([*y, *block]) <= 60
         goes_down = is_list if not (x or y) else rows.count(y) < rows.count(x) * (1 + is_list)
-        (y if goes_down and (x or not y) else x)[:0] = block
+        (y if goes_down and (x or not y) else x)[:0] = [name for name in block if name not in x + y]
     return x, y
 
 
-def _draw_panel(panel: Panel, rows: Frame, grid: Map, coloring: Coloring) -> None:
-    axes, (width, height) = panel.axes, grid.cell(panel)
-    least = min(width, height)
-    lost = rows.take(~rows["usable"])
-    marks.cells(axes, lost["column"], lost["row"], marks.EMPTY_CELL, least > 0.08)
+def _tint(color: str, doubt: str) -> np.ndarray:
+    return 1 - (1 - np.array(to_rgb(color))) * (_PALE if doubt else 1)
+
+
+def _fill(panel: Panel, rows: Frame, grid: Map, coloring: Coloring, is_fine: bool) -> None:
+    axes, least = panel.axes, min(grid.cell(panel))
+    lost, rows = rows.take(~rows["usable"]), rows.take(rows["usable"])
+    marks.cells(axes, lost["column"], lost["row"], least > 0.07, marks.EMPTY_CELL)
     marks.crosses(axes, lost["column"], lost["row"], markersize=min(4.6, max(2, 45 * least)))
-    rows = rows.take(rows["usable"])
-    names = [coloring.label(key) for key in rows.keys(coloring.names)]
-    has_lead = grid.cells <= _MOST_LABELS and width >= 0.4 and height >= 0.13
-    has_name = has_lead and height >= 0.3 and text.widest(names, text.SMALL) < width - 0.04
-    for key, own in rows.groups(coloring.names):
+    for style, own in coloring.groups(rows):
+        for doubt in sorted(set(own["doubt"])):
+            won, fill = own.take(own["doubt"] == doubt), _tint(style.color, doubt)
+            hatch = _DOUBTS[doubt].hatch if doubt and is_fine else ""
+            marks.cells(axes, won["column"], won["row"], least > 0.07, fill, hatch=hatch)
+
+
+def _annotate(panel: Panel, rows: Frame, grid: Map, coloring: Coloring, widest: float) -> bool:
+    """As much as fits of the winner's name or marker, and its lead. Tells whether leads did."""
+    axes, (width, height) = panel.axes, grid.cell(panel)
+    groups, has_two_lines = rows.groups(coloring.names), height >= 0.3
+    # Beyond the palette's colours, a marker must have the room.
+    has_lead = grid.cells <= _MOST_LEADS and width >= 0.36 and height >= 0.13
+    has_lead &= has_two_lines or len(coloring.sweep.styles) <= len(COLORS)
+    upwards = np.sign(np.diff(axes.get_ylim())[0])
+    rise = 0.2 * upwards if has_lead and has_two_lines else 0
+    size = min(4.5, 30 * min(width, height))
+    for key, own in groups:
         style = coloring.style(key)
-        for is_pale in (False, True):
-            won = own.take((own["doubt"] != "") == is_pale)
-            if not len(won):
-                continue
+        for doubt in sorted(set(own["doubt"])):
+            won, ink = own.take(own["doubt"] == doubt), marks.ink_on(_tint(style.color, doubt))
             x, y = won["column"], won["row"]
-            fill = 1 - (1 - np.array(to_rgb(style.color))) * (_PALE if is_pale else 1)
-            marks.cells(axes, x, y, [fill], least > 0.08)
-            ink = marks.ink_on(fill)
-            # Up the page, whichever way the axis runs.
-            rise = 0.2 * np.sign(np.diff(axes.get_ylim())[0]) * (has_lead and height >= 0.3)
-            if has_name:
+            if rise and widest < width - 0.04:
                 for column, row in zip(x, y, strict=True):
                     marks.write(axes, column, row + rise, coloring.label(key), color=ink)
-            elif rise or (least >= 0.09 and not has_lead and not is_pale):
-                marks.dots(axes, x, y + rise, style, min(4.5, 30 * least), mfc=ink, mew=0)
+            elif rise or not (has_lead or doubt):
+                marks.dots(axes, x, y + rise, style, size, mfc=ink, mew=0)
             if has_lead:
-                for column, row, label in zip(x, y, _leads(won), strict=True):
-                    marks.write(axes, column, row - rise, label, color=ink)
-            elif is_pale and least >= 0.09:
-                for sign in sorted(set(won["doubt"])):
-                    at = won["doubt"] == sign
-                    marks.signs(axes, x[at], y[at], _SIGNS[sign], min(6, 40 * least))
+                look = {"color": ink, "size": text.SMALL if width >= 0.48 else 5.8}
+                for column, row, label in zip(x, y, _leads(won, doubt), strict=True):
+                    marks.write(axes, column, row - rise, label, **look)
+            elif doubt:
+                marks.signs(axes, x, y, _DOUBTS[doubt].sign, size * 1.3)
+    return has_lead
 
 
-def _leads(rows: Frame) -> list[str]:
-    labels = []
-    for lead, verdict, doubt in zip(
-        rows["lead"], rows.values("verdict"), rows["doubt"], strict=True
-    ):
-        label = text.times(lead) if np.isfinite(lead) else ""
-        if verdict == "untested" and label and not doubt:
-            label = f"({label})"
-        labels.append(f"{_SIGNS.get(doubt, '')} {label}".strip())
-    return labels
+def _leads(rows: Frame, doubt: str) -> list[str]:
+    leads = [text.times(lead) if np.isfinite(lead) else "" for lead in rows["lead"]]
+    if doubt:
+        return [f"{_DOUBTS[doubt].sign}\u2009{lead}".strip() for lead in leads]
+    untested = rows.has("verdict", "untested")
+    return [
+        f"({lead})" if lead and weak else lead for lead, weak in zip(leads, untested, strict=True)
+    ]

@@ -31,6 +31,9 @@ class Axis:
     def draw(self, sheet: Sheet, axes: Axes, box: Box, side: Side, labelled: bool) -> None:
         """Sets the limits of `axes`, and draws the edge."""
 
+    def draw_headings(self, sheet: Sheet, box: Box, side: Side) -> None:
+        """What is written once for a row of panels, in the room of `overhang`."""
+
 
 class NumberAxis(Axis):
     def __init__(self, scale: Scale, title: str, grid: bool = True) -> None:
@@ -80,7 +83,7 @@ def across(box: Box, side: Side, at: float, near: float, far: float) -> Segment:
 def value_axes(scales: Sequence[Scale], name: str) -> list[NumberAxis]:
     """Axes with the unit in their title where one multiple of it suits every tick."""
     unit = scales[0].unit
-    ends = [max(abs(scale.low), abs(scale.high)) * 0.7 for scale in scales]
+    ends = [max(abs(scale.low), abs(scale.high)) * 0.9 for scale in scales]
     ends += [scale.low * 3 for scale in scales if scale.log]
     multiples = {scaled_unit(end, unit) for end in ends}
     if len(multiples) > 1 or unit in ("", "×", "%"):

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -80,14 +80,16 @@ class CategoryAxis(Axis):
         near = (box.bottom if side == "x" else box.left) - GAP / 2
         for tier in self._tiers(side, length):
             _draw_tier(sheet, tier, side, origin, pitch, near)
-            if len(self.names) > 1:
-                look = {"size": text.SMALL, "color": MUTED}
-                if side == "x":
-                    sheet.write(
-                        box.left - GAP, near - tier.thickness / 2, tier.name, "right", **look
-                    )
-                else:
-                    sheet.write(near - GAP / 2, box.top + 0.08, tier.name, "right", **look)
+            near -= tier.thickness
+
+    def draw_headings(self, sheet: Sheet, box: Box, side: Side) -> None:
+        near = (box.bottom if side == "x" else box.left) - GAP / 2
+        tiers = self._tiers(side, box.width if side == "x" else box.height)
+        for tier in tiers if len(tiers) > 1 else []:
+            x, y = near - GAP / 2, box.top + 0.08
+            if side == "x":
+                x, y = box.left - GAP, near - tier.thickness / 2
+            sheet.write(x, y, tier.name, "right", size=text.SMALL, color=MUTED)
             near -= tier.thickness
 
     def _tiers(self, side: Side, length: float) -> list[_Tier]:
@@ -125,9 +127,13 @@ class CategoryAxis(Axis):
             rotation, stride = 90 if is_table else _SLANT, math.ceil(0.17 / room)
             thickness = text.widest(labels) * math.sin(math.radians(rotation)) + 0.12
         if stride > 1:
-            stride = math.ceil(stride * 1.5)
+            stride = next(step for step in _round_steps() if step >= stride * 1.3)
         starts = np.cumsum(lengths) - lengths
         return _Tier(name, starts, lengths, values, labels, thickness, rotation, stride)
+
+
+def _round_steps() -> Iterator[int]:
+    return (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
 
 
 def _draw_tier(
@@ -135,7 +141,7 @@ def _draw_tier(
 ) -> None:
     centres = origin + (tier.starts + tier.lengths / 2) * pitch
     if tier.dots:
-        middle = np.full(len(centres), near - (tier.thickness / 2 if side == "x" else 0.09))
+        middle = np.full(len(centres), near - tier.thickness / 2)
         for value, face, rim in ((True, INK, INK), (False, "white", FAINT)):
             chosen = np.array([each is value for each in tier.values])
             x, y = (centres[chosen], middle[chosen])[:: 1 if side == "x" else -1]
@@ -144,7 +150,10 @@ def _draw_tier(
     if tier.stride > 1 and tier.lengths.max() == 1 and len(set(tier.labels)) < len(tier.labels):
         # A sample of an inner tier that repeats would read as a sequence that is not there.
         return
-    for at, label in zip(centres[:: tier.stride], tier.labels[:: tier.stride], strict=True):
+    numbers = enumerate(tier.values[: tier.stride])
+    first = next((i for i, n in numbers if isinstance(n, int) and not n % tier.stride), 0)
+    kept = slice(first, None, tier.stride)
+    for at, label in zip(centres[kept], tier.labels[kept], strict=True):
         if side == "y":
             sheet.write(near - GAP / 2, at, label, "right")
         elif tier.rotation:

@@ -36,7 +36,7 @@ class Legend:
     """One group of entries: on one line if they fit, and else in columns."""
 
     def __init__(self, entries: Sequence[Entry], title: str = "") -> None:
-        self.entries, self.title = list(entries), title
+        self.entries, self.title = list(entries), title if entries else ""
         if len(entries) > MOST_ENTRIES:
             self.entries[MOST_ENTRIES - 1 :] = [
                 Entry(f"and {len(entries) - MOST_ENTRIES + 1:,} more")
@@ -50,7 +50,7 @@ class Legend:
         return max((row + 1 for _, row, _ in self._places(room)), default=0) * _ROW
 
     def draw(self, sheet: Sheet, left: float, top: float, room: float) -> None:
-        if self.title and self.entries:
+        if self.title:
             title = text.elide(self.title, room / 4)
             sheet.write(left, top - _ROW / 2, title, "left", color=MUTED)
         for entry, (x, row, label) in zip(self.entries, self._places(room), strict=True):
@@ -68,7 +68,7 @@ class Legend:
             starts = indent + np.cumsum([0, *map(_cell, labels)])
             return [(x, 0, label) for x, label in zip(starts, labels, strict=False)]
         room += _SPACE - indent
-        fewest_columns = min(3, math.ceil(len(labels) / 8))
+        fewest_columns = min(3, math.ceil(len(labels) / 14))
         labels = text.shorten(labels, room / fewest_columns - _SYMBOL - _SPACE - 0.01)
         for rows in range(1, len(labels) + 1):
             widths = [max(map(_cell, labels[i : i + rows])) for i in range(0, len(labels), rows)]
@@ -80,11 +80,12 @@ class Legend:
 
 class ColorBar(Legend):
     def __init__(self, axis: NumberAxis, colors: Colormap) -> None:
-        super().__init__([], axis.title)
+        super().__init__([])
+        self.title = axis.title
         self.axis, self.colors = NumberAxis(axis.scale, "", grid=False), colors
 
     def width(self) -> float:
-        return self._indent(math.inf) + 2.6
+        return self._indent(math.inf) + 2.75
 
     def height(self, room: float) -> float:
         return 0.38

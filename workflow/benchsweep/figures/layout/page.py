@@ -70,7 +70,7 @@ class _Grid:
             self.fits = room >= min(page.size.narrowest, page.size.widest)
             self.width = min(page.size.widest, max(room, 1.0))
         self.below = max(axis.thickness("x", self.width) for axis in page.x)
-        self.titles = [_title_lines(parts, self.width + 0.1) for parts in page.panel_titles]
+        self.titles = _title_lines(page.panel_titles, self.width + 0.1)
         lines = max(map(len, self.titles))
         self.above = max(
             lines * text.LINE + 0.04 * bool(lines), page.y[0].overhang("y", self.height)
@@ -91,11 +91,14 @@ def lay_out(page: Page) -> tuple[Sheet, list[Panel]]:
     grid = _choose_grid(page)
     wanted = [text.width(page.title, _TITLE_SIZE) * _BOLD, text.width(page.subtitle)]
     wanted += [legend.width() for legend in page.legends]
+    in_one_line = sum(legend.width() for legend in page.legends)
+    wanted += [in_one_line] * (in_one_line < max(grid.total_width + 0.9, _NARROWEST_PAGE))
     room = min(max(_NARROWEST_PAGE, *wanted) + 0.01, WIDTH - 2 * _MARGIN)
     room = max(room, grid.total_width + _MARGIN)
     title = text.wrap(page.title, room, _TITLE_SIZE * _BOLD)
     subtitle = text.wrap(page.subtitle, room)
-    legends = sum(legend.height(room) for legend in page.legends)
+    heights = [legend.height(room) for legend in page.legends]
+    legends = max(heights, default=0) if in_one_line <= room else sum(heights)
     heading = 0.2 * len(title) + text.LINE * len(subtitle) + 0.06 + legends + 0.1 * bool(legends)
     sheet = Sheet(room + 2 * _MARGIN, heading + grid.total_height + 2 * _MARGIN)
 
@@ -107,9 +110,10 @@ def lay_out(page: Page) -> tuple[Sheet, list[Panel]]:
         sheet.write(_MARGIN, top - 0.06, line, "left", color=MUTED)
         top -= text.LINE
     top -= 0.06
-    for legend in page.legends:
-        legend.draw(sheet, _MARGIN, top, room)
-        top -= legend.height(room)
+    left = _MARGIN
+    for legend, height in zip(page.legends, heights, strict=True):
+        legend.draw(sheet, left, top, room)
+        left, top = (left + legend.width(), top) if in_one_line <= room else (left, top - height)
     return sheet, _draw_panels(sheet, page, grid, sheet.height - _MARGIN - heading)
 
 
@@ -124,15 +128,22 @@ def _choose_grid(page: Page) -> _Grid:
     return grid
 
 
-def _title_lines(parts: Sequence[str], room: float) -> list[str]:
-    """Breaks between the parts, and never inside one."""
-    lines: list[str] = []
-    for part in parts:
-        if lines and text.width(joined := f"{lines[-1]}, {part}") <= room:
+def _title_lines(titles: Sequence[Sequence[str]], room: float) -> list[list[str]]:
+    """Each panel's title, broken between its parameters and never inside one."""
+    columns = []
+    for parts in zip(*titles, strict=True):
+        # The caption names the parameter, so a long line can do with the value alone.
+        is_long = text.widest(parts) > room
+        values = [(part.partition(" = ")[2] or part) if is_long else part for part in parts]
+        columns.append(text.shorten(values, room))
+    lines: list[list[str]] = []
+    for column in columns:
+        joined = [f"{a}, {b}" for a, b in zip(lines[-1], column, strict=True)] if lines else []
+        if joined and text.widest(joined) <= room:
             lines[-1] = joined
         else:
-            lines.append(text.elide(part, room))
-    return lines
+            lines.append(column)
+    return [[line[panel] for line in lines] for panel in range(len(titles))]
 
 
 def _draw_panels(sheet: Sheet, page: Page, grid: _Grid, top: float) -> list[Panel]:
@@ -140,9 +151,14 @@ def _draw_panels(sheet: Sheet, page: Page, grid: _Grid, top: float) -> list[Pane
     for index, (x, y) in enumerate(zip(page.x, page.y, strict=True)):
         box = grid.box(index, top)
         axes = sheet.axes(box)
-        is_lowest = index + grid.columns >= len(page.x)
-        x.draw(sheet, axes, box, "x", labelled=is_lowest or not grid.shares_x)
-        y.draw(sheet, axes, box, "y", labelled=index % grid.columns == 0 or not grid.shares_y)
+        is_first, is_lowest = index % grid.columns == 0, index + grid.columns >= len(page.x)
+        x_labelled, y_labelled = is_lowest or not grid.shares_x, is_first or not grid.shares_y
+        x.draw(sheet, axes, box, "x", x_labelled)
+        y.draw(sheet, axes, box, "y", y_labelled)
+        if x_labelled and is_first:
+            x.draw_headings(sheet, box, "x")
+        if y_labelled:
+            y.draw_headings(sheet, box, "y")
         for height, line in enumerate(reversed(grid.titles[index])):
             sheet.write(box.left + box.width / 2, box.top + 0.1 + height * text.LINE, line)
         panels.append(Panel(axes, box))

@@ -48,7 +48,9 @@ class Scale:
     def _choices(self, room: float) -> list[Sequence[float]]:
         choices: list[Sequence[float]] = [self.measured] if 0 < len(self.measured) <= 16 else []
         if self.log and self.high / self.low > 4:
-            base = 2.0 if self.measured and _powers_of_two(self.measured) else 10.0
+            base = (
+                2.0 if 2 * sum(map(_is_power_of_two, self.measured)) > len(self.measured) else 10.0
+            )
             first, last = (math.log(limit, base) for limit in (self.low, self.high))
             powers = range(math.floor(first), min(math.ceil(last), 300) + 1)
             if base == 10:
@@ -65,7 +67,7 @@ class Scale:
     def _labels(self, values: Sequence[float]) -> list[str]:
         if self.divisor:
             return [_plain(value / self.divisor) for value in values]
-        if self.measured and _powers_of_two(values) and max(values, default=0) >= 2**15:
+        if self.measured and all(map(_is_power_of_two, values)) and max(values, default=0) >= 2**15:
             return ["2" + f"{math.log2(value):.0f}".translate(_SUPERSCRIPTS) for value in values]
         if self.measured:
             return [_plain(value, "") for value in values]
@@ -97,8 +99,8 @@ def _plain(value: float, separator: str = ",") -> str:
     return f"{'' if factor == '1×' else factor}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
 
 
-def _powers_of_two(values: Sequence[float]) -> bool:
-    return all(math.frexp(value)[0] == 0.5 for value in values)
+def _is_power_of_two(value: float) -> bool:
+    return math.frexp(value)[0] == 0.5
 
 
 def finite(*arrays: np.ndarray | Sequence[float]) -> np.ndarray:
@@ -107,8 +109,9 @@ def finite(*arrays: np.ndarray | Sequence[float]) -> np.ndarray:
 
 
 def spans_decades(values: np.ndarray, ratio: float = LOG_FROM) -> bool:
-    values = finite(values)
-    return bool(len(values) and values.min() > 0 and values.max() > ratio * values.min())
+    """Among many values, a few tiny ones do not count."""
+    values = np.sort(finite(values))
+    return bool(len(values) and values[0] > 0 and values[-1] > ratio * values[len(values) // 25])
 
 
 def fitted(
@@ -124,7 +127,7 @@ def fitted(
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
     floor = 0.0 if low >= 0 and not log else -math.inf
     if from_zero:
-        low, high = (low - 0.5, high) if log else (min(low, 0.0), max(high, 0.0))
+        low, high = (low - 0.4, high) if log else (min(low, 0.0), max(high, 0.0))
     if high - low <= 1e-9 * max(abs(high), log):
         reach = 0.5 if log else abs(high) / 10 or 1.0
         low, high = low - reach, high + reach
@@ -152,7 +155,7 @@ def _evener_as_logs(values: np.ndarray) -> bool:
     return bool(values[-1] >= 4 * values[0]) and unevenness(np.log(values)) < unevenness(values)
 
 
-def comparable(scales: Sequence[Scale]) -> bool:
+def comparable(scales: Sequence[Scale], least_share: float = 0.4) -> bool:
     """Whether one scale for all of them leaves each enough room to be read."""
     whole = replace(scales[0], low=min(s.low for s in scales), high=max(s.high for s in scales))
-    return all(np.ptp(whole.fraction([scale.low, scale.high])) >= 0.4 for scale in scales)
+    return all(np.ptp(whole.fraction([scale.low, scale.high])) >= least_share for scale in scales)

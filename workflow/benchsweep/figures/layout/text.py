@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
@@ -84,13 +85,19 @@ def shorten(texts: Sequence[str], room: float, size: float = SIZE) -> list[str]:
     if widest(distinct, size) <= room:
         return list(texts)
     short = [elide(text, room, size) for text in _without_common_ends(distinct)]
-    if len(set(short)) < len(short):
-        short = [f"{elide(text, room - 0.3, size)} #{n}" for n, text in enumerate(short, start=1)]
+    for clash, count in Counter(short).items():
+        places = [place for place, text in enumerate(short) if text == clash] if count > 1 else []
+        cores = _without_common_ends([distinct[place] for place in places])
+        cores = [elide(core, room, size) for core in cores]
+        if len(set(cores)) < len(cores):
+            cores = [f"{elide(clash, room - 0.3, size)} #{n + 1}" for n in range(count)]
+        for place, core in zip(places, cores, strict=True):
+            short[place] = core
     shortened = dict(zip(distinct, short, strict=True))
     return [shortened[text] for text in texts]
 
 
-def _without_common_ends(texts: list[str], keep: int = 6) -> list[str]:
+def _without_common_ends(texts: list[str], keep: int = 8) -> list[str]:
     if len(texts) < 2:
         return texts
     start = _shared_start(texts)
@@ -119,4 +126,8 @@ def wrap(text: str, room: float, size: float = SIZE, most: int = 3) -> list[str]
 
 def times(ratio: float) -> str:
     """`1.45×`, `12.0×`."""
-    return f"{wording.significant(ratio)}×"
+    return (
+        f"{ratio:.2f}×"
+        if 0.1 <= ratio < 9.995
+        else f"{wording.significant(float(f'{ratio:.3g}'))}×"
+    )
