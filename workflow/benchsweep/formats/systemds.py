@@ -11,7 +11,6 @@ _START = re.compile(r"^SystemDS Statistics:", re.MULTILINE)
 _SECONDS = r"(?P<whole>\d{1,12}|\d{1,3}(?:[,.'’\u00a0\u202f]\d{3}){1,3})[.,](?P<fraction>\d{3})"
 _TOTAL = re.compile(rf"Total (?P<name>execution|compilation|elapsed) time:(?:\s+{_SECONDS} sec)?")
 _HEADING = re.compile(r"\s*#\s+Instruction\s")
-_RANK = re.compile(r"\s*\d+  \S")
 _ROW = re.compile(rf"\s*\d+\s+(?P<name>\S+)\s+{_SECONDS}\s+(?P<count>\d{{1,18}})(?:\s.*)?")
 _RESOLUTION = 1e-3
 
@@ -58,13 +57,13 @@ def _heavy_hitters(block: list[tuple[int, str]], results: Results) -> Iterator[E
         if row := _ROW.fullmatch(text):
             pieces = [row["name"]]
             rows.append((number, row, pieces))
-        elif _RANK.match(text):
-            pieces = []
-            results.reject(number, text, "expected a rank, an opcode, seconds and a count")
+        elif not text.strip():
+            break
         elif text[:name_column].isspace() and len(text.split()) == 1:
             pieces.append(text.strip())  # A long name wraps.
         else:
-            break
+            pieces = []
+            results.reject(number, text, "expected a rank, an opcode, seconds and a count")
     for number, row, pieces in rows:
         part = "".join(pieces)
         # A script's function may have the name that stands for the whole.
