@@ -79,6 +79,13 @@ def test_each_problem_and_part_has_its_own_reference(compare):
     assert [name for name in verified if not verified[name]] == ["fast 1 b", "fast 2 a"]
 
 
+def test_a_renamed_part_keeps_its_answer():
+    points = [function("naive", parts={"forward": RIGHT}), function("fast", parts={"fwd": RIGHT})]
+    reading = Reading(rename={"part": {"fwd": "forward"}})
+    tables = normalise(parse_launches(points, {}, None), reading, "default")
+    assert verify_tables(tables, NAIVE, AMONG).summary["verified"].to_pylist() == [True, True]
+
+
 def test_a_reference_that_names_a_problem_parameter_serves_its_other_values():
     points = [function("naive", RIGHT, bits=64), function("fast", RIGHT, bits=32)]
     points += [function("naive", OTHER, bits=32), function("fast", RIGHT, bits=64)]
