@@ -34,7 +34,7 @@ class Report:
 
     @property
     def prose(self):
-        """The closing text with its wrapping undone."""
+        """The closing text as one line, with single spaces."""
         return " ".join(self.text.split())
 
 

@@ -35,7 +35,7 @@ NOISY = [1.0, 1.3, 0.8, 1.2, 0.9]
         ),
         (
             [series(method="a", status="failed"), series(method="b", status="timeout")],
-            "There is no usable result.",
+            "The sweep has no usable result.",
         ),
     ],
 )
@@ -81,9 +81,19 @@ def test_the_gain_of_choosing_and_the_parameter_to_choose_by(tmp_path):
     assert "beats a, the best single candidate, by 1.41× on average." in prose
 
 
+def test_a_best_single_candidate_that_failed_somewhere_is_not_advised_in_silence(tmp_path):
+    prose = report(tmp_path, *by_size(A, A, {"b": 1})).prose
+    assert "2 problems that all candidates finished; it has no result in 1." in prose
+
+
 def test_no_rule_is_offered_while_a_problem_is_in_doubt(tmp_path):
     doubtful = [series(NOISY, method=method, size=3) for method in "ab"]
     assert "Choose by" not in report(tmp_path, *by_size(A, B), *doubtful).prose
+
+
+def test_a_candidate_that_is_a_number_is_named_with_its_parameter(tmp_path):
+    prose = report(tmp_path, *contest({8: 1, 16: 2})).prose
+    assert "method=8 is clearly fastest: 1.00 s, 2.00× ahead of method=16." in prose
 
 
 def test_a_rate_is_highest_not_fastest(tmp_path):
@@ -126,7 +136,7 @@ def test_a_regression_takes_the_headline(tmp_path):
 
 def test_without_a_comparison_the_values_are_shown(tmp_path):
     made = report(tmp_path, *by_size(A, B), among=None)
-    assert "Nothing was compared, so the 4 usable series have no winner." in made.prose
+    assert "Nothing was compared, so there is no winner." in made.prose
     assert "a 2 4.00 s" in made.prose
     assert "compare: {among: [method]}" in made.prose
 

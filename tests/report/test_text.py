@@ -55,6 +55,16 @@ def test_a_row_for_each_problem_and_a_column_for_each_part(tmp_path):
     ]
 
 
+def test_one_problem_shows_its_whole_ranking(tmp_path):
+    made = report(tmp_path, *contest({"a": 3, "b": 1}), series(method="c", status="failed"))
+    assert made.text.split("\n\n")[1].splitlines() == [
+        "  method    time  ratio  standing",
+        "  b       1.00 s  1.00×  best",
+        "  a       3.00 s  3.00×  slower",
+        "  c                      excluded",
+    ]
+
+
 def test_long_names_side_by_side_become_letters(tmp_path):
     name = "a.very.long.qualified.name.of.a.method"
     listed = [one for part in "xyz" for one in contest({name: 1, "b": 2}, part=part)]
@@ -116,7 +126,7 @@ def test_any_text_becomes_one_printable_line(text):
 
 def test_a_sweep_with_no_series_says_so(tmp_path):
     made = report_of(tmp_path, source(tmp_path, make_tables(), among=None))
-    assert "There is no usable result. The sweep holds no series." in made.prose
+    assert "The sweep has no usable result. It holds no series." in made.prose
 
 
 def test_it_is_light_repeatable_and_needs_no_samples(tmp_path):

@@ -14,7 +14,8 @@ from benchsweep.report.phrases import joined, percent, ratio, shortened
 from benchsweep.report.sweep import Sweep
 from benchsweep.wording import count, point, scalar
 
-_LONGEST_NAME = 60
+_LONGEST_NAME = 120
+_LONGEST_LIST = 60
 _MOST_RUNS = 4
 # Verdicts whose leader may be used with nothing to lose, as far as the data can tell.
 _SETTLED = ("clear", "tie")
@@ -43,16 +44,11 @@ def answer_of(sweep: Sweep) -> Answer:
 
 def _who_wins(sweep: Sweep) -> Answer:
     comparison = sweep.comparison
-    usable = sum(sweep.statuses[status] for status in USABLE_STATUSES)
-    if not usable:
-        why = "Every series failed." if len(sweep.summary) else "The sweep holds no series."
-        return Answer("There is no usable result.", [why])
+    if not any(sweep.statuses[status] for status in USABLE_STATUSES):
+        why = "Every series failed or was skipped." if sweep.statuses else "It holds no series."
+        return Answer("The sweep has no usable result.", [why])
     if not comparison:
-        return Answer(
-            f"Nothing was compared, so the {count(usable, 'usable series')} "
-            f"{'has' if usable == 1 else 'have'} no winner.",
-            [],
-        )
+        return Answer("Nothing was compared, so there is no winner.", [])
     if not any(winner.candidate is not None for winner in comparison.winners):
         return Answer(f"No candidate has a usable {comparison.metric}, so none wins.", [])
 
@@ -73,8 +69,15 @@ def _who_wins(sweep: Sweep) -> Answer:
     return Answer(headline, [detail for detail in details if detail])
 
 
-def _name(label: str | None) -> str:
-    return shortened(label or '""', _LONGEST_NAME)
+def _short(text: str) -> str:
+    return shortened(text or '""', _LONGEST_NAME)
+
+
+def _name(comparison: Comparison, label: str | None) -> str:
+    """In a sentence, a bare number or boolean would not read as a name."""
+    first, *others = comparison.among
+    is_bare = not others and not any(isinstance(value, str) for value in comparison.ranking[first])
+    return _short(f"{first}={label}" if is_bare else label or "")
 
 
 def _is_best(comparison: Comparison, adverb: str = "") -> str:
@@ -85,10 +88,12 @@ def _is_best(comparison: Comparison, adverb: str = "") -> str:
 
 
 def _one_problem(comparison: Comparison, winner: Winner) -> str:
-    name, value = _name(winner.candidate), winner.value_text
-    rivals = _name(winner.tied_with or winner.runner_up)
+    name, value = _name(comparison, winner.candidate), winner.value_text
+    tied = winner.tied_with or ""
+    too_many = tied != winner.runner_up and len(tied) > _LONGEST_LIST
+    rivals = "its closest rivals" if too_many else _name(comparison, tied)
     ahead = f"{ratio(winner.lead)} ahead" if winner.lead else "ahead"
-    ahead += f" of {_name(winner.runner_up)}"
+    ahead += f" of {_name(comparison, winner.runner_up)}"
     margin = percent(comparison.margin)
     match winner.verdict:
         case "clear":
@@ -123,24 +128,24 @@ def _many_problems(comparison: Comparison, winners: list[Winner]) -> str:
         most=len(_UNCLEAR),
     )
     if not clear:
-        return f"{_shares(leads, 'leads', total)}, but no lead is proven: {others}."
+        return f"{_shares(comparison, leads, 'leads', total)}, but no lead is proven: {others}."
     if len(leads) == 1 and leads.total() > clear:
-        return f"{_shares(leads, 'leads', total)}, clearly in {clear:,}; {others}."
+        return f"{_shares(comparison, leads, 'leads', total)}, clearly in {clear:,}; {others}."
     wins = Counter(winner.candidate for winner in winners if winner.verdict == "clear")
-    sentence = _shares(wins, _is_best(comparison, "clearly "), total)
+    sentence = _shares(comparison, wins, _is_best(comparison, "clearly "), total)
     return f"{sentence}; {others}." if others else f"{sentence}."
 
 
-def _shares(wins: Counter[Any], verb: str, total: int) -> str:
+def _shares(comparison: Comparison, wins: Counter[Any], verb: str, total: int) -> str:
     """`a leads in 9 of 16 problems, b in 4 and 3 others in 3`."""
     (first, most), *others = wins.most_common()
     share = f"all {total:,}" if most == total else f"{most:,} of {total:,}"
     named = 2 if len(others) <= 2 else 1
-    if len(others) > 1 and sum(len(name) for name, _ in others[:named]) > _LONGEST_NAME:
+    if len(others) > 1 and sum(len(name) for name, _ in others[:named]) > _LONGEST_LIST:
         named = 0
     told, untold = others[:named], others[named:]
-    clauses = [f"{_name(first)} {verb} in {share} problems"]
-    clauses += [f"{_name(name)} in {number:,}" for name, number in told]
+    clauses = [f"{_name(comparison, first)} {verb} in {share} problems"]
+    clauses += [f"{_name(comparison, name)} in {number:,}" for name, number in told]
     if untold:
         clauses.append(f"{len(untold):,} others in {sum(number for _, number in untold):,}")
     return joined(clauses)
@@ -151,7 +156,7 @@ def _parts(comparison: Comparison) -> str:
     if not others:
         return ""
     if main != TOTAL:
-        return f"That is for {_name(main)}, one of {len(comparison.parts):,} parts."
+        return f"That is for {_short(main)}, one of {len(comparison.parts):,} parts."
     divided = sum(
         any(w.verdict == "clear" and w.candidate != parts[TOTAL].candidate for w in parts.values())
         for parts in comparison.problems.values()
@@ -188,7 +193,7 @@ def _dividing_parameter(comparison: Comparison, winners: list[Winner]) -> str:
         ordered = sorted(leaders) if numeric else sorted(sorted(leaders), key=leaders.__getitem__)
         runs = [(leader, list(values)) for leader, values in groupby(ordered, leaders.get)]
         if len(runs) <= _MOST_RUNS and (numeric or len(ordered) <= 2 * _MOST_RUNS):
-            advice = [f"{_name(leader)} at {_span(values, numeric)}" for leader, values in runs]
+            advice = [f"{_name(comparison, who)} at {_span(at, numeric)}" for who, at in runs]
             return f"Choose by {name}: {'; '.join(advice)}."
     return ""
 
@@ -196,23 +201,27 @@ def _dividing_parameter(comparison: Comparison, winners: list[Winner]) -> str:
 def _span(values: list[Any], numeric: bool) -> str:
     if numeric and len(values) > 2:
         return f"{values[0]} to {values[-1]}"
-    return joined([_name(scalar(value)) for value in values], most=len(values))
+    return joined([_short(scalar(value)) for value in values], most=len(values))
 
 
 def _gain(comparison: Comparison, winners: list[Winner]) -> str:
     gain = comparison.gain.get(comparison.parts[0])
     if not gain or len({winner.candidate for winner in winners} - {None}) < 2:
         return ""
-    single = _name(gain["best_single"])
+    single = _name(comparison, gain["best_single"])
     scope = "on average"
     if gain["problems"] < len(winners):
         scope += f" over the {count(gain['problems'], 'problem')} that all candidates finished"
     if gain["ratio"] <= 1 + comparison.margin:
-        return f"Always using {single} costs at most {percent(comparison.margin)} {scope}."
-    return (
-        f"Choosing per problem beats {single}, the best single candidate, "
-        f"by {ratio(gain['ratio'])} {scope}."
-    )
+        sentence = f"Always using {single} costs at most {percent(comparison.margin)} {scope}"
+    else:
+        gained = ratio(gain["ratio"])
+        sentence = (
+            f"Choosing per problem beats {single}, the best single candidate, by {gained} {scope}"
+        )
+    coverage = comparison.standings[comparison.parts[0]][gain["best_single"]].coverage
+    missed = round(len(winners) * (1 - coverage))
+    return f"{sentence}; it has no result in {missed:,}." if missed else f"{sentence}."
 
 
 def _baseline(comparison: Comparison, winners: list[Winner]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
 from string import ascii_uppercase
+from typing import Any
 
 from benchsweep.report.coded import are_numbers
 from benchsweep.report.comparison import Comparison, Winner
@@ -50,6 +51,8 @@ class Glance:
 
 def glance_at(sweep: Sweep, most_rows: int) -> Glance | None:
     """None where there is nothing to show."""
+    if sweep.comparison and len(sweep.comparison.winners) == 1:
+        return _ranking(sweep.comparison, most_rows)
     if sweep.comparison and sweep.comparison.winners:
         return _winners(sweep.comparison, most_rows)
     return _values(sweep, most_rows) if len(sweep.summary) else None
@@ -60,9 +63,41 @@ def _rows_to_show(total: int, most: int) -> int:
     return total if total <= most else most // 2
 
 
-def _parameter(name: str, values: list[object]) -> Column:
-    cells = ["" if value is None else scalar(value) for value in values]
-    return Column(name, cells, numeric=are_numbers(values))
+def _left_out(file: str, **numbers: int) -> list[str]:
+    more = [count(number, f"more {noun}") for noun, number in numbers.items() if number]
+    return [f"The full report and {file} have {' and '.join(more)}."] if more else []
+
+
+def _cells(values: list[Any], spell: Callable[[Any], str]) -> list[str]:
+    return ["" if value is None else spell(value) for value in values]
+
+
+def _filled(columns: list[Column]) -> list[Column]:
+    return [column for column in columns if any(column.cells)]
+
+
+def _parameter(name: str, values: list[Any]) -> Column:
+    return Column(name, _cells(values, scalar), numeric=are_numbers(values))
+
+
+def _ranking(comparison: Comparison, most_rows: int) -> Glance:
+    """A sweep of one problem has room for every candidate."""
+    ranking, unit = comparison.ranking, comparison.winners[0].unit or ""
+    shown = _rows_to_show(len(ranking), most_rows)
+
+    def column(title: str, values: list[Any], spell: Callable[[Any], str] = str) -> Column:
+        return Column(title, _cells(values[:shown], spell), numeric=spell is not str)
+
+    columns = [
+        *(_parameter(name, ranking[name][:shown]) for name in comparison.among),
+        column(comparison.setting_title, comparison.settings_in(ranking)),
+        column(comparison.metric, ranking["value"], lambda value: quantity(value, unit)),
+        column("ratio", ranking["ratio"], ratio),
+        column("standing", ranking["standing"]),
+        column("vs baseline", ranking["vs_baseline"], ratio),
+    ]
+    notes = _left_out("ranking.parquet", candidate=len(ranking) - shown)
+    return Glance(_filled(columns), notes, complete=not notes)
 
 
 def _winners(comparison: Comparison, most_rows: int) -> Glance:
@@ -74,8 +109,7 @@ def _winners(comparison: Comparison, most_rows: int) -> Glance:
 
     def detail(title: str, field: str, spell: Callable = str, numeric: bool = True) -> Column:
         values = [winner and getattr(winner, field) for winner in main]
-        cells = ["" if value is None else spell(value) for value in values]
-        return Column(title, cells, numeric, is_detail=True)
+        return Column(title, _cells(values, spell), numeric, is_detail=True)
 
     def leaders(part: str) -> Column:
         cells = [_marked(winner, letters) for winner in by_part[part]]
@@ -106,10 +140,9 @@ def _winners(comparison: Comparison, most_rows: int) -> Glance:
             detail("vs baseline", "vs_baseline", ratio),
             limit,
         ]
-    hidden = {"problem": total - len(problems), "part": len(comparison.parts) - len(parts)}
-    if left_out := [count(number, f"more {noun}") for noun, number in hidden.items() if number]:
-        notes.append(f"The full report and winners.csv have {' and '.join(left_out)}.")
-    return Glance([column for column in columns if any(column.cells)], notes, not left_out, letters)
+    more_parts = len(comparison.parts) - len(parts)
+    left_out = _left_out("winners.csv", problem=total - len(problems), part=more_parts)
+    return Glance(_filled(columns), notes + left_out, not left_out, letters)
 
 
 def _letters(by_part: dict[str, list[Winner | None]]) -> dict[str, str]:
@@ -142,6 +175,5 @@ def _values(sweep: Sweep, most_rows: int) -> Glance:
     columns.append(Column("value", values, numeric=True))
     if set(sweep.statuses) != {"ok"}:
         columns.append(Column("status", summary["status"][:shown]))
-    left_out = len(summary) - shown
-    notes = [f"The full report and summary.parquet have {count(left_out, 'more series')}."]
-    return Glance(columns, notes if left_out else [], not left_out)
+    notes = _left_out("summary.parquet", series=len(summary) - shown)
+    return Glance(columns, notes, complete=not notes)

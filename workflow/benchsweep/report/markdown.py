@@ -41,7 +41,7 @@ def _section(sweep: Sweep, answer: Answer) -> Iterator[str]:
 
 def _standings(sweep: Sweep) -> str:
     comparison = sweep.comparison
-    if not comparison or not comparison.parts:
+    if not comparison or len(comparison.problems) < 2:
         return ""
     rows = list(comparison.standings[comparison.parts[0]].values())
     shown = rows[:_MOST_CANDIDATES]

@@ -1,13 +1,14 @@
 """report.html: one file that holds its own styles, script, data and figures."""
 
 import base64
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from benchsweep.figures.palette import COLORS, MARKERS, candidate_styles
 from benchsweep.report import phrases
@@ -57,6 +58,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {
+        "with_code": _with_code,
         "count": count,
         "point": point,
         "printable": printable,
@@ -70,6 +72,11 @@ def _environment() -> jinja2.Environment:
 
 def _without_control_characters(value: object) -> object:
     return "\n".join(printable_lines(value)) if type(value) is str else value
+
+
+def _with_code(sentence: str) -> Markup:
+    """Warnings put config keys and commands between backticks."""
+    return Markup(re.sub(r"`([\w .:=-]+)`", r"<code>\1</code>", escape(printable(sentence))))
 
 
 def _section(sweep: Sweep, answer: Answer, share: float) -> dict[str, Any]:

@@ -1,6 +1,8 @@
-"""The text that a run prints last: winners, warnings, failures, and where the report is."""
+"""The text that a run prints last: winners, warnings, failures, and where the report is.
 
-import textwrap
+Sentences are left for the terminal to wrap, so that a log can be searched for them.
+"""
+
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,10 +14,9 @@ from benchsweep.report.phrases import shortened
 from benchsweep.report.sweep import Sweep
 from benchsweep.wording import count
 
-_WIDTH = 100
 _MOST_ROWS = 40
-_MOST_SENTENCES = 10
-_WIDEST_CELL = 48
+_MOST_SENTENCES = 25
+_WIDEST_CELL = 80
 
 
 def closing_text(sweeps: Sequence[tuple[Sweep, Answer]], page: Path) -> str:
@@ -27,29 +28,14 @@ def closing_text(sweeps: Sequence[tuple[Sweep, Answer]], page: Path) -> str:
         named = [f"{s.name}: {text}" if len(sweeps) > 1 else text for s, text in sentences]
         blocks.append(_listed(title, named))
     blocks.append(_failures([sweep for sweep, _ in sweeps if sweep.failures.total]))
-    blocks.append([f"Report: {printable(str(page))}"])
-    return "\n\n".join("\n".join(lines) for lines in blocks if lines) + "\n"
-
-
-def _wrapped(text: str, first: str, rest: str) -> list[str]:
-    return textwrap.wrap(
-        printable(text),
-        _WIDTH,
-        initial_indent=first,
-        subsequent_indent=rest,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    blocks.append([f"Report: {page}"])
+    return "\n\n".join("\n".join(map(printable, lines)) for lines in blocks if lines) + "\n"
 
 
 def _results(sweep: Sweep, answer: Answer) -> Iterator[list[str]]:
-    yield [
-        *_wrapped(f"{sweep.name}: {answer.headline}", "", "  "),
-        *_wrapped(" ".join(answer.details), "  ", "  "),
-    ]
+    yield [f"{sweep.name}: {answer.headline}", *(f"  {detail}" for detail in answer.details)]
     if glance := glance_at(sweep, _MOST_ROWS):
-        notes = [*glance.legend(), *glance.notes]
-        yield [f"  {line}" for line in (*_table(glance.columns), *map(printable, notes))]
+        yield [f"  {line}" for line in (*_table(glance.columns), *glance.legend(), *glance.notes)]
 
 
 def _cells_wide(text: str) -> int:
@@ -71,8 +57,7 @@ def _listed(title: str, sentences: list[str]) -> list[str]:
     shown = sentences[:_MOST_SENTENCES]
     if left_out := len(sentences) - len(shown):
         shown.append(f"{left_out:,} more are in the report.")
-    lines = [line for sentence in shown for line in _wrapped(sentence, "  - ", "    ")]
-    return [f"{title}:", *lines] if lines else []
+    return [f"{title}:", *(f"  - {sentence}" for sentence in shown)] if shown else []
 
 
 def _failures(sweeps: list[Sweep]) -> list[str]:
@@ -81,12 +66,11 @@ def _failures(sweeps: list[Sweep]) -> list[str]:
     failure = sweeps[0].failures.groups[0]
     point = failure.points[0]
     lines = [f"{count(sum(sweep.failures.total for sweep in sweeps), 'failure')}:"]
-    for sweep in sweeps:
-        lines += _wrapped(f"{sweep.name}: {sweep.failures.tally()}", "  ", "    ")
-    lines += _wrapped(f"The first {failure.meaning} at {point.label}", "  ", "    ")
+    lines += [f"  {sweep.name}: {sweep.failures.tally()}" for sweep in sweeps]
+    lines.append(f"  The first {failure.meaning} at {point.label}")
     lines += [f"    | {line}" for line in failure.lines(most=12)]
     if point.command:
         lines.append(f"  Repeat it with: {point.command}")
     elif point.origin:
         lines.append(f"  See {point.origin}")
-    return [printable(line).rstrip() for line in lines]
+    return lines

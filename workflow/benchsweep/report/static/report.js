@@ -128,6 +128,7 @@ class Explorer {
     controls.hidden = false;
     this.more.addEventListener("click", () => this.show(MORE_ROWS));
     this.refresh();
+    if (this.order.length === 1) this.body.firstChild.click();
   }
 
   /** The sort is stable, so the column sorted before breaks ties. Empty cells stay last. */
