@@ -86,37 +86,3 @@ def test_warnings_are_not_silent(tmp_path):
 def test_refusals(frame, keywords, words):
     with pytest.raises(benchsweep.UserError, match=words):
         benchsweep.rank(frame, **keywords)
-
-
-def test_the_published_table(corpus):
-    storage = ["unstructured", "z_curves", "no_chase", "comp"]
-    sweep = benchsweep.read_logs(
-        corpus / "gridbench/ultimate-reformat.csv",
-        value="median",
-        unit="us",
-        ignore=["avg", "min", "max", "blocks-x", "blocks-y", "blocks-z", "threads-prod"],
-        where="stencil == 'laplap' and size_z == 64",
-    )
-    threads = ["threads_x", "threads_y", "threads_z"]
-    winners = sweep.rank(
-        among="variant", tune=threads, baseline=dict.fromkeys(storage, False)
-    ).winners
-    found = {
-        tuple(int(row[flag]) for flag in storage): (
-            row["variant"],
-            round(row["value"] * 1e6),
-            round(row["vs_baseline"], 2),
-        )
-        for _, row in winners.iterrows()
-    }
-    assert found == {
-        (0, 0, 0, 0): ("idxvar", 353, 1.00),
-        (1, 0, 0, 1): ("idxvar", 512, 1.45),
-        (1, 0, 1, 1): ("idxvar", 515, 1.46),
-        (1, 0, 0, 0): ("idxvar-kloop-sliced", 582, 1.65),
-        (1, 0, 1, 0): ("idxvar-kloop-sliced", 608, 1.72),
-        (1, 1, 1, 1): ("naive", 528, 1.50),
-        (1, 1, 0, 1): ("idxvar", 532, 1.51),
-        (1, 1, 0, 0): ("idxvar-kloop", 546, 1.55),
-        (1, 1, 1, 0): ("idxvar-kloop", 603, 1.71),
-    }

@@ -68,6 +68,11 @@ def test_damaged_rows_are_rejected_with_their_lines(parse):
     assert rows(tables, "a", "status") == [("x", "ok"), ("y", "invalid"), ("z", "ok")]
 
 
+def test_parameters_are_grouped_in_thousands_only_where_the_values_are(parse):
+    assert rows(parse('n,time\n"1,024","1,234.5"\n'), "n") == [(1024,)]
+    assert rows(parse('n,time\n"512,512",1234.5\n'), "n") == [("512,512",)]
+
+
 def test_a_row_of_units_is_no_series(parse):
     tables = parse("a,size,time\n,[B],[ms]\nx,8,1\n")
     assert (rows(tables, "size"), tables.rejects["line"].to_pylist()) == ([(8,)], [2])

@@ -105,6 +105,13 @@ def test_a_function_keeps_warm_up_and_its_answer():
     assert list(tables.answers.values()) == [{"version": 1}] * 2
 
 
+def test_a_renamed_part_keeps_its_answer():
+    launch = {"timings": {"f": {"warmup": [], "steady": [1]}}, "answer": {"parts": {"f": []}}}
+    tables = measure([point({}, launch)], None, rename={"part": {"f": "forward"}})
+    assert rows(tables, "part") == [("forward",)]
+    assert list(tables.answers.values()) == [{"parts": {"forward": []}}]
+
+
 def test_different_hardware_under_one_label_is_named():
     sittings = {"one": Sitting("one", cpu="Xeon"), "two": Sitting("two", cpu="Epyc")}
     first = point({"a": 1}, GOOD)

@@ -70,7 +70,9 @@ class Coded:
         return np.array([change(value) for value in self.values], dtype)[self.codes]
 
     def equals(self, wanted: object) -> Mask:
-        return self.array(lambda value: value == wanted, bool)
+        if wanted not in self.values:
+            return np.zeros(len(self), bool)
+        return np.equal(self.codes, self.values.index(wanted))
 
     def where(self, rows: Mask, other: Self) -> Self:
         """This column, with the values of `other` in `rows`."""

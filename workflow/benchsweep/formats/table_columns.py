@@ -34,6 +34,11 @@ class Cells:
         columns = [column.take(rows) for column in self.columns]
         return Cells(self.names, columns, self.line[rows], self.is_binary)
 
+    def merged(self, other: "Cells") -> "Cells":
+        columns = [Coded.join(pair) for pair in zip(self.columns, other.columns, strict=True)]
+        line = np.concatenate([self.line, other.line])
+        return Cells(self.names, columns, line).take(np.argsort(line))
+
 
 def read_cells(log: Log, results: Results) -> Cells:
     if log.data.startswith(b"PAR1"):
@@ -44,9 +49,7 @@ def read_cells(log: Log, results: Results) -> Cells:
     if bulk:
         cells, rows = bulk
         rest = _fitting(rows, names, log, results)
-        columns = [Coded.join(pair) for pair in zip(cells.columns, rest.columns, strict=True)]
-        cells = Cells(names, columns, np.concatenate([cells.line, rest.line]))
-        cells = cells.take(np.argsort(cells.line, kind="stable"))
+        cells = cells.merged(rest) if len(rest.line) else cells
     else:
         rows = [row for row in split_rows(log.text, delimiter) if row[0] > start]
         cells = _fitting(rows, names, log, results)
@@ -121,6 +124,7 @@ def _bulk(
     None where quoting is so irregular that Arrow's rows would not be the file's lines.
     """
     import pyarrow as pa
+    import pyarrow.compute as pc
     import pyarrow.csv
 
     from benchsweep.formats.arrow import to_coded
@@ -150,7 +154,8 @@ def _bulk(
     line = np.setdiff1d(np.arange(start + 1, last + 1), [number for number, _ in others], True)
     if len(line) != len(table):
         return None
-    return Cells(names, [to_coded(each).map(str.strip) for each in table.columns], line), others
+    columns = [to_coded(pc.utf8_trim_whitespace(column)) for column in table.columns]
+    return Cells(names, columns, line), others
 
 
 def _parquet(data: bytes) -> Cells:

@@ -19,6 +19,8 @@ from benchsweep.formats.values import is_warmup, natural, printed_step, snake_ca
 _ROLES = ("value", "unit_column", "launch", "part", "phase")
 # What pandas calls its row numbers after they have been through a file.
 _ROW_NUMBERS = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
+_PLAIN_DECIMALS = re.compile(r"(?:-?[0-9]++(?:\.[0-9]++)?;)++")
+_DECIMAL_PLACES = re.compile(r"\.([0-9]+)")
 _SUM_LABEL = re.compile(r"(?:grand )?totals?:?|average", re.IGNORECASE)
 
 
@@ -30,8 +32,8 @@ def table_entries(log: Log, results: Results) -> Block | None:
         return None
     # Only the measured column can tell: a parameter such as `4,4` need not be a number.
     decimal = options.get("decimal") or find_decimal(roles["value"].values)
-    if decimal == ",":
-        params = {name: _with_points(column) for name, column in params.items()}
+    if decimal == "," or (decimal == "." and "," in "".join(roles["value"].values)):
+        params = {name: _plainly_written(column, decimal) for name, column in params.items()}
 
     numbers, problem, step = _numbers(roles["value"], decimal, cells.line)
     unit = roles.get("unit_column") or Coded.repeat(options["unit"], size)
@@ -97,13 +99,13 @@ def _sort_columns(cells: Cells, log: Log) -> tuple[dict[str, Coded], dict[str, C
     return roles, params
 
 
-def _with_points(column: Coded) -> Coded:
-    """A parameter of a file with decimal commas, where `1.024` is 1024 unless it is a version."""
+def _plainly_written(column: Coded, decimal: str) -> Coded:
+    """A parameter of a file whose numbers hold commas. `1.024` may be 1024 there, or a version."""
     is_grouped = find_decimal(column.values) != "."
 
     def plain(cell: str) -> str:
         with suppress(ValueError):
-            return plain_number(cell, ",") if is_grouped or "," in cell else cell
+            return plain_number(cell, decimal) if is_grouped or "," in cell else cell
         return cell
 
     return column.map(plain)
@@ -125,6 +127,10 @@ def _mind_last_row(cells: Cells, params: dict[str, Coded], log: Log, results: Re
 
 def _numbers(column: Coded, decimal: str | None, line: Ints) -> tuple[Floats, Coded, float]:
     """The values, why each is unreadable ("" if it is not), and the finest printed step."""
+    joined = "".join(f"{cell};" for cell in column.values)
+    is_plain = joined.count(";") == len(column.values) and _PLAIN_DECIMALS.fullmatch(joined)
+    if is_plain and decimal in (None, "."):
+        return _plain_decimals(column, joined)
     numbers, problems, step = [], [], np.inf
     for code, cell in enumerate(column.values):
         try:
@@ -142,6 +148,13 @@ def _numbers(column: Coded, decimal: str | None, line: Ints) -> tuple[Floats, Co
         if text[-1] not in "nNfFyY":
             step = min(step, printed_step(text))
     return np.array(numbers)[column.codes], column.recode(problems), step if step < np.inf else 0.0
+
+
+def _plain_decimals(column: Coded, joined: str) -> tuple[Floats, Coded, float]:
+    """The usual column, whose million different values should not be checked one by one."""
+    numbers = np.fromiter(map(float, column.values), np.float64, len(column.values))
+    decimals = max(map(len, _DECIMAL_PLACES.findall(joined)), default=0)
+    return numbers[column.codes], Coded.repeat("", len(column)), 10.0**-decimals
 
 
 def _metrics(unit: Coded, metric: str | None) -> tuple[Coded, Coded]:

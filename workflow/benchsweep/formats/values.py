@@ -4,7 +4,7 @@ import math
 import re
 from functools import lru_cache
 
-Value = bool | int | float | str | None
+from benchsweep.columns import Value
 
 # As in the config, a leading zero makes text: `007` is a label.
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,38})")

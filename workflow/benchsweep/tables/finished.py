@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from benchsweep import columns
+from benchsweep.columns import Value
 from benchsweep.errors import UserError
 from benchsweep.formats.arrays import Coded, Floats, Ints, Ragged, group, spans
 from benchsweep.formats.arrow import to_coded, to_numpy
 from benchsweep.formats.block import Block
 from benchsweep.formats.results import Reported
-from benchsweep.formats.values import Value
 from benchsweep.tables.inputs import LogFile
 from benchsweep.tables.model import Tables
 from benchsweep.tables.param_types import settled, typed

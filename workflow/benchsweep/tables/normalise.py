@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from benchsweep import wording
+from benchsweep.columns import Value
 from benchsweep.errors import UserError
 from benchsweep.formats.arrays import Mask
 from benchsweep.formats.arrow import from_list
@@ -80,7 +81,9 @@ def normalise_compactly(
         commands=_of_series(rows, samples.ids, records.sources.commands, ~status.equals("ok"))
         | remarks.commands,
     )
-    answers = _of_series(rows, samples.ids, records.sources.answers, np.ones(len(status), bool))
+    part_names = reading.rename.get("part", {}) if reading else {}
+    described = [_with_parts_renamed(answer, part_names) for answer in records.sources.answers]
+    answers = _of_series(rows, samples.ids, described, np.ones(len(status), bool))
     empty = pa.Table.from_batches([], SAMPLES_SCHEMA)
     return CompactTables(Tables(summary, empty, rejects, answers, info), samples)
 
@@ -89,6 +92,14 @@ def _derived(remarks: Remarks, rows: Arranged) -> dict[str, list[str]]:
     known = {*rows.params, "machine"}
     inputs = {name: [n for n in names if n in known] for name, names in remarks.derived.items()}
     return {name: inputs[name] for name in sorted(inputs) if name in known}
+
+
+def _with_parts_renamed(answer: dict | None, names: Mapping[str, Value]) -> dict | None:
+    """A function's answer is kept by part, and must stay with its series."""
+    if not names or not answer or "parts" not in answer:
+        return answer
+    parts = {wording.scalar(names.get(part, part)): each for part, each in answer["parts"].items()}
+    return answer | {"parts": parts}
 
 
 def _of_series(rows: Arranged, ids: pa.Array, of_source: list, wanted: Mask) -> dict:

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from benchsweep.columns import Value
 from benchsweep.formats.arrays import Coded
-from benchsweep.formats.values import Value, natural
+from benchsweep.formats.values import natural
 from benchsweep.wording import scalar
 
 

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from benchsweep import columns, wording
+from benchsweep.columns import Value
 from benchsweep.config.expressions import Expression
 from benchsweep.errors import Key, UserError, suggest
 from benchsweep.formats.arrays import Coded, Mask, group
-from benchsweep.formats.values import Value, natural
+from benchsweep.formats.values import natural
 from benchsweep.tables.param_types import is_number, settled, typed
 from benchsweep.tables.records import Records, Remarks
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 
+from benchsweep.columns import Value
 from benchsweep.files import digest
 from benchsweep.formats.arrays import Coded
-from benchsweep.formats.values import Value
 from benchsweep.wording import scalar
 
 _BYTES = 12
