@@ -146,3 +146,13 @@ def test_a_parameter_that_defeats_tuning_is_named():
     points = grid(method="ab", block=[1, 2], size=[4, 8])
     listed = [series([1], **point, tiles=point["size"] // point["block"]) for point in points]
     assert "split by tiles" in choose(*listed, tune=["block"]).warnings[0]
+
+
+def test_a_benchmark_that_lacks_the_candidates_parameter_is_not_a_rival():
+    points = [{"name": "plain"}, *grid(name=["build"], method="ab", n=[1, 2])]
+    assert roles(points, among=["method"], tune=["n"]).per == ["name"]
+
+
+def test_a_rival_with_no_name_is_pointed_out():
+    selection = choose(series([1], method="a", size=1), series([2], size=1))
+    assert "(none) stands for 1 series with no method, such as size=1" in selection.warnings[0]

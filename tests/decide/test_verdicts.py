@@ -125,6 +125,12 @@ def test_whole_milliseconds(a, b, verdict, lead):
     assert ("too coarse" in winner["note"]) == (verdict == "undecided")
 
 
+def test_hopeless_noise_is_not_blamed_on_a_fine_log():
+    note = duel(around(1, spread=0.9), around(1.01, spread=0.9), {"printed_step": 1e-9})["note"]
+    assert "Over 10,000 launches" in note
+    assert "coarse" not in note
+
+
 def test_exact_zeros_and_negative_values():
     count = {"metric": "misses", "unit": ""}
     assert duel([0] * 5, [4] * 5, count, metric="misses")["verdict"] == "clear"

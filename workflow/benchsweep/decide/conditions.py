@@ -15,6 +15,8 @@ from benchsweep.wording import count, point
 
 _SPEED_UP = 0.05
 _FEWEST_ITERATIONS = 6
+# On a noisy machine, three launches in five agree by chance too often.
+_AGREEMENT = 0.65
 # Other work matters from half a core on a small machine, and from a tenth of a large one.
 _BUSY_CORES, _BUSY_SHARE = 0.5, 0.1
 # The load average lags, and includes this workflow's own start, so it must be higher to count.
@@ -38,7 +40,7 @@ def warm_up_warnings(tables: Tables, launches: Launches) -> list[str]:
         falling = (early.min(axis=1) > bar) & (start > end * (1 + _SPEED_UP)) & (end > 0)
         excess[which[falling]] = start[falling] / end[falling] - 1
 
-    mostly = 2 * groups.sizes(launches.row[excess > 0], series) > launch_count
+    mostly = groups.sizes(launches.row[excess > 0], series) > _AGREEMENT * launch_count
     found = mostly & keys.holds("unit", "s") & keys.holds("status", *USABLE_STATUSES)
     if not found.any():
         return []

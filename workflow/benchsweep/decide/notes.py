@@ -76,12 +76,16 @@ def launches_to_settle(standings: Standings) -> Floats:
     )
     # Two digits are more than such a guess deserves.
     step = 10 ** np.floor(np.log10(np.clip(needed, 10, _MOST_LAUNCHES_WORTH_ASKING)) - 1)
-    return np.where(needed > _MOST_LAUNCHES_WORTH_ASKING, np.inf, np.ceil(needed / step) * step)
+    return np.ceil(needed / step) * step
 
 
 def _advice(launches: float) -> str:
-    if np.isfinite(launches):
+    if launches <= _MOST_LAUNCHES_WORTH_ASKING:
         return f"About {launches:,.0f} launches of each would settle it."
+    if np.isfinite(launches):
+        return (
+            f"Over {_MOST_LAUNCHES_WORTH_ASKING:,} launches of each would be needed to settle it."
+        )
     return "More launches would not settle it."
 
 
@@ -109,10 +113,12 @@ def winner_notes(standings: Standings, needed: Floats, hardware: Texts) -> Texts
 
     needed = groups.largest(contest, needed, size)
     notes.add(needed > 0, spell(needed[needed > 0], _advice))
-    coarse = groups.has(entries.contest, standings.seen.resolution > 0, size)
-    stuck = np.isinf(needed)
-    notes.add(stuck & coarse, "The log is too coarse: print more digits, or time more work.")
-    notes.add(stuck & ~coarse, "The gap is too small for the noise: widen margin to call it a tie.")
+    coarse = np.isinf(needed) & groups.has(entries.contest, standings.seen.resolution > 0, size)
+    notes.add(coarse, "The log is too coarse: print more digits, or time more work.")
+    notes.add(
+        (needed > _MOST_LAUNCHES_WORTH_ASKING) & ~coarse,
+        "The gap is too small for the noise: use a quieter machine, or a wider margin.",
+    )
     notes.add(
         tested & evidence.pooled & (evidence.kind == LAUNCHES),
         f"The candidates were measured in different sittings, so beating a rival takes {drift} "

@@ -9,7 +9,7 @@ from benchsweep.decide.labels import candidate_label
 from benchsweep.tables.following import Parameters
 from benchsweep.tables.keys import Ints, Mask, group_count, group_ids
 from benchsweep.tables.model import Tables
-from benchsweep.wording import count
+from benchsweep.wording import count, point
 
 
 def no_comparison_warning(tables: Tables) -> list[str]:
@@ -36,7 +36,7 @@ def split_warnings(entries: Entries, compare: Compare) -> list[str]:
         return []
     # A format's default may well tune over what a log never varies.
     untuned = _untuned(entries) if compare.tune else []
-    return _lonely_candidates(entries) + untuned + _left_out(entries)
+    return _lonely_candidates(entries) + _nameless(entries) + untuned + _left_out(entries)
 
 
 def _lonely_candidates(entries: Entries) -> list[str]:
@@ -62,6 +62,21 @@ def _lonely_candidates(entries: Entries) -> list[str]:
     number = count(len(np.unique(entries.candidate[lonely])), "candidate")
     return [
         f"Never in a problem with a rival: {number}, such as {example}, split by {names}. {cure}"
+    ]
+
+
+def _nameless(entries: Entries) -> list[str]:
+    among = entries.roles.among
+    named = np.any([entries.keys[name][entries.row] for name in among], axis=0)
+    has_rival = groups.has(entries.contest, named, entries.contests)[entries.contest]
+    nameless = np.flatnonzero(entries.usable & ~entries.summed & ~named & has_rival)
+    if not len(nameless):
+        return []
+    example = point(entries.keys.row(entries.parameters[:-1], entries.row[nameless[0]]))
+    return [
+        f"The candidate {candidate_label({})} stands for {count(len(nameless), 'series')} with no "
+        f"{', '.join(among)}{example and f', such as {example}'}. If that is no real candidate, "
+        "leave it out with `where`."
     ]
 
 
@@ -99,8 +114,8 @@ def _splitters(entries: Entries, lonely: Mask, rival: Ints, within: Ints) -> lis
 
 
 def _left_out(entries: Entries) -> list[str]:
-    point = entries.keys.ids(entries.parameters)
-    absent = int(np.sum(groups.sizes(point[entries.row], group_count(point)) == 0))
+    points = entries.keys.ids(entries.parameters)
+    absent = int(np.sum(groups.sizes(points[entries.row], group_count(points)) == 0))
     if not absent:
         return []
     return [

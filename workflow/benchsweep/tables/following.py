@@ -103,9 +103,11 @@ class Parameters:
 
     def _seen_to_follow(self, name: str, among: list[str], tune: list[str], per: list[str]) -> bool:
         chosen = among + tune
-        if not self._varies(name) or not self._determine(chosen, name):
-            return False
         rows = self._stating(name)
+        # A suite's other benchmarks lack these parameters. That does not make them candidates.
+        rows = rows[np.any([self.keys[other][rows] for other in chosen], axis=0)]
+        if self.keys.distinct([name], rows) < 2 or not self._determine(chosen, name):
+            return False
         if self.keys.distinct(chosen + per, rows) >= 1.5 * self.keys.distinct(chosen, rows):
             return True
         # Where each setting was measured on about one problem, everything is a function of the
