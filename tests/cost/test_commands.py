@@ -57,6 +57,13 @@ def test_a_faulty_profile_is_named_with_its_line(folder, text, message):
         load_profile(folder / "p.yaml")
 
 
+def test_a_device_needs_a_disk_only_for_plans(folder):
+    (folder / "gpu.json").write_text(json.dumps(RATES | {"disk_read_mib_s": 0}))
+    assert load_profile(folder / "gpu.json").gflops == 2
+    with pytest.raises(UserError, match="disk_read_mib_s: '0' is not allowed"):
+        load_profile(folder / "gpu.json", PLAN_FIELDS)
+
+
 def test_json_has_the_whole_time_and_each_instruction_for_one_visit(capsys):
     assert main([*COST, "--json"]) == 0
     found = json.loads(capsys.readouterr().out)

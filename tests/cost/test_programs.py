@@ -165,7 +165,7 @@ def test_damaged_plans(tmp_path, text, message):
 
 def test_a_plan_that_was_cut_short_says_so(tmp_path):
     found = from_text(tmp_path, plan_text(MAKE).replace("0/0", "9/0"))
-    assert "announces 9 instructions and holds 2" in found.warnings[0]
+    assert "plan.txt:5: the plan ends with fewer instructions" in found.warnings[0]
 
 
 SAMPLE = plan_text(

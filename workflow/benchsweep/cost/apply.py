@@ -12,6 +12,7 @@ from benchsweep.config.sections import Cost
 from benchsweep.cost.pricers import KernelPricer, PlanPricer, Profiles, Row
 from benchsweep.cost.profile import MIB, Profile
 from benchsweep.cost.roofline import Price
+from benchsweep.cost.systemds.estimate import warnings_of
 from benchsweep.tables.info import SweepInfo
 from benchsweep.tables.model import Tables
 
@@ -73,7 +74,7 @@ def price_tables(tables: Tables, cost: Cost, profiles: Mapping[str, Path]) -> Ta
     if cost.profile is None:
         warnings += _calibration_warnings(series, tables.info)
     if isinstance(pricer, PlanPricer):
-        warnings += [text for plan in pricer.estimates.values() for text in plan.warnings]
+        warnings += warnings_of(pricer.estimates.values())
     info = replace(
         tables.info,
         warnings=list(dict.fromkeys(tables.info.warnings + warnings)),

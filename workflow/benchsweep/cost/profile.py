@@ -61,7 +61,12 @@ def load_profile(path: Path, required: tuple[str, ...] = ROOFLINE_FIELDS) -> Pro
     if not isinstance(document.data, dict):
         example = "{gflops: 7000, memory_bandwidth_mib_s: 850000}"
         raise document.error((), f"a profile is a mapping, such as {example}.")
-    given = {key: value for key, value in document.data.items() if key not in _REMARKS}
+    # A device that has no disk or heap may say so with 0 or null.
+    given = {
+        key: value
+        for key, value in document.data.items()
+        if key not in _REMARKS and (value or key in required)
+    }
     known = [field.name for field in fields(Profile)]
     for key, value in given.items():
         if key not in known:

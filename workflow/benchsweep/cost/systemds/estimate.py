@@ -1,7 +1,10 @@
 """What the model says of a plan."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
+
+from benchsweep import wording
 
 
 class Charge(NamedTuple):
@@ -53,8 +56,26 @@ class PlanEstimate:
     budget_bytes: float
     #: By the lower-case names of SystemDS's statistics: each opcode and function, and `total`.
     parts: dict[str, Charge]
-    warnings: list[str] = field(default_factory=list)
+    #: Each thing that the model had to assume, and the places where it did.
+    doubts: dict[str, list[str]]
 
     @property
     def total(self) -> Charge:
         return self.parts["total"]
+
+    @property
+    def warnings(self) -> list[str]:
+        return warnings_of([self])
+
+
+def warnings_of(estimates: Iterable[PlanEstimate]) -> list[str]:
+    """One sentence for each kind of doubt, however many plans and lines have it."""
+    places: dict[str, dict[str, None]] = {}
+    for estimate in estimates:
+        for doubt, found in estimate.doubts.items():
+            places.setdefault(doubt, {}).update(dict.fromkeys(found))
+    sentences = []
+    for doubt, (first, *others) in places.items():
+        more = f" and {wording.count(len(others), 'more line')}" if others else ""
+        sentences.append(f"{first}{more}: {doubt}")
+    return sentences

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from benchsweep import wording
 from benchsweep.cost.profile import Profile
 from benchsweep.cost.systemds.estimate import Charge, PlanEstimate, Step, total
 from benchsweep.cost.systemds.explain import Node, Plan, read_plan
@@ -27,6 +26,7 @@ _UNKNOWN_PASSES = (
     f"a loop's count is not known before the run, and is taken as {ASSUMED_PASSES}. "
     "Literal bounds are counted exactly."
 )
+_CUT_SHORT = "the plan ends with fewer instructions than it announces. Was it cut short?"
 _RECURSION = "a recursive call is not priced, so the estimate covers one level."
 _MISSING = (
     "an input counts as a scalar, so the estimate is too low. The model lost its size: "
@@ -68,19 +68,14 @@ class _Walk:
         parts = {name: total(charges) for name, charges in self._parts.items()}
         parts |= dict.fromkeys(BOOKKEEPING, Charge())
         parts["total"] = total([step.overall for step in self._steps])
-        heap = self._heap
-        return PlanEstimate(self._steps, heap.peak, heap.budget, parts, list(self._warnings()))
-
-    def _warnings(self) -> Iterator[str]:
         plan = self._plan
         if len(plan.instructions) < plan.announced:
-            yield (
-                f"{plan.path} announces {wording.count(plan.announced, 'instruction')} and holds "
-                f"{len(plan.instructions):,}. If it was cut short, so is the estimate."
-            )
-        for doubt, lines in self._doubts.items():
-            more = f" and {wording.count(len(lines) - 1, 'more line')}" if len(lines) > 1 else ""
-            yield f"{plan.path}:{min(lines)}{more}: {doubt}"
+            self._doubts[_CUT_SHORT].add(plan.instructions[-1].line)
+        doubts = {
+            doubt: [f"{plan.path}:{line}" for line in sorted(lines)]
+            for doubt, lines in self._doubts.items()
+        }
+        return PlanEstimate(self._steps, self._heap.peak, self._heap.budget, parts, doubts)
 
     @contextmanager
     def _at(self, node: Node) -> Iterator[None]:
