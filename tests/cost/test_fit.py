@@ -32,6 +32,11 @@ def test_a_numeric_candidate_gets_its_own_curve_when_it_is_named():
     assert seconds(known, {"n": 8, "version": 2}, among=["version"]) == pytest.approx(72, rel=0.01)
 
 
+def test_a_new_numeric_setting_follows_the_trend_of_the_others():
+    known = [({"threads": threads}, 8 / threads) for threads in (1, 2, 4)]
+    assert seconds(known, {"threads": 8}, among=["threads"]) == pytest.approx(1, rel=0.01)
+
+
 def test_it_says_what_each_figure_stands_on():
     known = measured(lambda n: n / 10, [10, 20, 40], method="a", depth=1)
     wanted = [{"n": n, "method": "a", "depth": 1} for n in (20, 30, 80, 5)]

@@ -76,11 +76,10 @@ class _Points:
         numbers = []
         for name in names:
             column = [point.get(name) for point in points]
-            if name not in among and all(map(_is_number_or_null, set(column))):
+            if is_numeric := all(map(_is_number_or_null, set(column))):
                 numbers.append(np.array(column, float))
-                self._labels.append(np.isnan(numbers[-1]).tolist())
-            else:
-                self._labels.append(column)
+            is_size = is_numeric and name not in among
+            self._labels.append([value is None for value in column] if is_size else column)
         self.count = len(points)
         self.logs = np.array([_logarithms(column) for column in numbers]).reshape(-1, self.count).T
         self.work = _work(points, cost, names)
@@ -119,14 +118,14 @@ class _Fit:
         return np.array([seconds.get(bytes(logs), np.nan) for logs in self._points.logs[rows]])
 
     def surrounds(self, rows: np.ndarray) -> np.ndarray:
-        return ~self._outside(rows).any(axis=1)
+        return self._outside(rows).sum(axis=1) == 0
 
     def supports(self, rows: np.ndarray) -> np.ndarray:
         """Without counted work, nothing tells the effect of a parameter that never varied."""
         if self._points.work.size:
             return np.ones(len(rows), bool)
         low, high = self._range
-        return ~self._outside(rows)[:, low == high].any(axis=1)
+        return self._outside(rows)[:, low == high].sum(axis=1) == 0
 
     def _outside(self, rows: np.ndarray) -> np.ndarray:
         sizes = np.column_stack([self._points.logs[rows], self._points.work[rows]])
