@@ -15,12 +15,8 @@ from benchsweep.store.records import Launch, MeasuredPoint
 from benchsweep.tables.normalise import normalise
 from benchsweep.tables.parse import parse_launches
 
-LINES = Format.model_validate(
-    {
-        "name": "pattern",
-        "result": r"(?P<part>[^|\n]+)\|(?P<metric>\w+)\|(?P<phase>\w+)\|(?P<value>\S+) (?P<unit>\S+)",
-    }
-)
+RESULT = r"(?P<part>[^|\n]+)\|(?P<metric>\w+)\|(?P<phase>\w+)\|(?P<value>\S+) (?P<unit>\S+)"
+LINES = Format(name="pattern", result=RESULT)
 PROFILE = {"gflops": 100, "cores": 2, "heap_mib": 4096, "memory_bandwidth_mib_s": 10000}
 PROFILE |= {"disk_read_mib_s": 500, "disk_write_mib_s": 500}
 
@@ -47,7 +43,11 @@ def build(folder, grid, seconds, launches=5, noise=0.0, memory=None, cost=None, 
             if time is None:
                 made.append(Launch("one", number, "failed", message="exit status 3"))
                 continue
-            took = {p: t * factor for p, t in time.items()} if isinstance(time, dict) else time * factor
+            took = (
+                {p: t * factor for p, t in time.items()}
+                if isinstance(time, dict)
+                else time * factor
+            )
             log = log_of(took, memory and memory(**params))
             made.append(Launch("one", number, "ok", stdout=log.encode()))
         points.append(MeasuredPoint(repr(values), params, "default", "again", made))

@@ -36,7 +36,7 @@ def choose(sweep: Sweep) -> dict[str, Figure]:
     else:
         figures["comparison"] = Figure(kind="bars", y=_comparable_quantity(sweep, rows))
     if "gflops" in rows.columns:
-        has_roofline = (rows["arithmetic_intensity"] > 0).any()
+        has_roofline = (rows["arithmetic_intensity"] * rows["gflops"] > 0).any()
         if has_roofline or (rows["predicted"] > 0).any():
             kind = "roofline" if has_roofline else "predicted"
             figures[kind] = Figure.model_validate({"kind": kind})

@@ -5,9 +5,9 @@ import numpy as np
 from benchsweep import wording
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.drawing.view import Drawing
 from benchsweep.figures.layout import text
 from benchsweep.figures.layout.sheet import MUTED, Sheet
-from benchsweep.figures.view import Drawing
 
 _MOST_LINES = 10
 _ROOM = 5.6

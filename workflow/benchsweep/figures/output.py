@@ -37,9 +37,10 @@ _STYLE = {
 @contextmanager
 def house_style() -> Iterator[None]:
     """Draw and save inside this. A user's matplotlibrc changes nothing."""
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_STYLE)
+    # `rcdefaults` would first read every style sheet, and asking for the backend imports pyplot.
+    stock = matplotlib.rcParamsDefault
+    settings = {key: stock[key] for key in stock if key != "backend"} | _STYLE
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
         # `borrow_glyphs` reports them, once.
         warnings.filterwarnings("ignore", message="Glyph .* missing from font")
         # A failed series is NaN, and a time of 0 has no ratio.

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from benchsweep.figures.data.request import Request
-from benchsweep.figures.view import Drawing
+from benchsweep.figures.drawing.view import Drawing
 
 
 class Kind(Protocol):

@@ -9,7 +9,7 @@ from benchsweep.errors import UserError
 from benchsweep.figures import defaults, notice, output, registry
 from benchsweep.figures.data.request import NothingUsable, Request
 from benchsweep.figures.data.sweep import Sweep
-from benchsweep.figures.view import Drawing
+from benchsweep.figures.drawing.view import Drawing
 
 
 def render(

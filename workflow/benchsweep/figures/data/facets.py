@@ -76,8 +76,8 @@ def _slice(
             break
         varying = [name for name in facets if rows.count([name]) > 1]
         name = max(varying, key=lambda name: (rows.is_flag(name), rows.count([name])))
-        support = np.bincount(rows[name], rows["usable"] + 1e-9)
-        rows = rows.take(rows[name] == np.flatnonzero(support == support.max())[-1])
+        support = np.bincount(rows.codes[name], rows["usable"] + 1e-9)
+        rows = rows.take(rows.codes[name] == np.flatnonzero(support == support.max())[-1])
         held.append(name)
     if held:
         request.notes.append(

@@ -1,7 +1,7 @@
 """A small table on NumPy, because importing pandas takes longer than drawing a figure."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,18 +14,21 @@ Values = tuple[Any, ...]
 
 @dataclass(frozen=True)
 class Frame:
-    """Columns of equal length. One that has `levels` holds positions in that sorted list."""
+    """Numeric `columns`, and labels, whose `codes` are positions in their sorted `levels`.
+
+    The two have names apart, so a parameter may be called `x` or `id` like a working column.
+    """
 
     columns: Mapping[str, np.ndarray]
-    levels: Mapping[str, list[Any]]
+    codes: Mapping[str, np.ndarray] = field(default_factory=dict)
+    levels: Mapping[str, list[Any]] = field(default_factory=dict)
 
     @classmethod
     def from_arrow(cls, table: pa.Table, labels: Iterable[str], numbers: Iterable[str]) -> "Frame":
-        columns = {name: floats(table[name]) for name in numbers}
-        levels = {}
+        codes, levels = {}, {}
         for name in labels:
-            columns[name], levels[name] = _encode(table[name])
-        return cls(columns, levels)
+            codes[name], levels[name] = _encode(table[name])
+        return cls({name: floats(table[name]) for name in numbers}, codes, levels)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -34,38 +37,42 @@ class Frame:
         return self.columns[name]
 
     def take(self, rows: np.ndarray) -> "Frame":
-        return Frame({name: column[rows] for name, column in self.columns.items()}, self.levels)
+        columns, codes = (
+            {name: array[rows] for name, array in arrays.items()}
+            for arrays in (self.columns, self.codes)
+        )
+        return Frame(columns, codes, self.levels)
 
     def assign(self, **columns: np.ndarray) -> "Frame":
-        return Frame({**self.columns, **columns}, self.levels)
+        return replace(self, columns={**self.columns, **columns})
+
+    def with_codes(self, name: str, codes: np.ndarray, levels: list[Any]) -> "Frame":
+        return Frame(self.columns, {**self.codes, name: codes}, {**self.levels, name: levels})
 
     def with_label(self, name: str, value: Any) -> "Frame":
-        """Every row gets `value`, which must be one of the column's levels."""
-        return self.assign(**{name: np.full(len(self), self.levels[name].index(value))})
+        """Every row gets `value`, which must be one of the label's levels."""
+        levels = self.levels[name]
+        return self.with_codes(name, np.full(len(self), levels.index(value)), levels)
 
     def with_levels(self, name: str, levels: list[Any]) -> "Frame":
         """The same values under another order, or among more levels."""
         moved = np.array([levels.index(value) for value in self.levels[name]], dtype=np.int64)
-        return Frame({**self.columns, name: moved[self[name]]}, {**self.levels, name: levels})
-
-    def borrow(self, other: "Frame", name: str, by: Sequence[str]) -> "Frame":
-        """Adds the parameter `name` from the rows of `other` that agree on `by`."""
-        columns = {**self.columns, name: other[name][self.match(other, by)]}
-        return Frame(columns, {**self.levels, name: other.levels[name]})
+        return self.with_codes(name, moved[self.codes[name]], levels)
 
     def append(self, *others: "Frame") -> "Frame":
         """`others` must come from this frame, so that their levels are the same."""
         frames = (self, *others)
-        joined = {name: np.concatenate([each[name] for each in frames]) for name in self.columns}
-        return Frame(joined, self.levels)
+        columns = {name: np.concatenate([each[name] for each in frames]) for name in self.columns}
+        codes = {name: np.concatenate([each.codes[name] for each in frames]) for name in self.codes}
+        return Frame(columns, codes, self.levels)
 
     def values(self, name: str) -> list[Any]:
         levels = self.levels[name]
-        return [levels[code] for code in self[name].tolist()]
+        return [levels[code] for code in self.codes[name].tolist()]
 
     def numeric(self, name: str) -> np.ndarray:
         """A parameter's numbers, with NaN for null."""
-        return np.array(self.levels[name], dtype=float)[self[name]]
+        return np.array(self.levels[name], dtype=float)[self.codes[name]]
 
     def is_numeric(self, name: str) -> bool:
         kinds = {type(value) for value in self.levels[name] if value is not None}
@@ -75,11 +82,13 @@ class Frame:
         return any(isinstance(value, bool) for value in self.levels[name])
 
     def has(self, name: str, *wanted: Any) -> np.ndarray:
-        return np.array([value in wanted for value in self.levels[name]], dtype=bool)[self[name]]
+        return np.array([value in wanted for value in self.levels[name]], dtype=bool)[
+            self.codes[name]
+        ]
 
     def ids(self, names: Sequence[str]) -> np.ndarray:
         """For each row, the position of its values of `names` in `keys(names)`."""
-        return dense_ids([self[name] for name in names], len(self))
+        return dense_ids([self.codes[name] for name in names], len(self))
 
     def count(self, names: Sequence[str]) -> int:
         return int(self.ids(names).max(initial=-1)) + 1
@@ -88,7 +97,7 @@ class Frame:
         """The distinct combinations of `names`, in order."""
         first = np.unique(self.ids(names), return_index=True)[1]
         columns = [
-            [self.levels[name][code] for code in self[name][first].tolist()] for name in names
+            [self.levels[name][code] for code in self.codes[name][first].tolist()] for name in names
         ]
         return list(zip(*columns, strict=True)) if names else [()] * len(first)
 
@@ -115,7 +124,7 @@ class Frame:
         for name in names:
             own = {value: code for code, value in enumerate(self.levels[name])}
             moved = np.array([own.get(value, len(own)) for value in other.levels[name]], np.int64)
-            both.append(np.concatenate([self[name], moved[other[name]]]))
+            both.append(np.concatenate([self.codes[name], moved[other.codes[name]]]))
         ids = dense_ids(both, len(self) + len(other))
         found = np.full(len(ids), -1)
         found[ids[len(self) :]] = np.arange(len(other))

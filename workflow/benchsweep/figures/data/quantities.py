@@ -53,7 +53,8 @@ def find(sweep: Sweep, name: str | None, key: Key) -> Quantity:
         return Quantity(name, *_PRICED[name], "time", lower_is_better=name == "predicted")
     if name in _RATIOS:
         unit = "%" if name == "efficiency" else "×"
-        return Quantity(name, name, unit, compared, name in ("slowdown", "ratio"))
+        title = "ratio to the best" if name == "ratio" else name
+        return Quantity(name, title, unit, compared, name in ("slowdown", "ratio"))
     hint = "It is a parameter" if name in sweep.parameters else "It is not a metric"
     raise UserError(f"'{name}' cannot be plotted here. {hint}. {suggest(name, names(sweep))}", key)
 

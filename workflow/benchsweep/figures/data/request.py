@@ -135,6 +135,8 @@ class Request:
         """
         rows = self.sweep.series
         rows = rows.take(rows.has("metric", quantity.metric))
+        if not len(rows):
+            raise NothingUsable(self.sweep.summary)
         if measured_parts and self.spec.part is None:
             rows = rows.take(rows["id"] < len(self.sweep.summary))
             if len(parts := rows.take(~rows.has("part", "total"))):

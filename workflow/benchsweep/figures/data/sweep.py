@@ -97,7 +97,7 @@ class Sweep:
         launch = np.unique(rows["launch"], return_inverse=True)[1]
         return rows.assign(
             id=series.astype(np.int64),
-            launch=dense_ids([rows["sitting"], launch], len(rows)),
+            launch=dense_ids([rows.codes["sitting"], launch], len(rows)),
             steady=rows.has("phase", "steady"),
         )
 
@@ -109,10 +109,10 @@ class Sweep:
     @cached_property
     def _launches(self) -> Frame:
         steady = self.iterations.take(self.iterations["steady"])
-        ids = steady.ids(["id", "launch"])
+        ids = dense_ids([steady["id"], steady["launch"]], len(steady))
         first = np.unique(ids, return_index=True)[1]
         columns = {name: steady[name][first] for name in ("id", "launch")}
-        return Frame({**columns, "value": medians(ids, steady["value"], len(first))}, {})
+        return Frame({**columns, "value": medians(ids, steady["value"], len(first))})
 
     def label(self, candidate: Values) -> str:
         return candidate_label(dict(zip(self.among, candidate, strict=True)))

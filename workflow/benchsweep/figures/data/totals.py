@@ -24,7 +24,7 @@ def add_up(
     has_total = summary.match(summary.take(is_total), point) >= 0
     parts = summary.take(summary.has("unit", "s") & ~has_total)
     if not len(parts):
-        return Totals(parts, Frame(dict.fromkeys(("id", "launch", "value"), parts["id"]), {}))
+        return Totals(parts, Frame(dict.fromkeys(("id", "launch", "value"), parts["id"])))
     owner = parts.ids(point)
 
     def summed(values: np.ndarray) -> np.ndarray:
@@ -60,7 +60,7 @@ def _sum_launches(
     ids = dense_ids([total, launches["launch"]], len(launches))
     first = np.unique(ids, return_index=True)[1]
     columns = {"id": first_id + total[first], "launch": launches["launch"][first]}
-    sums = Frame({**columns, "value": np.bincount(ids, launches["value"])}, {})
+    sums = Frame({**columns, "value": np.bincount(ids, launches["value"])})
     return sums.take(np.bincount(ids) == needed[total[first]])
 
 
@@ -95,4 +95,8 @@ def spread_failures(summary: Frame, parameters: Sequence[str], per: Sequence[str
 def _copy(rows: Frame, models: Frame, names: Sequence[str]) -> Frame:
     """Each of `rows` with each model's values of `names`."""
     repeated = rows.take(np.repeat(np.arange(len(rows)), len(models)))
-    return repeated.assign(**{name: np.tile(models[name], len(rows)) for name in names})
+    for name in names:
+        repeated = repeated.with_codes(
+            name, np.tile(models.codes[name], len(rows)), rows.levels[name]
+        )
+    return repeated

@@ -6,17 +6,17 @@ import numpy as np
 from matplotlib.transforms import offset_copy
 
 from benchsweep import wording
-from benchsweep.figures import marks
 from benchsweep.figures.data import quantities
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.drawing import marks
+from benchsweep.figures.drawing.slots import Slots, arrange
+from benchsweep.figures.drawing.view import Drawing, View, with_ends
 from benchsweep.figures.layout import text
 from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import INK
-from benchsweep.figures.slots import Slots, arrange
-from benchsweep.figures.view import Drawing, View, with_ends
 
 KEYS = ("x", "y", "color", "log", "best", "tuned")
 _MOST_BARS = 400
@@ -54,7 +54,7 @@ def draw(request: Request) -> Drawing:
         extras.insert(0, Entry(baseline, INK, dashes="--"))
     key = coloring.legend(view.rows, patch=not as_dots, marker=as_dots)
     legends = [Legend(extras)] if slots.names_its_colors else [key, Legend(extras)]
-    title = f"{quantity.title} by {text.listing(x)}" if x else quantity.title
+    title = text.by(quantity.title, x)
     for panel, part in slots.lay_out(title, values, legends):
         _draw_panel(panel, part, slots, as_dots)
         if is_labelled:
@@ -90,8 +90,12 @@ def _draw_panel(panel: Panel, rows: Frame, slots: Slots, as_dots: bool) -> None:
         hatch = "" if slots.names_its_colors else style.hatch
         marks.boxes(axes, *corners, facecolor=style.color, hatch=hatch)
     if not as_dots:
-        ends = (*slots.xy(rows["slot"], rows["low"]), *slots.xy(rows["slot"], rows["high"]))
+        slot, (_, _, high) = rows["slot"], np.split(with_ends(rows), 3)
+        ends = (*slots.xy(slot, rows["low"]), *slots.xy(slot, high))
         marks.strokes(axes, *ends, color=INK, linewidth=min(0.9, slots.inches(panel) * 14))
+        cut = high < rows["high"]
+        arrow = {"marker": ">" if slots.sideways else "^", "markersize": 2.6, "linestyle": ""}
+        marks.line(axes, *slots.xy(slot[cut], high[cut]), color=INK, **arrow)
     _draw_baseline(panel, rows.take(np.isfinite(rows["baseline"])), slots)
 
 

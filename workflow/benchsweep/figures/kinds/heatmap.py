@@ -5,16 +5,16 @@ from matplotlib import colormaps
 from matplotlib.colors import to_rgba
 
 from benchsweep import wording
-from benchsweep.figures import marks
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.drawing import marks
+from benchsweep.figures.drawing.maps import Map
+from benchsweep.figures.drawing.view import Drawing, View, default_plane
 from benchsweep.figures.layout import scales, text
 from benchsweep.figures.layout.axis import value_axes
 from benchsweep.figures.layout.legend import ColorBar, Entry, Legend
 from benchsweep.figures.layout.page import Panel
-from benchsweep.figures.maps import Map
-from benchsweep.figures.view import Drawing, View, default_plane
 
 KEYS = ("x", "y", "z", "log", "best", "tuned")
 _BEST = "#d7263d"
@@ -37,7 +37,7 @@ def draw(request: Request) -> Drawing:
     extras = [Entry("best", _BEST, "s", hollow=True), *marks.failure_entries(view.rows)]
     legends = [ColorBar(value_axes([scale], shown.title)[0], colors), Legend(extras)]
     grid = Map(view, x, y)
-    title = f"{quantity.title} by {text.listing([*x, *y])}" if x else quantity.title
+    title = text.by(quantity.title, [*x, *y])
     placed = grid.lay_out(
         title, legends, (0.42, 0.27) if grid.cells <= _MOST_LABELS else (0.17, 0.16)
     )

@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchsweep.figures import marks
-from benchsweep.figures.coloring import Coloring
 from benchsweep.figures.data import facets, quantities
 from benchsweep.figures.data.frame import Frame, pick
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.drawing import marks
+from benchsweep.figures.drawing.coloring import Coloring
+from benchsweep.figures.drawing.view import Drawing, View, default_color, with_ends
 from benchsweep.figures.layout import scales, text
 from benchsweep.figures.layout.axis import Axis, NumberAxis
 from benchsweep.figures.layout.categories import CategoryAxis, category_axes
 from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel, PanelSize
 from benchsweep.figures.layout.sheet import FAINT, MUTED
-from benchsweep.figures.view import Drawing, View, default_color, with_ends
 
 KEYS = ("x", "y", "color", "log", "best", "tuned", "against")
 _MOST_COLORS = 18
@@ -46,13 +46,18 @@ def draw(request: Request) -> Drawing:
         extras.insert(0, Entry(f"{others:,} others", FAINT, dashes="-"))
         request.notes.append(f"The best {_HIGHLIGHTED} are in colour; `color` colours them all.")
     extras += marks.failure_entries(view.rows)
-    legends = [coloring.legend(named, line=True), Legend(extras)]
-    title = f"{name} by {text.listing(x)}" if x else name
+    # A line through the best candidates has none's colour, so its markers name them.
+    is_envelope = bool(sweep.among) and set(sweep.among) <= set(request.spec.best)
+    winners = Coloring(sweep, sweep.among if is_envelope else [])
+    legends = [coloring.legend(named, line=True), winners.legend(named), Legend(extras)]
+    title = text.by(name, x)
     placed = view.lay_out(title, x_axes, y_axes, PanelSize(aspect=0.72), legends)
     for (panel, part), axis in zip(placed, x_axes, strict=True):
         along = axis.place(part) if isinstance(axis, CategoryAxis) else part.numeric(x[0])
         part = part.assign(x=along, named=part.match(named, coloring.names) >= 0)
         _draw_panel(panel, part.take(np.argsort(along, kind="stable")), coloring)
+        for style, own in winners.groups(part) if is_envelope else []:
+            marks.dots(panel.axes, own["x"], own["value"], style, marks.dot_size(len(part)) * 1.3)
     return view.drawing(f"Bands are {intervals}." if intervals else "")
 
 

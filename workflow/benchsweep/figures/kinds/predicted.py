@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from benchsweep.figures import marks
-from benchsweep.figures.clouds import Cloud
 from benchsweep.figures.data import quantities
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.drawing import marks
+from benchsweep.figures.drawing.clouds import Cloud
+from benchsweep.figures.drawing.view import Drawing
 from benchsweep.figures.layout import scales, text
 from benchsweep.figures.layout.axis import value_axes
 from benchsweep.figures.layout.legend import Entry
 from benchsweep.figures.layout.page import PanelSize
 from benchsweep.figures.layout.sheet import INK, MUTED
-from benchsweep.figures.view import Drawing
 
 KEYS = ("color", "log", "best", "tuned")
 

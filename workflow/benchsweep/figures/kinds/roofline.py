@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchsweep import wording
-from benchsweep.figures import marks
-from benchsweep.figures.clouds import Cloud
 from benchsweep.figures.data import quantities
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.drawing import marks
+from benchsweep.figures.drawing.clouds import Cloud
+from benchsweep.figures.drawing.view import Drawing
 from benchsweep.figures.layout import scales, text
 from benchsweep.figures.layout.axis import NumberAxis
 from benchsweep.figures.layout.page import Panel, PanelSize
 from benchsweep.figures.layout.sheet import INK, MUTED
-from benchsweep.figures.view import Drawing
 
 KEYS = ("color", "best", "tuned")
 

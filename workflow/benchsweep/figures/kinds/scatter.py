@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from benchsweep.figures import marks
-from benchsweep.figures.clouds import Cloud
 from benchsweep.figures.data import quantities
 from benchsweep.figures.data.frame import Frame, pick
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.drawing import marks
+from benchsweep.figures.drawing.clouds import Cloud
+from benchsweep.figures.drawing.view import Drawing
 from benchsweep.figures.layout.page import PanelSize
-from benchsweep.figures.view import Drawing
 
 KEYS = ("x", "y", "color", "log", "best", "tuned")
 

@@ -10,16 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.patches import Polygon
 
-from benchsweep.figures import marks
-from benchsweep.figures.coloring import Coloring
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.drawing import marks
+from benchsweep.figures.drawing.coloring import Coloring
+from benchsweep.figures.drawing.view import Drawing, View, default_color, default_plane
 from benchsweep.figures.layout import scales, text
 from benchsweep.figures.layout.axis import Axis, NumberAxis
 from benchsweep.figures.layout.legend import Legend
 from benchsweep.figures.layout.page import Panel, PanelSize
 from benchsweep.figures.layout.sheet import FAINT, MUTED
-from benchsweep.figures.view import Drawing, View, default_color, default_plane
 
 KEYS = ("x", "y", "z", "color", "log", "best", "tuned")
 # Where a step along x, y and z leads on the page, in a unit square whose near corner is _NEAR.

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from benchsweep.figures import marks
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.drawing import marks
+from benchsweep.figures.drawing.slots import Slots, arrange
+from benchsweep.figures.drawing.view import Drawing, View
 from benchsweep.figures.layout import text
 from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import INK
-from benchsweep.figures.slots import Slots, arrange
-from benchsweep.figures.view import Drawing, View
 
 KEYS = ("x", "y", "color", "log", "best", "tuned")
 
@@ -29,7 +29,7 @@ def draw(request: Request) -> Drawing:
     axes = view.value_axes(quantity, values, log_from=10, least_share=0.75, padding=(0.1, 0.06))
     extras = Legend([Entry("median", INK, dashes="-"), *marks.failure_entries(view.rows)])
     legends = [extras] if slots.names_its_colors else [coloring.legend(view.rows), extras]
-    title = f"{quantity.title} of each {noun}" + (f" by {text.listing(x)}" if x else "")
+    title = text.by(f"{quantity.title} of each {noun}", x)
     for panel, part in slots.lay_out(title, axes, legends):
         _draw_panel(panel, part, seen, slots)
     if noun == "series":
@@ -42,7 +42,7 @@ def _observations(request: Request, rows: Frame) -> tuple[Frame, str]:
     """Launches. Where no series has two, the next best evidence."""
     sweep, ids = request.sweep, rows["id"][rows["usable"]]
     launches = sweep.launches.take(np.isin(sweep.launches["id"], ids))
-    if launches.count(["id"]) < len(launches):
+    if len(np.unique(launches["id"])) < len(launches):
         return launches, "launch"
     steady = sweep.iterations.take(
         sweep.iterations["steady"] & np.isin(sweep.iterations["id"], ids)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from benchsweep.figures import marks
-from benchsweep.figures.coloring import Coloring
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data.frame import Frame, dense_ids
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.drawing import marks
+from benchsweep.figures.drawing.coloring import Coloring
+from benchsweep.figures.drawing.view import Drawing, View, default_color
 from benchsweep.figures.layout import scales
 from benchsweep.figures.layout.axis import NumberAxis
 from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel, PanelSize
-from benchsweep.figures.view import Drawing, View, default_color
 
 KEYS = ("y", "color", "log", "best", "tuned")
 _SHADE = "#eef0f3"
@@ -42,7 +42,9 @@ def draw(request: Request) -> Drawing:
         extras.insert(0, Entry("warm-up", marker="o", hollow=True))
     legends = [coloring.legend(view.rows, line=True), Legend(extras)]
     title = f"{quantity.title} of each iteration"
-    for panel, part in view.lay_out(title, x_axes, y_axes, PanelSize(aspect=0.62), legends):
+    for panel, part in view.lay_out(
+        title, x_axes, y_axes, PanelSize(narrowest=2.6, aspect=0.62), legends
+    ):
         _draw_panel(panel, part, own(part), coloring)
     return view.drawing(
         "A line is one launch, and its first steady iteration is number 1.",
@@ -52,10 +54,10 @@ def draw(request: Request) -> Drawing:
 
 def _in_order(seen: Frame) -> Frame:
     """Adds `run`, which tells launches apart, and `step`, which lines up the ends of warm-ups."""
-    run = seen.ids(["id", "launch"])
+    run = dense_ids([seen["id"], seen["launch"]], len(seen))
     seen = seen.assign(run=run).take(np.argsort(run, kind="stable"))
     position = np.arange(len(seen), dtype=float)
-    first_steady = np.zeros(seen.count(["run"]))
+    first_steady = np.zeros(run.max(initial=-1) + 1)
     np.maximum.at(first_steady, seen["run"], position + 1)
     np.minimum.at(first_steady, seen["run"][seen["steady"]], position[seen["steady"]])
     return seen.assign(step=position - first_steady[seen["run"]] + 1)
@@ -67,10 +69,10 @@ def _draw_panel(panel: Panel, rows: Frame, seen: Frame, coloring: Coloring) -> N
         (left, _), (low, high) = axes.get_xlim(), axes.get_ylim()
         marks.boxes(axes, [left], [low], [0.5], [high], facecolor=_SHADE, alpha=0.7, zorder=0)
     is_sparse = len(seen) and panel.box.width / (np.ptp(seen["step"]) + 1) > 0.05
-    size = min(3.4, marks.dot_size(len(seen)))
+    size = min(3.6, marks.dot_size(3 * len(seen)))
     for style, group in coloring.groups(rows):
         own = seen.take(np.isin(seen["id"], group["id"][group["usable"]]))
-        runs = own.count(["run"])
+        runs = len(np.unique(own["run"]))
         look = {"color": style.color, "linestyle": style.dashes, "linewidth": 0.7}
         shade = 1 if runs == 1 else 0.6 if runs <= 10 else 0.35
         marks.polylines(axes, own["run"], own["step"], own["value"], alpha=shade, **look)

@@ -6,18 +6,18 @@ import numpy as np
 from matplotlib.colors import to_rgb
 
 from benchsweep.config.expressions import Expression
-from benchsweep.figures import marks
-from benchsweep.figures.coloring import Coloring
 from benchsweep.figures.data import facets
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import NothingUsable, Request
+from benchsweep.figures.drawing import marks
+from benchsweep.figures.drawing.coloring import Coloring
+from benchsweep.figures.drawing.maps import Map
+from benchsweep.figures.drawing.view import Drawing, View
 from benchsweep.figures.layout import text
 from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import FAINT
-from benchsweep.figures.maps import Map
 from benchsweep.figures.palette import COLORS
-from benchsweep.figures.view import Drawing, View
 
 KEYS = ("x", "y")
 _MOST_NAMES = 150
@@ -63,7 +63,9 @@ def draw(request: Request) -> Drawing:
         for name, (sign, meaning, hatch) in _DOUBTS.items()
         if (view.rows["doubt"] == name).any()
     ]
-    doubts += [Entry("no usable result", marker="x")] * (len(won) < len(view.rows))
+    failures = {"no result": len(won) < len(view.rows)}
+    failures["a rival has no result (in the corner)"] = bool(won["rival_failed"].any())
+    doubts += [Entry(meaning, marker="x") for meaning, occurs in failures.items() if occurs]
     legends = [coloring.legend(won, patch=True), Legend(doubts)]
     has_leads = False
     for panel, part in grid.lay_out(f"the best {text.listing(sweep.among)}", legends, cell):
@@ -99,13 +101,16 @@ def _winners(request: Request) -> Frame:
                 f"winners has a cell for each problem, and {name} is no part of a problem. "
                 f"Choose from: {', '.join(known)}",
             )
-        rows = rows.borrow(sweep.summary, name, by=sweep.per)
+        codes = sweep.summary.codes[name][rows.match(sweep.summary, sweep.per)]
+        rows = rows.with_codes(name, codes, sweep.summary.levels[name])
     rows = request.select(rows)
     doubt = rows.map(["verdict"], lambda key: key[0] if key[0] in _DOUBTS else "")
     doubt = np.where(
         rows.has("verdict", "untested") & ~rows.has("tied_with", "", None), "near", doubt
     )
     rows = rows.assign(usable=~rows.has("verdict", "none"), doubt=doubt)
+    excluded = sweep.ranking.take(sweep.ranking.has("standing", "excluded"))
+    rows = rows.assign(rival_failed=rows["usable"] & (rows.match(excluded, known) >= 0))
     if not rows["usable"].any():
         raise NothingUsable(request.select(sweep.series))
     return rows
@@ -137,8 +142,13 @@ def _tint(color: str, doubt: str) -> np.ndarray:
     return 1 - (1 - np.array(to_rgb(color))) * (_PALE if doubt else 1)
 
 
+def _upwards(panel: Panel) -> int:
+    return -1 if panel.axes.yaxis_inverted() else 1
+
+
 def _fill(panel: Panel, rows: Frame, grid: Map, coloring: Coloring, is_fine: bool) -> None:
-    axes, least = panel.axes, min(grid.cell(panel))
+    axes, (width, height) = panel.axes, grid.cell(panel)
+    least = min(width, height)
     lost, rows = rows.take(~rows["usable"]), rows.take(rows["usable"])
     marks.cells(axes, lost["column"], lost["row"], least > 0.07, marks.EMPTY_CELL)
     marks.crosses(axes, lost["column"], lost["row"], markersize=min(4.6, max(2, 45 * least)))
@@ -147,6 +157,10 @@ def _fill(panel: Panel, rows: Frame, grid: Map, coloring: Coloring, is_fine: boo
             won, fill = own.take(own["doubt"] == doubt), _tint(style.color, doubt)
             hatch = _DOUBTS[doubt].hatch if doubt and is_fine else ""
             marks.cells(axes, won["column"], won["row"], least > 0.07, fill, hatch=hatch)
+            short = won.take(won["rival_failed"])
+            x = short["column"] + 0.5 - min(0.5, 0.06 / width)
+            y = short["row"] + (0.5 - min(0.5, 0.06 / height)) * _upwards(panel)
+            marks.crosses(axes, x, y, marks.ink_on(fill), markersize=min(3, 30 * least), mew=0.7)
 
 
 def _annotate(panel: Panel, rows: Frame, grid: Map, coloring: Coloring, widest: float) -> bool:
@@ -156,8 +170,7 @@ def _annotate(panel: Panel, rows: Frame, grid: Map, coloring: Coloring, widest: 
     # Beyond the palette's colours, a marker must have the room.
     has_lead = grid.cells <= _MOST_LEADS and width >= 0.36 and height >= 0.13
     has_lead &= has_two_lines or len(coloring.sweep.styles) <= len(COLORS)
-    upwards = np.sign(np.diff(axes.get_ylim())[0])
-    rise = 0.2 * upwards if has_lead and has_two_lines else 0
+    rise = 0.2 * _upwards(panel) if has_lead and has_two_lines else 0
     size = min(4.5, 30 * min(width, height))
     for key, own in groups:
         style = coloring.style(key)

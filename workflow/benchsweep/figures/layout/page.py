@@ -70,7 +70,7 @@ class _Grid:
             self.fits = room >= min(page.size.narrowest, page.size.widest)
             self.width = min(page.size.widest, max(room, 1.0))
         self.below = max(axis.thickness("x", self.width) for axis in page.x)
-        self.titles = _title_lines(page.panel_titles, self.width + 0.1)
+        self.titles = _title_lines(page.panel_titles, self.width + 0.02)
         lines = max(map(len, self.titles))
         self.above = max(
             lines * text.LINE + 0.04 * bool(lines), page.y[0].overhang("y", self.height)

@@ -69,6 +69,11 @@ def listing(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def by(subject: str, names: Sequence[str]) -> str:
+    """`time by size and threads`, for a title."""
+    return f"{subject} by {listing(names) if len(names) <= 3 else 'problem'}" if names else subject
+
+
 def elide(text: str, room: float, size: float = SIZE) -> str:
     """Cuts the middle, since names tend to differ at their ends."""
     if width(text, size) <= room:

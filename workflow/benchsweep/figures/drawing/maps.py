@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.drawing.view import View
 from benchsweep.figures.layout.categories import category_axes
 from benchsweep.figures.layout.legend import Legend
 from benchsweep.figures.layout.page import Panel, PanelSize
-from benchsweep.figures.view import View
 
 _MOST_ROWS = 62
 

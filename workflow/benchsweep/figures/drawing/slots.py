@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from benchsweep.figures.coloring import Coloring
 from benchsweep.figures.data import facets
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.drawing.coloring import Coloring
+from benchsweep.figures.drawing.view import View, default_color
 from benchsweep.figures.layout.axis import Axis
 from benchsweep.figures.layout.categories import CategoryAxis, category_axes
 from benchsweep.figures.layout.legend import Legend
 from benchsweep.figures.layout.page import Panel, PanelSize
-from benchsweep.figures.view import View, default_color
 
 GROUP_WIDTH = 0.8
 _MOST_ROWS = 80

@@ -1,12 +1,12 @@
 """A dot for each series, placed by two quantities: what scatter, roofline and predicted share."""
 
-from benchsweep.figures import marks
-from benchsweep.figures.coloring import Coloring
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
+from benchsweep.figures.drawing import marks
+from benchsweep.figures.drawing.coloring import Coloring
+from benchsweep.figures.drawing.view import View, default_color
 from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel
-from benchsweep.figures.view import View, default_color
 
 
 class Cloud:

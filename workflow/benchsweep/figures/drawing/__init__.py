@@ -1,0 +1,1 @@
+"""What the kinds share: panels, colours, marks, and arrangements of cells, slots and dots."""
