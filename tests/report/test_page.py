@@ -59,7 +59,7 @@ def ordinary(tmp_path_factory):
         *contest({"naive": 3e-6}, size=1024),
         series(method="tiled", size=1024, status="failed", message="killed by SIGSEGV"),
         sittings=[SITTING],
-        warnings=["The machine was busy."],
+        warnings=["Raise `warmup`."],
         commands={"s7": "./bench tiled 1024"},
     )
     reject = {"file": "run.log", "line": 7, "text": "took 1.2.3", "reason": "not a number"}
@@ -144,7 +144,7 @@ def test_trouble_figures_and_provenance_are_in_view(visit, ordinary):
     page = visit(ordinary)
     text = page.locator("body").inner_text()
     for expected in (
-        *("The machine was busy.", "Crowded.", "killed by SIGSEGV", "./bench tiled 1024"),
+        *("Raise warmup.", "Crowded.", "killed by SIGSEGV", "./bench tiled 1024"),
         *("run.log, line 7: not a number", "took 1.2.3", "A map."),
         *("node7", "Xeon 6148", "2025-03-01 09:30 UTC", "0123abc", "numpy 2.3.1"),
     ):

@@ -76,7 +76,8 @@ def _without_control_characters(value: object) -> object:
 
 def _with_code(sentence: str) -> Markup:
     """Warnings put config keys and commands between backticks."""
-    return Markup(re.sub(r"`([\w .:=-]+)`", r"<code>\1</code>", escape(printable(sentence))))
+    escaped = str(escape(printable(sentence)))
+    return Markup(re.sub(r"`([\w .:=-]+)`", r"<code>\1</code>", escaped))
 
 
 def _section(sweep: Sweep, answer: Answer, share: float) -> dict[str, Any]:
