@@ -33,6 +33,10 @@ class Coded:
 
     @classmethod
     def of_numbers(cls, numbers: NDArray[Any]) -> Self:
+        is_small = len(numbers) and numbers.min() >= 0 and numbers.max() < len(numbers)
+        if is_small and numbers.dtype.kind == "i":
+            # They can be their own codes, which needs no sort.
+            return cls(numbers, list(range(numbers.max() + 1))).used()
         values, codes = np.unique(numbers, return_inverse=True)
         return cls(codes.astype(_narrowest(len(values))), values.tolist())
 
@@ -118,6 +122,11 @@ class Ragged:
     def of(cls, lists: Sequence[Sequence[float]]) -> Self:
         counts = np.fromiter(map(len, lists), np.int64, len(lists))
         return cls(np.fromiter(chain.from_iterable(lists), np.float64, counts.sum()), counts)
+
+    @classmethod
+    def singles(cls, values: Floats, present: Mask) -> Self:
+        """One value in each row that is `present`, and none in the others."""
+        return cls(values[present], present.astype(np.int64))
 
     @classmethod
     def empty(cls, size: int) -> Self:

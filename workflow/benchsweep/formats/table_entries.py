@@ -52,8 +52,8 @@ def table_entries(log: Log, results: Results) -> Block | None:
     return Block.build(
         size,
         params,
-        steady=Ragged(numbers[steady], steady.astype(np.int64)),
-        warmup=Ragged(numbers[warmup], warmup.astype(np.int64)),
+        steady=Ragged.singles(numbers, steady),
+        warmup=Ragged.singles(numbers, warmup),
         part=part,
         metric=metric,
         unit=unit,

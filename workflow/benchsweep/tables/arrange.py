@@ -47,45 +47,50 @@ def arrange(
     records: Records, reading: Reading | None, machine: str, names: Sequence[str], silent: Mask
 ) -> Arranged:
     """`silent` marks the entries that stand for a point that gave no series."""
-    entries, size = records.entries, len(records.entries)
     source = records.logs.source[records.log]
+    labels = {"part": records.entries.part, "metric": records.entries.metric}
     params = gather(records, names)
-    as_read = group([source, *params.values(), entries.part, entries.metric], size)[1]
+    opens_series = np.zeros(len(source), bool)
+    opens_series[group([source, *params.values(), *labels.values()], len(source))[1]] = True
 
-    editor = Editor(
-        params, {"part": entries.part, "metric": entries.metric}, records.remarks, silent
-    )
+    editor = Editor(params, labels, records.remarks, silent)
     own_machine = records.sources.machine.take(source)
     if None not in own_machine.values:
-        editor.labels["machine"] = own_machine
+        labels["machine"] = own_machine
     if reading:
         editor.edit(reading)
-    if "machine" not in editor.labels:
-        editor.labels["machine"] = label_machines(own_machine, machine, params, records.remarks)
-    kept = editor.kept(reading.where if reading else None)
-    entries = replace(
-        entries, params={}, part=editor.labels["part"], metric=editor.labels["metric"]
-    )
+    # Last, since the label's template may use a tag or a derived parameter.
+    if "machine" not in labels:
+        labels["machine"] = label_machines(own_machine, machine, params, records.remarks)
+    kept = np.flatnonzero(editor.kept(reading.where if reading else None))
+    rows = _sort(records, params, labels, kept, opens_series)
 
+    asked = bool(reading and (reading.rename or editor.replaced))
+    if records.earlier and not rows.pooled.any():
+        rows.launch = rows.records.entries.launch
+    # Finished tables meet unasked only through `{launch}`, whose purpose that is.
+    elif asked or not records.earlier:
+        _mind_pooling(rows, asked)
+    return rows
+
+
+def _sort(
+    records: Records, params: Columns, labels: Columns, kept: Ints, opens_series: Mask
+) -> Arranged:
+    """`opens_series` marks one entry of each series as it was before any edit."""
+    entries = replace(records.entries, params={}, part=labels["part"], metric=labels["metric"])
     params = {name: stored(column.take(kept)) for name, column in params.items()}
-    labels = {name: column.take(kept).sorted() for name, column in editor.labels.items()}
-    log, size = records.log[kept], int(kept.sum())
-    point = group([*params.values(), labels["machine"]], size)[0]
-    series = group([point, labels["part"], labels["metric"]], size)[0]
-    launch = _launch_numbers(point, log, entries.launch[kept])
-    run = group([series, launch], size)[0]
+    labels = {name: column.take(kept).sorted() for name, column in labels.items()}
+    point = group([*params.values(), labels["machine"]], len(kept))[0]
+    series = group([point, labels["part"], labels["metric"]], len(kept))[0]
+    launch = _launch_numbers(point, records.log[kept], entries.launch[kept])
+    run = group([series, launch], len(kept))[0]
 
     order = np.argsort(run, kind="stable")
-    chosen = np.flatnonzero(kept)[order]
-    origins = np.zeros(len(kept), bool)
-    origins[as_read] = True
-    arranged = Arranged(
-        replace(
-            records,
-            entries=entries.take(chosen),
-            log=log[order],
-            earlier={name: column.take(chosen) for name, column in records.earlier.items()},
-        ),
+    chosen = kept[order]
+    earlier = {name: column.take(chosen) for name, column in records.earlier.items()}
+    return Arranged(
+        replace(records, entries=entries.take(chosen), log=records.log[chosen], earlier=earlier),
         {name: column.take(order) for name, column in params.items()},
         labels["machine"].take(order),
         series[order],
@@ -93,15 +98,8 @@ def arrange(
         launch[order],
         _starts(series[order]),
         _starts(run[order]),
-        np.bincount(series, origins[kept]) > 1,
+        pooled=np.bincount(series, opens_series[kept]) > 1,
     )
-    asked = bool(reading and (reading.rename or editor.replaced))
-    if records.earlier and not arranged.pooled.any():
-        arranged.launch = arranged.records.entries.launch
-    # Finished tables meet unasked only through `{launch}`, whose purpose that is.
-    elif asked or not records.earlier:
-        _mind_pooling(arranged, asked)
-    return arranged
 
 
 def _starts(ascending: Ints) -> Ints:

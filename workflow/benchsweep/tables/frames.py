@@ -48,8 +48,8 @@ def frame_records(frame: pd.DataFrame, value: str, unit: str | None, metric: str
     entries = Block.build(
         size,
         {},
-        steady=Ragged(numbers[steady], steady.astype(np.int64)),
-        warmup=Ragged(numbers[warmup], warmup.astype(np.int64)),
+        steady=Ragged.singles(numbers, steady),
+        warmup=Ragged.singles(numbers, warmup),
         part=part,
         metric=metrics,
         unit=units,

@@ -43,6 +43,10 @@ def repeating(schema: pa.Schema) -> list[str]:
     return [field.name for field in schema if field.type != pa.float64()]
 
 
+def _write_parquet(table: pa.Table, path: Path) -> None:
+    pq.write_table(table, path, use_dictionary=repeating(table.schema))
+
+
 def read_parquet(path: Path) -> pa.Table:
     # pq.read_table would import pyarrow.dataset, and pandas with it.
     with pq.ParquetFile(path) as file:
@@ -59,11 +63,12 @@ class Tables:
     info: SweepInfo = field(default_factory=SweepInfo)
 
     def save(self, folder: Path) -> None:
+        self.save_without_samples(folder)
+        _write_parquet(self.samples, folder / "samples.parquet")
+
+    def save_without_samples(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, table in (("summary", self.summary), ("samples", self.samples)):
-            pq.write_table(
-                table, folder / f"{name}.parquet", use_dictionary=repeating(table.schema)
-            )
+        _write_parquet(self.summary, folder / "summary.parquet")
         write_csv(self.rejects, folder / "rejects.csv")
         self.info.save(folder)
         if self.answers:

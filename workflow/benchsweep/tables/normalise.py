@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -42,8 +43,11 @@ class CompactTables:
         return replace(self.rest, samples=self.samples.table())
 
     def save(self, folder: Path) -> None:
-        self.rest.save(folder)
-        self.samples.write(folder / "samples.parquet")
+        folder.mkdir(parents=True, exist_ok=True)
+        with ThreadPoolExecutor(1) as pool:
+            rest = pool.submit(self.rest.save_without_samples, folder)
+            self.samples.write(folder / "samples.parquet")
+            rest.result()
 
 
 def normalise(

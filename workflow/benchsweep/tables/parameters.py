@@ -66,7 +66,7 @@ def evaluate(rule: Callable[[Mapping[str, Any]], Any], inputs: Columns, size: in
 
 
 class Editor:
-    """Applies `rename`, `tags`, `derive` and `where` to the columns of all entries."""
+    """Applies `rename`, `tags` and `derive` to the given columns, in place, and asks `where`."""
 
     def __init__(self, params: Columns, labels: Columns, remarks: Remarks, unknown: Mask) -> None:
         self.params = params
