@@ -3,6 +3,7 @@
 import numpy as np
 
 from benchsweep import wording
+from benchsweep.columns import USABLE_STATUSES
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing.view import Drawing
@@ -19,7 +20,7 @@ def draw(request: Request, rows: Frame) -> Drawing:
     caption = f"Nothing to draw: no usable value among {wording.count(len(points), 'point')}."
     request.warn("it is empty, since none of its series has a usable value. See the failures.")
     shown = [points.take(np.array([row])) for row in range(min(len(points), _MOST_LINES))]
-    lines = [f"×  {request.describe(point)}: {point.values('status')[0]}" for point in shown]
+    lines = [f"×  {request.describe(point)}: {_cause(point)}" for point in shown]
     if len(points) > len(shown):
         lines.append(f"and {len(points) - len(shown):,} more")
     sheet = Sheet(_ROOM + 0.2, 0.66 + len(lines) * 0.17)
@@ -29,3 +30,8 @@ def draw(request: Request, rows: Frame) -> Drawing:
     for row, line in enumerate(lines):
         sheet.write(0.1, top - 0.44 - row * 0.17, text.elide(line, _ROOM), "left", color=MUTED)
     return Drawing(sheet.figure, title, caption)
+
+
+def _cause(point: Frame) -> str:
+    (status,) = point.values("status")
+    return "nothing of this kind" if status in USABLE_STATUSES else status

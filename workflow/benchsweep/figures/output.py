@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -39,7 +40,7 @@ def house_style() -> Iterator[None]:
     """Draw and save inside this. A user's matplotlibrc changes nothing."""
     # `rcdefaults` would first read every style sheet, and asking for the backend imports pyplot.
     stock = matplotlib.rcParamsDefault
-    settings = {key: stock[key] for key in stock if key != "backend"} | _STYLE
+    settings: dict[Any, Any] = {key: stock[key] for key in stock if key != "backend"} | _STYLE
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         # `borrow_glyphs` reports them, once.
         warnings.filterwarnings("ignore", message="Glyph .* missing from font")

@@ -185,8 +185,8 @@ def medians(ids: np.ndarray, values: np.ndarray, length: int) -> np.ndarray:
     ordered = values[np.lexsort((values, ids))]
     sizes = np.bincount(ids, minlength=length)
     starts = np.cumsum(sizes) - sizes
-    middle = [np.where(sizes > 0, starts + half, -1) for half in ((sizes - 1) // 2, sizes // 2)]
-    return (pick(ordered, middle[0]) + pick(ordered, middle[1])) / 2
+    lower, upper = np.where(sizes > 0, (starts + (sizes - 1) // 2, starts + sizes // 2), -1)
+    return (pick(ordered, lower) + pick(ordered, upper)) / 2
 
 
 def extremes(ids: np.ndarray, values: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:

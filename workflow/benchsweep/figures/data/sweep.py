@@ -27,8 +27,7 @@ class Sweep:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.info = SweepInfo.load(folder)
-        selection = folder / "selection.json"
-        roles: dict[str, Any] = (read_json(selection)["roles"] if selection.exists() else 0) or {}
+        roles: dict[str, Any] = read_json(folder / "selection.json")["roles"] or {}
         self.among: list[str] = roles.get("among", [])
         self.tune: list[str] = roles.get("tune", [])
         self.per: list[str] = roles.get("per", [])

@@ -95,7 +95,7 @@ def failure_entries(rows: Frame) -> list[Entry]:
     """The legend's line for the crosses, which names what went wrong."""
     failed = rows.take(~rows["usable"])
     words = {"ok": "lacks a part", "flaky": "lacks a part", "wrong": "wrong answer"}
-    causes = dict.fromkeys(words.get(status, status) for (status,) in failed.keys(["status"]))
+    causes = dict.fromkeys(words.get(status, str(status)) for (status,) in failed.keys(["status"]))
     return [Entry(f"no result ({', '.join(causes)})", marker="x")] if causes else []
 
 

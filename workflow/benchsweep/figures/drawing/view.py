@@ -47,9 +47,9 @@ class View:
         whole = np.concatenate(each)
         log = self.request.is_log(side, whole)
         if log is None:
-            log = (whole > 0).all() and any(scales.spans_decades(v, log_from) for v in each)
+            log = bool((whole > 0).all()) and any(scales.spans_decades(v, log_from) for v in each)
         fits = [
-            scales.fitted(v if len(v) else whole, bool(log), quantity.unit, from_zero, padding)
+            scales.fitted(v if len(v) else whole, log, quantity.unit, from_zero, padding)
             for v in (whole, *each)
         ]
         if scales.comparable(fits[1:], least_share):

@@ -21,7 +21,7 @@ from benchsweep.figures.layout.sheet import INK
 KEYS = ("x", "y", "color", "log", "best", "tuned")
 _MOST_BARS = 400
 _MOST_LABELS = 80
-_DASHED = {"color": INK, "linestyle": (0, (3, 1.6)), "linewidth": 0.8}
+_DASHED: dict[str, Any] = {"color": INK, "linestyle": (0, (3, 1.6)), "linewidth": 0.8}
 
 
 def draw(request: Request) -> Drawing:
@@ -94,7 +94,11 @@ def _draw_panel(panel: Panel, rows: Frame, slots: Slots, as_dots: bool) -> None:
         ends = (*slots.xy(slot, rows["low"]), *slots.xy(slot, high))
         marks.strokes(axes, *ends, color=INK, linewidth=min(0.9, slots.inches(panel) * 14))
         cut = high < rows["high"]
-        arrow = {"marker": ">" if slots.sideways else "^", "markersize": 2.6, "linestyle": ""}
+        arrow: dict[str, Any] = {
+            "marker": ">" if slots.sideways else "^",
+            "markersize": 2.6,
+            "linestyle": "",
+        }
         marks.line(axes, *slots.xy(slot[cut], high[cut]), color=INK, **arrow)
     _draw_baseline(panel, rows.take(np.isfinite(rows["baseline"])), slots)
 
@@ -127,7 +131,7 @@ def _write_values(
             look |= {"rotation": 90, "rotation_mode": "anchor", "size": 6.5}
         else:
             return
-    look["transform"] = offset_copy(axes.transData, axes.figure, *shift, units="points")
+    look["transform"] = offset_copy(axes.transData, slots.view.sheet.figure, *shift, units="points")
     look["bbox"] = {"facecolor": "white", "linewidth": 0, "pad": 0.4}
     _, _, high = np.split(with_ends(rows), 3)
     ends = np.fmax(np.fmax(rows["value"], high), 0)
@@ -144,7 +148,11 @@ def _write_best(panel: Panel, rows: Frame, slots: Slots) -> None:
     names = rows.map(best, lambda key: " ".join(map(text.label, key)))
     inks = rows.map(coloring.names, lambda key: marks.ink_on(coloring.style(key).color))
     place = slots.at_foot(panel, rows["slot"])
-    look = {"rotation": 0 if slots.sideways else 90, "rotation_mode": "anchor", "ha": "left"}
+    look: dict[str, Any] = {
+        "rotation": 0 if slots.sideways else 90,
+        "rotation_mode": "anchor",
+        "ha": "left",
+    }
     look |= {"size": 6.5, "transform": place["transform"]}
     lengths = slots.inches_to(panel, rows["value"]) - 0.1
     for x, y, name, ink, length in zip(place["x"], place["y"], names, inks, lengths, strict=True):

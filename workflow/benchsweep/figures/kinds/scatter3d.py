@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.patches import Polygon
 
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data.frame import Frame, Values
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.coloring import Coloring
@@ -35,7 +35,7 @@ class _Edge:
 
     name: str
     scale: scales.Scale | None
-    keys: list[tuple[object, ...]]
+    keys: list[Values]
 
     def place(self, rows: Frame) -> np.ndarray:
         if self.scale:
@@ -118,7 +118,7 @@ class _Room:
         v, v_labels = edges[1].ticks(spans[1, 1] * 1.7, horizontal=False)
         values, w_labels = height.scale.ticks(spans[2, 1], horizontal=False)
         w = height.scale.fraction(values)
-        lines = [((u, 0, 0), (u, 1, 0)), ((0, v, 0), (1, v, 0))]
+        lines: list[tuple[Values, Values]] = [((u, 0, 0), (u, 1, 0)), ((0, v, 0), (1, v, 0))]
         lines += [((0, 1, w), (1, 1, w)), ((1, 1, w), (1, 0, w))]
         ends = np.hstack([[*self.project(*start), *self.project(*end)] for start, end in lines])
         marks.strokes(self.axes, *ends, color=_GRID, linewidth=0.6, zorder=0.5)
@@ -173,7 +173,7 @@ def _draw_points(
     groups = rows.count(coloring.names)
     if has_stems := len(rows) <= _MOST_STEMS * 4 and spots.max() < _MOST_STEMS:
         # Rivals stand a little apart, so that equal times do not hide each other.
-        pitch = min(0.05, room.size[0] * 0.2 / groups / np.sqrt(spots.max() + 1))
+        pitch = min(0.07, room.size[0] * 0.24 / groups / np.sqrt(spots.max() + 1))
         x = x + (rows.ids(coloring.names) - (groups - 1) / 2) * pitch
     rows = rows.assign(x=x, y=y, floor=floor)
     for style, own in coloring.groups(rows):

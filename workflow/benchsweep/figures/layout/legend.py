@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import Colormap
@@ -107,10 +108,15 @@ def _cell(label: str) -> float:
 
 def _draw_symbol(sheet: Sheet, entry: Entry, x: float, y: float) -> None:
     if entry.patch:
-        look = {"facecolor": entry.color, "edgecolor": "white", "hatch": entry.hatch}
+        look: dict[str, Any] = {
+            "facecolor": entry.color,
+            "edgecolor": "white",
+            "hatch": entry.hatch,
+        }
         sheet.add(Rectangle((x + 0.02, y - 0.058), 0.19, 0.116, linewidth=0, **look))
     if entry.dashes:
-        sheet.add(Line2D([x, x + 0.22], [y, y], color=entry.color, linestyle=entry.dashes))
+        look = {"color": entry.color, "linestyle": entry.dashes}
+        sheet.add(Line2D([x, x + 0.22], [y, y], **look))
     if entry.marker:
         color = "white" if entry.patch else entry.color
         face = "none" if entry.hollow else color
