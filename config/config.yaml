@@ -16,6 +16,9 @@ sweeps:
     env: {OPENBLAS_NUM_THREADS: 1, MKL_NUM_THREADS: 1, OMP_NUM_THREADS: 1}
     # Raise this to settle undecided winners. Only the extra launches are measured.
     launches: 5
+    # These kernels speed up for about eight calls.
+    warmup: 8
+    iterations: 5
 
     # A method whose answer differs from that of `normal` cannot win.
     verify: {reference: {method: normal}}

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import textwrap
@@ -62,13 +63,15 @@ class Project:
                 stdout=file,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
+                # A shell's background job ignores Ctrl-C, and its children would inherit that.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
         process.log = log
         self.started.append(process)
         return process
 
     def finish(self, process, succeeds=True):
-        finished = Finished(process.wait(timeout=600), process.log.read_text(errors="replace"))
+        finished = Finished(process.wait(timeout=300), process.log.read_text(errors="replace"))
         if succeeds is not None:
             assert (finished.returncode == 0) == succeeds, finished.output
         return finished

@@ -18,7 +18,8 @@ def significant(value: float) -> str:
     """Three significant digits, with no exponent at everyday sizes."""
     if value == 0 or not 1e-4 <= abs(value) < 1e9:
         return f"{value:.3g}"
-    return f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
+    magnitude = math.floor(math.log10(abs(float(f"{value:.3g}"))))
+    return f"{value:,.{max(0, 2 - magnitude)}f}"
 
 
 def quantity(value: float, unit: str) -> str:

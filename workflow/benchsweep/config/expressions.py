@@ -144,7 +144,8 @@ class Expression:
                 (only,), unary = each(operand), _UNARY[type(sign)]
                 return lambda params: unary(only(params))
             case ast.BoolOp(op=joint, values=values):
-                terms, combine = each(*values), all if isinstance(joint, ast.And) else any
+                terms = each(*values)
+                combine: Callable[[Any], bool] = all if isinstance(joint, ast.And) else any
                 return lambda params: combine(term(params) for term in terms)
             case ast.IfExp(test=test, body=body, orelse=orelse):
                 condition, then, otherwise = each(test, body, orelse)

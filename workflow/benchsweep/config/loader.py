@@ -112,8 +112,8 @@ def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> UserErr
     elif "escape" in str(error.problem):
         cure = "Put text that has backslashes in single quotes."
     context = ""
-    if error.context and error.context_mark:
-        context = f" ({error.context} that starts on line {error.context_mark.line + 1})"
+    if start := error.context_mark:
+        context = f" ({error.context} that starts on line {start.line + 1})"
     return UserError(f"{path}:{line + 1}: invalid YAML: {error.problem}{context}. {cure}")
 
 

@@ -61,7 +61,7 @@ class Sweep(Reading):
     fingerprint: Text | None = Field(None, description="A command whose output is a dependency.")
     launches: Annotated[
         Launches, BeforeValidator(_fixed_launches, json_schema_input_type=Count | Launches)
-    ] = Field(10, validate_default=True, description="A number, or {min, max} to race.")  # type: ignore[assignment]
+    ] = Field(10, validate_default=True, description="A number, or {min, max} to race.")
     warmup: StrictInt = Field(3, ge=0, le=MAX_LAUNCHES, description="Warm-up iterations.")
     iterations: Count = Field(10, description="Steady iterations in a `function`'s launch.")
     timeout: Duration = Field(600.0, description="The limit for one launch, such as 10min.")

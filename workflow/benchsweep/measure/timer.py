@@ -32,7 +32,8 @@ def device_waits() -> list[Callable[[Any], object]]:
             if backend and backend.is_initialized():
                 # Waiting for a device that is not in use would set it up.
                 used = [i for i in range(backend.device_count()) if backend.memory_reserved(i)]
-                waits += [partial(_wait_for, backend.synchronize, i) for i in used or [None]]
+                used = used or [backend.current_device()]
+                waits += [partial(_wait_for, backend.synchronize, i) for i in used]
         mps = getattr(getattr(torch, "backends", None), "mps", None)
         if mps and mps.is_available():
             waits.append(lambda _: torch.mps.synchronize())
@@ -45,7 +46,7 @@ def device_waits() -> list[Callable[[Any], object]]:
     return waits
 
 
-def _wait_for(synchronize: Callable[[Any], object], device: int | None, _value: object) -> None:
+def _wait_for(synchronize: Callable[[Any], object], device: int, _value: object) -> None:
     synchronize(device)
 
 

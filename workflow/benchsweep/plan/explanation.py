@@ -31,7 +31,8 @@ def explain(planner: Planner, name: str) -> Iterator[str]:
         yield f"{name}: reads {source}. Nothing to measure."
         return
     pending, index = planner.pending(name), planner.index
-    yield f"{name}: {count(len(pending.ledger), 'point')} in {count(len(planned.problems), 'problem')}"
+    points, problems = count(len(pending.ledger), "point"), count(len(planned.problems), "problem")
+    yield f"{name}: {points} in {problems}"
     yield f"  stored: {count(sum(map(len, pending.ledger.values())), 'launch')}"
     if stopped := sum(map(has_stopped, pending.ledger.values())):
         yield f"  failed: {count(stopped, 'point')}, tried again only with --config retry=failed"
@@ -72,7 +73,8 @@ def _reasons(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator
             launches[reason] += lacking
     for reason, group in points.items():
         example = f", such as {point(group[0].params)}" if group[0].params else ""
-        yield f"    {count(launches[reason], 'launch')} of {count(len(group), 'point')}: {reason}{example}"
+        share = f"{count(launches[reason], 'launch')} of {count(len(group), 'point')}"
+        yield f"    {share}: {reason}{example}"
 
 
 def _difference(now: Point, before: StoredPoint | None) -> str:

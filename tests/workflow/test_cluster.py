@@ -1,0 +1,179 @@
+"""Real jobs on a real SLURM, and on the generic cluster executor."""
+
+import os
+import shutil
+from collections import Counter
+
+import pytest
+import yaml
+
+from tests.support.project import REPOSITORY, wait_until
+from tests.support.slurm import Cluster, why_unavailable
+
+SLURM = (
+    *("--workflow-profile", str(REPOSITORY / "profiles/slurm")),
+    *("--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"),
+)
+
+# A launch waits while its gate is shut, so a test decides when a job is in the middle of one.
+GATED = """
+    echo "$1 $SLURM_JOB_ID" >>started.txt
+    while [ -e gate ] && [ "$(wc -l <started.txt)" -gt 3 ]; do sleep 0.1; done
+    echo "$1 $SLURM_JOB_ID" >>finished.txt
+"""
+
+
+def sweep(**keys):
+    return {
+        "command": "sh bench.sh {n}",
+        "params": {"n": [1, 2]},
+        "launches": 4,
+        "figures": {},
+    } | keys
+
+
+@pytest.fixture(scope="module")
+def running_cluster():
+    if reason := why_unavailable():
+        pytest.skip(reason)
+    cluster = Cluster()
+    try:
+        cluster.start()
+        yield cluster
+    finally:
+        cluster.stop()
+
+
+@pytest.fixture
+def cluster(running_cluster, project):
+    project.env["PATH"] = f"{running_cluster.bin}{os.pathsep}{project.env['PATH']}"
+    project.write("bench.sh", GATED)
+    yield running_cluster
+    running_cluster.drain()
+
+
+def start_until_gated(project):
+    gate = project.write("gate", "")
+    process = project.start(*SLURM)
+    wait_until(lambda: len(project.lines("started.txt")) == 4)
+    return process, gate
+
+
+def assert_each_launch_counts_once(project):
+    assert [row["n_launches"] for row in project.table("s", "summary")] == [4] * 4
+    assert [record["outcome"] for record in project.stored()] == ["ok"] * 8
+    assert len(project.lines("finished.txt")) == 8
+
+
+def test_problems_stay_whole_in_exclusive_jobs_and_a_new_value_submits_one(project, cluster):
+    project.write("logs/old.csv", "kind,ms\na,1\nb,2\n")
+    measured = sweep(
+        command="sh bench.sh {n}-{kind}",
+        params={"n": [1, 2], "kind": ["a", "b"]},
+        compare={"among": ["kind"]},
+        resources={"slurm_extra": "--nice=7", "mem": "1GB"},
+    )
+    imported = {"files": "logs/old.csv", "format": {"name": "table", "value": "ms", "unit": "ms"}}
+    imported |= {"resources": {"runtime": 5}, "figures": {}}
+    config = {"batches": {"minutes": 0.0001}, "sweeps": {"s": measured, "old": imported}}
+    project.configure(config)
+    earlier = len(cluster.jobs())
+    project.run(*SLURM, "--default-resources", "slurm_partition=beta")
+    launches = [line.split() for line in project.lines("finished.txt")]
+    assert sorted(Counter((point[0], job) for point, job in launches).values()) == [8, 8]
+    assert len({job for _, job in launches}) == 2
+    submitted = cluster.jobs(show="%P %y %h %C %m")[earlier:]
+    assert sorted(submitted) == ["beta 0 OK 1 0", "beta 7 NO 2 1G", "beta 7 NO 2 1G"]
+    assert project.table("old", "winners")[0]["kind"] == "a"
+
+    measured["params"]["n"].insert(0, 3)
+    project.configure(config)
+    project.run(*SLURM)
+    assert len(cluster.jobs()) == earlier + 4
+    assert {line[0] for line in project.lines("finished.txt")[16:]} == {"3"}
+
+
+def test_the_multi_node_example_spans_both_nodes(project, cluster):
+    shutil.copytree(REPOSITORY / "config/examples", project.folder / "config/examples")
+    config = yaml.safe_load((REPOSITORY / "config/examples/multi-node.yaml").read_text())
+    ((name, scaling),) = config["sweeps"].items()
+    scaling["params"]["nodes"] = [1, 2]
+    scaling |= {"launches": 2, "after": "srun printenv SLURMD_NODENAME >>nodes-{nodes}.txt"}
+    project.configure(config)
+    project.run(*SLURM)
+    assert set(project.lines("nodes-2.txt")) == {"alpha", "beta"}
+    assert len(set(project.lines("nodes-1.txt"))) == 1
+    assert {row["status"] for row in project.table(name, "summary")} == {"ok"}
+
+
+def test_the_partition_example_compares_machines(project, cluster):
+    config = yaml.safe_load((REPOSITORY / "config/examples/partitions.yaml").read_text())
+    ((name, example),) = config["sweeps"].items()
+    own = {key: example[key] for key in ("machine", "compare")}
+    own |= {"resources": {"slurm_partition": example["resources"]["slurm_partition"]}}
+    own |= {"command": "printenv SLURMD_NODENAME", "params": {"gpu": ["alpha", "beta"]}}
+    project.configure({"sweeps": {name: own | {"launches": 2, "figures": {}}}})
+    project.run(*SLURM)
+    assert {record["stdout"] for record in project.stored()} == {"alpha\n", "beta\n"}
+    assert {row["machine"] for row in project.table(name, "ranking")} == {"alpha", "beta"}
+
+
+def test_a_cancelled_job_is_continued_though_the_config_is_being_edited(project, cluster):
+    project.configure({"sweeps": {"s": sweep()}})
+    process, gate = start_until_gated(project)
+    project.configure("sweeps: {half: [edited")
+    cluster.ask("scancel", *cluster.jobs("running"))
+    wait_until(lambda: len(project.lines("started.txt")) == 5)
+    gate.unlink()
+    project.finish(process)
+    assert_each_launch_counts_once(project)
+    assert len(project.lines("started.txt")) == 9
+
+
+def test_a_job_stops_before_its_time_limit_and_the_next_continues(project, cluster):
+    project.configure({"sweeps": {"s": sweep(resources={"runtime": 1})}})
+    process, gate = start_until_gated(project)
+    (first,) = cluster.jobs("running")
+    wait_until(lambda: len(project.lines("started.txt")) == 5)
+    gate.unlink()
+    project.finish(process)
+    assert f"{first} FAILED" in cluster.jobs(show="%i %T"), "it ended by itself, not by TIMEOUT"
+    assert_each_launch_counts_once(project)
+
+
+def test_a_rerun_waits_for_the_job_that_a_killed_run_left(project, cluster):
+    project.configure({"sweeps": {"s": sweep()}})
+    process, gate = start_until_gated(project)
+    process.kill()
+    process.wait()
+    rerun = project.start(*SLURM)
+    logs = project.folder / ".snakemake/slurm_logs"
+    wait_until(lambda: any("waiting for process" in log.read_text() for log in logs.rglob("*.log")))
+    gate.unlink()
+    project.finish(rerun)
+    assert_each_launch_counts_once(project)
+    assert len(project.lines("started.txt")) == 8
+
+
+def test_the_generic_executor_runs_a_capped_number_of_batches(project):
+    project.write("bench.sh", GATED)
+    project.write(
+        "submit",
+        '#!/bin/sh\necho "$1" >>submitted.txt\nsh "$2" >/dev/null 2>&1 &\necho $!\n',
+        executable=True,
+    )
+    batches = {"minutes": 0.001, "max": 2}
+    compare = {"among": ["kind"]}
+    own = sweep(
+        command="sh bench.sh {n}{kind}",
+        params={"n": [1, 2, 3, 4], "kind": ["a", "b"]},
+        compare=compare,
+    )
+    project.configure({"batches": batches, "sweeps": {"s": own | {"timeout": "1min"}}})
+    project.run(
+        *("--executor", "cluster-generic", "--jobs", "2", "--seconds-between-status-checks", "1"),
+        *("--cluster-generic-submit-cmd", "./submit {resources.runtime}"),
+    )
+    # Twice 16 launches of a guessed 2 s, one timeout, and three minutes to start and stop.
+    assert project.lines("submitted.txt") == ["6", "6"]
+    assert len(project.lines("finished.txt")) == len(project.stored()) == 32
