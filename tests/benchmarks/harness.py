@@ -8,6 +8,7 @@ import tempfile
 import time
 
 BENCHSWEEP = [sys.executable, "-m", "benchsweep"]
+EMPTY_WORKFLOW = "rule all:\n    input: []\n"
 
 
 def seconds(command, **options):

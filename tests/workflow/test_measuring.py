@@ -102,7 +102,7 @@ def test_steps_run_in_order_around_shuffled_rounds_with_the_users_environment(pr
     project.configure(sweeps(s=sweep))
     project.env |= {"MKL_NUM_THREADS": "7"}
     project.env.pop("OMP_NUM_THREADS", None)
-    project.run("--cores", "1")
+    project.run("--jobs", "2")
     events = project.lines("events.txt")
     assert events[:5] == ["setup", *["build yes"] * 4]
     assert set(events[5::3]) == {"before"}

@@ -91,7 +91,7 @@ class Run:
 
     def all_cores(self, _wildcards: Any) -> int:
         """On this machine, a job that takes every core runs alone."""
-        return self._workflow.cores if self._workflow.resource_settings.nodes is None else 1
+        return self._workflow.cores if self._workflow.local_exec else 1
 
     def resources(self, job: str) -> dict[str, Callable[..., Any]]:
         return {name: self._resource(job, name) for name in self._outline.resource_names}
@@ -100,8 +100,8 @@ class Run:
         """A rule's own resource hides the user's `default-resources`, so they are joined here."""
         default = (self._workflow.resource_settings.default_resources or {}).get(name)
         is_size = name.endswith("_mb")
-        # Snakemake's stock formula for memory would hold a benchmark to 1 GB of its node.
-        if default is not None and is_size and "input.size_mb" in str(default.raw):
+        # Snakemake's stock formula, the one without a text, would hold a benchmark to 1 GB.
+        if default is not None and is_size and default.raw is None:
             default = None
 
         def value(wildcards: Any, input: Any, attempt: int, threads: int) -> Any:

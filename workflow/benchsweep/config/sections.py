@@ -167,6 +167,7 @@ class Figure(Section):
     part: Text | None = Field(None, description="The part to draw.")
     where: Text | None = Field(None, description="An expression that keeps a series.")
     best: Texts = Field([], description="Draw only the best over these parameters.")
+    top: int | None = Field(None, ge=1, description="Draw only this many of the best candidates.")
     tuned: bool = Field(True, description="Each candidate at its best setting, or at every one.")
     against: Literal["baseline", "first"] | None = Field(
         None, description="What a speedup in lines is against: the baseline, or the first x."

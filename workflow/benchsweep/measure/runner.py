@@ -48,7 +48,11 @@ def open_sitting(batch: Batch, workspace: Workspace, snakemake: int) -> Iterator
     deadline = job_deadline(env, batch.runtime) if batch.runtime else math.inf
     host = describe_host()
     progress = Progress(batch.sweep, len(batch.points) * batch.policy.launches, batch.racing)
-    claim = Lease(workspace.work / "claims", (point.identity for point in batch.points))
+    keys = [point.identity for point in batch.points]
+    if batch.runtime is None:
+        # No scheduler keeps local jobs apart if --max-threads or a killed run gets in the way.
+        keys.append(host["host"])
+    claim = Lease(workspace.work / "claims", keys)
     try:
         with contextlib.ExitStack() as stack:
             stack.callback(claim.release)
@@ -99,7 +103,7 @@ def _waiting(processes: Processes, progress: Progress) -> Callable[[Rival], None
         if (rival.host, rival.pid) not in announced:
             announced.add((rival.host, rival.pid))
             progress.say(
-                f"waiting for process {rival.pid} on {rival.host}, which is measuring these points"
+                f"waiting for process {rival.pid} on {rival.host}, which is still measuring"
             )
 
     return wait

@@ -128,6 +128,8 @@ class SweepJobs:
             return None
         rules = {"code": code_digest("racing"), "bounds": self.sweep.launches.race}
         compare = self._with_written(self.sweep.compare, "baseline")
+        if compare and self.measured.following:
+            compare["ignore"] = [*compare.get("ignore", ()), *self.measured.following]
         return rules | self._format() | self._reading() | {"compare": compare}
 
     def machines(self) -> dict[str, dict[str, str]]:

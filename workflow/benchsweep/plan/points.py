@@ -1,7 +1,7 @@
 """A measured sweep's points, each with its identity."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from benchsweep.config.values import Value, written
 from benchsweep.errors import UserError
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point
-from benchsweep.plan.problems import computed_from, group, problem_parameters
+from benchsweep.plan.problems import computed_from, find_grouping, group
 from benchsweep.plan.recipes import RecipeBook
 from benchsweep.plan.resources import check_resources
 from benchsweep.plan.sources import Sources
@@ -49,6 +49,8 @@ class MeasuredSweep:
     textual: set[str]
     #: Whether `where` has been applied to the points, and so is not for the series.
     filtered: bool
+    #: Parameters that follow from the candidate, which one problem alone may not show.
+    following: Sequence[str]
 
     @property
     def points(self) -> list[Point]:
@@ -98,10 +100,12 @@ def plan_points(name: str, config: Config) -> MeasuredSweep:
         check_resources(dict(asked))
     # Sorted, so that the order of keys and values in the config changes no job.
     ordered = [points[identity] for identity in sorted(points)]
-    names = problem_parameters(sweep, ordered, book.machine.names)
+    names, following = find_grouping(sweep, ordered, book.machine.names)
     problems = [part for whole in group(ordered, names or []) for part in _split(whole, resources)]
     divisible = names is None and not (sweep.recheck or sweep.launches.race)
-    return MeasuredSweep(name, sweep, problems, divisible, sources.sets, textual, keeps is not None)
+    return MeasuredSweep(
+        name, sweep, problems, divisible, sources.sets, textual, keeps is not None, following
+    )
 
 
 def _split(points: list[Point], resources: Mapping[str, Resources]) -> list[Problem]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
@@ -10,17 +11,21 @@ from benchsweep.formats.registry import default_compare
 from benchsweep.measure.recipe import Point
 
 
-def problem_parameters(
-    sweep: Sweep, points: Sequence[Point], machine_names: set[str]
-) -> list[str] | None:
-    """None where the config does not say what competes, so that any points may."""
+class Grouping(NamedTuple):
+    #: The parameters that make a problem. None where the config does not say what competes.
+    per: list[str] | None
+    #: Parameters that only describe a candidate, as in `{variant: fast, level: 3}`.
+    following: Sequence[str] = ()
+
+
+def find_grouping(sweep: Sweep, points: Sequence[Point], machine_names: set[str]) -> Grouping:
     names = grid.parameter_names(sweep.params)
     varying = [name for name in names if len({point.params[name] for point in points}) > 1]
     default = sweep.log_format and default_compare(sweep.log_format)
     compares = [compare for compare in (sweep.compare, default) if compare]
     among = next((compare.among for compare in compares if compare.among), None)
     if among is None:
-        return [] if len(varying) == 1 else None
+        return Grouping([] if len(varying) == 1 else None)
     tune = next((compare.tune for compare in compares if compare.tune is not None), [])
 
     def origins(chosen: Sequence[str]) -> set[str]:
@@ -28,16 +33,17 @@ def problem_parameters(
         return found | machine_names if "machine" in found else found
 
     if origins(among).isdisjoint(names):
-        return None
+        return Grouping(None)
     if sweep.compare and sweep.compare.per is not None:
-        return [name for name in varying if name in sweep.compare.per]
+        return Grouping([name for name in varying if name in sweep.compare.per])
     chosen = sorted(origins([*among, *tune]).intersection(names))
     ignored = sweep.compare.ignore if sweep.compare else []
     rest = [name for name in varying if name not in chosen and name not in ignored]
     if len(sweep.params) == 1 and sweep.where is None:
-        return rest
+        return Grouping(rest)
     choices = _distinct(points, chosen)
-    return [name for name in rest if _distinct(points, [*chosen, name]) > choices]
+    following = [name for name in rest if _distinct(points, [*chosen, name]) == choices]
+    return Grouping([name for name in rest if name not in following], following)
 
 
 def computed_from(sweep: Sweep, names: Sequence[str]) -> set[str]:
