@@ -63,7 +63,8 @@ sweeps:
         x: [unstructured, z_curves, no_chase, comp]
         y: slowdown
         best: variant
-        color: stencil
+        color: variant
+        facet: stencil
       variants:
         kind: bars
         title: Each variant at its best block shape

@@ -18,16 +18,16 @@ sweeps:
       --z-curves {z_curves} --no-chase {no_chase} --comp {comp}
       --size {size_x}x{size_y}x{size_z} --threads {threads_x}x{threads_y}x{threads_z}
       --runs 5 --out {out}
-    # By default OpenMP's idle threads spin for milliseconds, which is ruinous on a busy machine.
-    env: {GOMP_SPINCOUNT: 10000}
+    # A run this short would mostly time its threads' waiting for each other. Raise it with the size.
+    env: {OMP_NUM_THREADS: 1}
     format: {name: gridbench, unit: ns}
 
     params:
       stencil: [laplap, hdiff, fastwaves]
       precision: double
       size_x: 128
-      size_y: 128
-      size_z: 16
+      size_y: 64
+      size_z: 12
       unstructured: [false, true]
       z_curves: [false, true]
       no_chase: [false, true]
@@ -41,7 +41,7 @@ sweeps:
       (unstructured or not (z_curves or no_chase or comp))
       and not (stencil == 'fastwaves' and no_chase)
       and (variant != 'idxvar-kloop' or threads_z == 1)
-    launches: {min: 5, max: 10}
+    launches: 8
 
     verify:
       reference: {variant: naive, unstructured: false, z_curves: false, no_chase: false, comp: false}
@@ -66,7 +66,8 @@ sweeps:
         x: [unstructured, z_curves, no_chase, comp]
         y: slowdown
         best: variant
-        color: stencil
+        color: variant
+        facet: stencil
       variants:
         kind: bars
         title: Each variant at its best tile

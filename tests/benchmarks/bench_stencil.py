@@ -31,7 +31,7 @@ GPU_CHOICES = [
 
 def kernel_and_copy_seconds(exe, variant, threads, size=SIZE):
     """The medians of one process, in which the two take turns."""
-    env = {name: str(value) for name, value in program.example("stencil")["env"].items()}
+    env = {"GOMP_SPINCOUNT": "10000"}  # Long enough for the threads to stay awake between runs.
     done = program.run(
         exe, variant=variant, threads=threads, size=size, runs=15, copy=True, env=env
     )
