@@ -57,7 +57,7 @@ def random_keys(rng, names):
     keys |= {"z": rng.choice(QUANTITIES), "color": some(), "facet": some(), "best": some()[:1]}
     keys |= {"part": rng.choice(["in", "total"]), "log": rng.choice([True, False, "x", "y"])}
     keys |= {"where": f"{rng.choice(names)} != {rng.choice(['null', '1', 'true', repr('a')])}"}
-    keys |= {"tuned": False, "against": rng.choice(["first", "baseline"])}
+    keys |= {"tuned": False, "top": 1, "against": rng.choice(["first", "baseline"])}
     return {key: value for key, value in keys.items() if rng.random() < 0.2}
 
 

@@ -117,3 +117,11 @@ def test_a_bad_key_is_named_with_its_cure(tuned, keys, field, message):
     with pytest.raises(UserError, match=message) as caught:
         drawn(tuned, **keys)
     assert caught.value.key == ("figures", "test", field)
+
+
+def test_top_keeps_the_best_candidates_and_says_so(tmp_path):
+    times = {"a": 3.0, "b": 1.0, "c": None, "d": 2.0}
+    build(tmp_path, {"method": list(times)}, lambda method: times[method], among="method")
+    shown = words(drawn(tmp_path, kind="bars", top=2)[0])
+    assert [word for word in shown if word in times] == ["b", "d"]
+    assert "the best 2 of 4 candidates" in shown

@@ -20,21 +20,26 @@ def choose(sweep: Sweep) -> dict[str, Figure]:
     problem = sweep.per if sweep.among else sweep.identity
     problems, parts = rows.count(problem), rows.count(["part"])
     figures = {}
+    top = 30 if rows.count(sweep.among) > 60 else None
     if rows.count(sweep.among) > 1 and problems > 1:
         is_regular = rows.count([*problem, "part"]) == problems * parts
         by_part = ["part"] if 1 < parts <= 5 and is_regular and problems <= 50 else None
         figures["winners"] = Figure(kind="winners", facet=by_part)
     along = [name for name in _numeric(rows, problem, 3) if _makes_lines(sweep, rows, name)]
     if rows.count(sweep.among) > 12 and 1 < problems <= 60:
-        x = [name for name in problem if rows.count([name]) > 1][:6]
+        varying = [name for name in problem[::-1] if rows.count([name]) > 1]
+        without_copies = {rows.ids([name]).tobytes(): name for name in varying}
+        x = sorted(without_copies.values(), key=problem.index)
         title = "Each candidate against the best"
-        figures["comparison"] = Figure(kind="heatmap", title=title, x=x, y=sweep.among, z="ratio")
+        figures["comparison"] = Figure(
+            kind="heatmap", title=title, x=x, y=sweep.among, z="ratio", top=top
+        )
     elif along:
         figures["scaling"] = Figure(kind="lines", x=along[:1])
     elif problems == 1 and 1 < parts <= 5:
-        figures["comparison"] = Figure(kind="bars", facet=["part"])
+        figures["comparison"] = Figure(kind="bars", facet=["part"], top=top)
     else:
-        figures["comparison"] = Figure(kind="bars", y=_comparable_quantity(sweep, rows))
+        figures["comparison"] = Figure(kind="bars", y=_comparable_quantity(sweep, rows), top=top)
     if "gflops" in rows.columns:
         has_roofline = (rows["arithmetic_intensity"] * rows["gflops"] > 0).any()
         if has_roofline or (rows["predicted"] > 0).any():
@@ -53,7 +58,7 @@ def choose(sweep: Sweep) -> dict[str, Figure]:
         and len(rows) <= 200
         and (rows["max"] > rows["min"]).any()
     ):
-        figures["spread"] = Figure(kind="spread")
+        figures["spread"] = Figure(kind="spread", top=top)
     return dict(list(figures.items())[:_MOST_FIGURES])
 
 

@@ -20,7 +20,9 @@ from PIL import Image
 from benchsweep.figures.layout import text
 from benchsweep.files import write_atomically
 
-DPI = 200
+_DPI = 200
+# Of height. A hundred tall panels would otherwise take gigabytes.
+_MOST_PIXELS = 16000
 _MOST_VECTOR_POINTS = 4000
 _STYLE = {
     "font.family": "sans-serif",
@@ -73,6 +75,8 @@ def _font_with(character: str) -> str:
 
 
 def save(figure: Figure, folder: Path, name: str, pdf: bool) -> None:
+    dpi = min(_DPI, int(_MOST_PIXELS / figure.get_figheight()))
+    figure.set_dpi(dpi)
     write_atomically(folder / f"{name}.png", _png(figure))
     _rasterise_if_dense(figure)
     svg = io.BytesIO()
@@ -82,17 +86,16 @@ def save(figure: Figure, folder: Path, name: str, pdf: bool) -> None:
     write_atomically(folder / f"{name}.svg", svg.getvalue())
     if pdf:
         document = io.BytesIO()
-        figure.savefig(document, format="pdf", dpi=DPI, metadata={"CreationDate": None})
+        figure.savefig(document, format="pdf", dpi=dpi, metadata={"CreationDate": None})
         write_atomically(folder / f"{name}.pdf", document.getvalue())
 
 
 def _png(figure: Figure) -> bytes:
-    figure.set_dpi(DPI)
-    renderer = RendererAgg(round(figure.bbox.width), round(figure.bbox.height), DPI)
+    renderer = RendererAgg(round(figure.bbox.width), round(figure.bbox.height), figure.dpi)
     figure.draw(renderer)
     file = io.BytesIO()
     image = Image.fromarray(np.asarray(renderer.buffer_rgba())).convert("RGB")
-    image.save(file, "PNG", compress_level=3, dpi=(DPI, DPI))
+    image.save(file, "PNG", compress_level=3, dpi=(figure.dpi, figure.dpi))
     return file.getvalue()
 
 

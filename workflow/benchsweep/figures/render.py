@@ -39,15 +39,16 @@ def render(
 def draw(request: Request) -> Drawing:
     """Call it within `output.house_style()`."""
     kind = registry.load(request.spec.kind)
+    given = request.spec.model_dump(exclude_defaults=True)
+    if unused := [key for key in given if key not in (*registry.COMMON_KEYS, *kind.KEYS)]:
+        request.warn(f"{request.spec.kind} has no use for {', '.join(unused)}. Leave that out.")
+        request.spec = Figure(**{key: value for key, value in given.items() if key not in unused})
     try:
         if not request.sweep.summary["usable"].any():
             raise NothingUsable(request.sweep.summary)
         drawing = kind.draw(request)
     except NothingUsable as nothing:
         drawing = notice.draw(request, nothing.rows)
-    given = request.spec.model_dump(exclude_defaults=True)
-    if unused := [key for key in given if key not in (*registry.COMMON_KEYS, *kind.KEYS)]:
-        request.warn(f"{request.spec.kind} has no use for {', '.join(unused)}. Leave that out.")
     if glyphs := output.borrow_glyphs(drawing.figure):
         request.warn(
             f"no installed font has the characters {glyphs[:12]}, so its PNG shows boxes for them. "

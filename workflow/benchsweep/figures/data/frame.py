@@ -118,6 +118,16 @@ class Frame:
         rows = np.lexsort(order[::-1]) if order else np.arange(len(self))
         return self.take(rows[np.unique(self.ids(names)[rows], return_index=True)[1]])
 
+    def leading(
+        self, names: Sequence[str], within: Sequence[str], cost: np.ndarray, count: int
+    ) -> "Frame":
+        """The `count` groups of `names` with the best mean rank by `cost` in those of `within`."""
+        group, contest = self.ids(names), self.ids(within)
+        order = np.lexsort((cost, contest))
+        rank = np.arange(len(self)) - np.searchsorted(contest[order], contest[order])
+        mean_rank = np.bincount(group[order], rank) / np.bincount(group)
+        return self.take(np.isin(group, np.argsort(mean_rank, kind="stable")[:count]))
+
     def match(self, other: "Frame", names: Sequence[str]) -> np.ndarray:
         """For each row, a row of `other` with the same values of `names`, or -1."""
         both = []
@@ -146,7 +156,7 @@ def dense_ids(columns: Sequence[np.ndarray], length: int) -> np.ndarray:
         ids, bound = ids * width + column, bound * width
     if bound > 8 * length:
         return np.unique(ids, return_inverse=True)[1]
-    return (np.cumsum(np.bincount(ids) > 0) - 1)[ids]
+    return np.take(np.cumsum(np.bincount(ids) > 0) - 1, ids)
 
 
 def floats(column: pa.ChunkedArray) -> np.ndarray:

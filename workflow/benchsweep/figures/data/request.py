@@ -32,6 +32,8 @@ class Request:
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """Sentences for the caption, on what was selected."""
+    left_out: str = ""
+    """What `top` kept, for the line under the title."""
 
     def key(self, field: str) -> Key:
         return ("figures", self.name, field)
@@ -71,14 +73,10 @@ class Request:
         return quantity
 
     def plane(self) -> tuple[list[str], list[str], Quantity]:
-        """The parameters along x and y, and the quantity over them: `z`, or else `y` or `color`."""
+        """The parameters along x and y, and the quantity over them: `z`, or else `y`."""
         x, known = self.parameters("x"), set(quantities.names(self.sweep)) - set(self.dimensions)
         if self.spec.y and self.spec.y[0] in known:
             return x[:1], x[1:], self.quantity("y")
-        if self.spec.color and self.spec.color[0] in known:
-            quantity = self.quantity("color")
-            self.spec = self.spec.model_copy(update={"color": None})
-            return x, self.parameters("y"), quantity
         y = self.parameters("y")
         return (x, y, self.quantity("z")) if y else (x[:1], x[1:], self.quantity("z"))
 
@@ -154,11 +152,11 @@ class Request:
         return quantities.with_ranking(self.sweep, rows)
 
     def at_best(self, rows: Frame, shown: Sequence[str]) -> Frame:
-        """Each candidate at its best of the settings not `shown`; then the best over `best`."""
+        """Each candidate at its best of the settings not `shown`; then `best` and `top`."""
         sweep, best = self.sweep, self.parameters("best")
         shown = [*shown, *self.parameters("color"), *self.parameters("facet"), "part"]
         hidden = [name for name in sweep.tune if name not in shown and self.spec.tuned]
-        if not hidden and not best:
+        if not hidden and not best and not self.spec.top:
             return rows
         rows = self._with_merit(rows)
         kept = [name for name in [*sweep.identity, *shown] if name not in hidden]
@@ -171,7 +169,16 @@ class Request:
             following += [name for name in sweep.info.cut_from if name not in shown]
             rest = [name for name in kept if name not in [*best, *following]]
             rows = rows.first_of_each(rest, rows["merit"])
-        return rows
+        return self._top(rows, self.spec.top) if self.spec.top else rows
+
+    def _top(self, rows: Frame, count: int) -> Frame:
+        among = self.sweep.among
+        if not among:
+            raise self.error("top", "top counts candidates. Give the sweep a compare")
+        if (total := rows.count(among)) > count:
+            self.left_out = f"the best {count:,} of {total:,} candidates"
+            self.notes.append(f"Only {self.left_out} are drawn.")
+        return rows.leading(among, [*self.sweep.per, "part"], rows["merit"], count)
 
     def _with_merit(self, rows: Frame) -> Frame:
         """The compared metric picks the best, whichever metric is drawn."""

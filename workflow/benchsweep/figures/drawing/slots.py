@@ -53,9 +53,9 @@ class Slots:
         self._rows = self.categories * (self.count + 0.5 * is_grouped)
         self._narrowest = min(max(1.7, self._rows * 0.06, self.categories * 0.16), 6.0)
         width = 5.4 if len(view.panels) == 1 else max(self._narrowest, 2.0)
-        is_list = len(names) == 1 and set(names) == set(view.request.sweep.among)
-        is_list &= not view.rows.is_numeric(names[0]) if names else False
-        if is_list and len(view.panels) == 1 and not is_grouped:
+        is_list = bool(names) and set(names) == set(view.request.sweep.among)
+        is_list = is_list and (len(names) > 1 or not view.rows.is_numeric(names[0]))
+        if is_list and len(view.panels) == 1 and not is_grouped and self._rows <= _MOST_ROWS:
             self.axes = [_best_first(view, names)]
         is_cramped = not all(axis.fits_level(width) for axis in set(self.axes))
         self.sideways = (is_list or is_cramped or not names) and self._rows <= _MOST_ROWS
@@ -67,7 +67,9 @@ class Slots:
         """The panels, whose rows gain `slot`: their position along the categories."""
         if self.sideways:
             pitch = 0.26 if self._rows <= 10 else 0.19 if self._rows <= 30 else 0.135
-            size = PanelSize(1.5, 4.6, height=max(0.55, self._rows * pitch))
+            size = PanelSize(
+                1.5 if self._rows <= 30 else 1.1, 4.6, height=max(0.55, self._rows * pitch)
+            )
             for axis in self.axes:
                 axis.title = ""
             placed = self.view.lay_out(title, values, self.axes, size, legends)

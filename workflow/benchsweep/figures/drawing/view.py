@@ -96,7 +96,7 @@ class View:
         if others := facets.riders(sweep, rows, of_problem):
             others = [name for name in others if name not in [*self.shown, *self.request.spec.best]]
             words += [f"also changing: {', '.join(others)}"] if others else []
-        return ", ".join(words)
+        return ", ".join(filter(None, [self.request.left_out, *words]))
 
     def drawing(self, *sentences: str) -> Drawing:
         panels = f"A panel for each {text.listing(self.facets)}." if len(self.panels) > 1 else ""

@@ -18,7 +18,7 @@ from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import INK
 
-KEYS = ("x", "y", "color", "log", "best", "tuned")
+KEYS = ("x", "y", "color", "log", "best", "top", "tuned")
 _MOST_BARS = 400
 _MOST_LABELS = 80
 _DASHED: dict[str, Any] = {"color": INK, "linestyle": (0, (3, 1.6)), "linewidth": 0.8}

@@ -16,7 +16,7 @@ from benchsweep.figures.layout.axis import value_axes
 from benchsweep.figures.layout.legend import ColorBar, Entry, Legend
 from benchsweep.figures.layout.page import Panel
 
-KEYS = ("x", "y", "z", "log", "best", "tuned")
+KEYS = ("x", "y", "z", "log", "best", "top", "tuned")
 _BEST = "#d7263d"
 _MOST_LABELS = 260
 

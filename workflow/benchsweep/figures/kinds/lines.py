@@ -19,7 +19,7 @@ from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel, PanelSize
 from benchsweep.figures.layout.sheet import FAINT, MUTED
 
-KEYS = ("x", "y", "color", "log", "best", "tuned", "against")
+KEYS = ("x", "y", "color", "log", "best", "top", "tuned", "against")
 _MOST_COLORS = 18
 _HIGHLIGHTED = 8
 _WORKERS = re.compile(r"thread|core|proc|rank|node|[cg]pus?$|worker|job|task|device|^n?p$", re.I)
@@ -93,12 +93,9 @@ def _named_lines(view: View, coloring: Coloring, quantity: Quantity) -> Frame:
     rows = view.rows
     if view.request.spec.color or rows.count(coloring.names) <= _MOST_COLORS:
         return rows
-    line = rows.ids(coloring.names)
-    place = rows.ids([name for name in view.shown if name not in coloring.names])
-    order = np.lexsort((rows["value"] * (1 if quantity.lower_is_better else -1), place))
-    rank = np.arange(len(rows)) - np.searchsorted(place[order], place[order])
-    mean_rank = np.bincount(line[order], rank) / np.bincount(line)
-    return rows.take(np.isin(line, np.argsort(mean_rank, kind="stable")[:_HIGHLIGHTED]))
+    places = [name for name in view.shown if name not in coloring.names]
+    cost = rows["value"] * (1 if quantity.lower_is_better else -1)
+    return rows.leading(coloring.names, places, cost, _HIGHLIGHTED)
 
 
 def _with_quantity(

@@ -13,7 +13,7 @@ from benchsweep.figures.layout.legend import Entry
 from benchsweep.figures.layout.page import PanelSize
 from benchsweep.figures.layout.sheet import INK, MUTED
 
-KEYS = ("color", "log", "best", "tuned")
+KEYS = ("color", "log", "best", "top", "tuned")
 
 
 def draw(request: Request) -> Drawing:

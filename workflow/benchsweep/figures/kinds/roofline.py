@@ -17,7 +17,7 @@ from benchsweep.figures.layout.axis import NumberAxis
 from benchsweep.figures.layout.page import Panel, PanelSize
 from benchsweep.figures.layout.sheet import INK, MUTED
 
-KEYS = ("color", "best", "tuned")
+KEYS = ("color", "best", "top", "tuned")
 
 
 class _Limit(NamedTuple):

@@ -11,7 +11,7 @@ from benchsweep.figures.drawing.clouds import Cloud
 from benchsweep.figures.drawing.view import Drawing
 from benchsweep.figures.layout.page import PanelSize
 
-KEYS = ("x", "y", "color", "log", "best", "tuned")
+KEYS = ("x", "y", "color", "log", "best", "top", "tuned")
 
 
 def draw(request: Request) -> Drawing:

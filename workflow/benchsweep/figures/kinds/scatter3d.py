@@ -21,7 +21,7 @@ from benchsweep.figures.layout.legend import Legend
 from benchsweep.figures.layout.page import Panel, PanelSize
 from benchsweep.figures.layout.sheet import FAINT, MUTED
 
-KEYS = ("x", "y", "z", "color", "log", "best", "tuned")
+KEYS = ("x", "y", "z", "color", "log", "best", "top", "tuned")
 # Where a step along x, y and z leads on the page, in a unit square whose near corner is _NEAR.
 _STEPS = np.array([(0.64, 0.13), (-0.36, 0.25), (0.0, 0.62)])
 _NEAR = np.array([0.36, 0.0])
@@ -78,7 +78,7 @@ def draw(request: Request) -> Drawing:
         room = _Room(panel)
         room.draw(edges, height)
         _draw_points(room, part, edges, height.scale, coloring)
-    return view.drawing("Each stem stands on one point of the floor." * (len(part) <= _MOST_STEMS))
+    return view.drawing("A marker's height is measured from the point of the floor below it.")
 
 
 def _edge(view: View, side: str, name: str) -> _Edge:

@@ -12,7 +12,7 @@ from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import INK
 
-KEYS = ("x", "y", "color", "log", "best", "tuned")
+KEYS = ("x", "y", "color", "log", "best", "top", "tuned")
 
 
 def draw(request: Request) -> Drawing:

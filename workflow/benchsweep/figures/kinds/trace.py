@@ -12,7 +12,7 @@ from benchsweep.figures.layout.axis import NumberAxis
 from benchsweep.figures.layout.legend import Entry, Legend
 from benchsweep.figures.layout.page import Panel, PanelSize
 
-KEYS = ("y", "color", "log", "best", "tuned")
+KEYS = ("y", "color", "log", "best", "top", "tuned")
 _SHADE = "#eef0f3"
 
 

@@ -59,7 +59,12 @@ def draw(request: Request) -> Drawing:
 
     is_fine = grid.columns * min(len(view.panels), 3) > 48 or grid.rows > 62 or grid.cells > 1500
     doubts = [
-        Entry(meaning if is_fine else f"{sign} {meaning}", FAINT, patch=True, hatch=hatch * is_fine)
+        Entry(
+            meaning if is_fine else f"{sign} {meaning}",
+            FAINT,
+            patch=True,
+            hatch=hatch if is_fine else "",
+        )
         for name, (sign, meaning, hatch) in _DOUBTS.items()
         if (view.rows["doubt"] == name).any()
     ]
@@ -130,7 +135,7 @@ def _axes(request: Request, rows: Frame) -> tuple[list[str], list[str]]:
         rest.remove("part")
     flags = [name for name in request.sweep.per if name in rest and rows.is_flag(name)]
     blocks = [facets.with_riders(request, rows, name) for name in rest if name not in flags]
-    blocks += [flags] * bool(flags)
+    blocks += [flags] if flags else []
     for block in sorted(blocks, key=lambda block: -rows.count(block)):
         is_list = isinstance(rows.levels[block[0]][-1], str) and rows.count([*y, *block]) <= 60
         goes_down = is_list if not (x or y) else rows.count(y) < rows.count(x) * (1 + is_list)

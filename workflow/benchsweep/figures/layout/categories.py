@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,17 +21,16 @@ _SLANT = 40
 
 @dataclass(frozen=True)
 class _Tier:
-    """One parameter's labels. Neighbours with the same value share one."""
+    """One parameter's labels, or its dots. Neighbours with the same value share a label."""
 
     name: str
-    starts: np.ndarray
-    lengths: np.ndarray
-    values: list[object]
-    labels: list[str]
     thickness: float
+    centres: np.ndarray
+    """In categories from the start of the axis, as are `lengths`."""
+    lengths: np.ndarray
+    labels: Sequence[str] = ()
+    flags: Sequence[object] = ()
     rotation: int = 0
-    stride: int = 1
-    dots: bool = False
 
 
 class CategoryAxis(Axis):
@@ -63,8 +62,12 @@ class CategoryAxis(Axis):
             return text.widest(self.names, text.SMALL) + GAP if side == "x" else text.LINE
         slanted = [tier for tier in self._tiers(side, length) if tier.rotation]
         pitch, lean = length / len(self.keys), math.cos(math.radians(_SLANT))
-        labels = enumerate(slanted[0].labels[:12] if slanted else [])
-        return max((text.width(each) * lean - (i + 0.5) * pitch for i, each in labels), default=0)
+        reaches = (
+            text.width(label) * lean - float(centre) * pitch
+            for tier in slanted
+            for label, centre in zip(tier.labels, tier.centres, strict=True)
+        )
+        return max(reaches, default=0.0)
 
     def draw(self, sheet: Sheet, axes: Axes, box: Box, side: Side, labelled: bool) -> None:
         limits = (-0.5, len(self.keys) - 0.5)
@@ -105,62 +108,69 @@ class CategoryAxis(Axis):
         column = [key[depth] for key in self.keys]
         heading = text.width(name, text.SMALL) if is_table else 0
         if is_table and pitch >= 0.08 and any(isinstance(value, bool) for value in column):
-            each = np.arange(len(column))
             thickness = text.LINE if side == "x" else heading + GAP
-            return _Tier(name, each, np.ones_like(each), column, [], thickness, dots=True)
-        runs = [
-            (k[-1], len([*run]))
-            for k, run in itertools.groupby(self.keys, lambda k: k[: depth + 1])
-        ]
-        values, lengths = [run[0] for run in runs], np.array([run[1] for run in runs])
-        labels = [text.label(value) for value in values]
-        room = pitch * float(np.median(lengths) if len(runs) > 24 else lengths.min())
-        stride = math.ceil(0.125 / room)
-        rotation, thickness = 0, text.LINE + 0.02
+            centres = np.arange(len(column)) + 0.5
+            return _Tier(name, thickness, centres, np.ones(len(column)), flags=column)
+        runs = itertools.groupby(self.keys, lambda key: key[: depth + 1])
+        values, sizes = zip(*((key[-1], len(list(run))) for key, run in runs), strict=True)
+        labels, lengths = [text.label(value) for value in values], np.array(sizes)
+        centres = np.cumsum(lengths) - lengths / 2
+
+        rotation, needed = 0, 0.125 if side == "y" else text.widest(labels) + 0.04
+        # Numbers along one axis may be thinned out. Names, and a table's entries, are turned.
+        room = pitch * float(lengths.min())
+        has_words = any(isinstance(value, str) for value in values)
+        if side == "x" and needed > room and (has_words or (is_table and room >= 0.125)):
+            rotation, needed = (90, 0.125) if is_table else (_SLANT, 0.17)
+        kept = _thin_out(values, centres, needed / pitch)
+        labels, thickness = [labels[index] for index in kept], text.LINE + 0.02
         if side == "y":
             labels = text.shorten(labels, _LONGEST[side] / (1.6 if is_table else 1))
             thickness = max(text.widest(labels), heading) + GAP * (1.5 if is_table else 0.5)
-        elif not any(isinstance(value, str) for value in values):
-            stride = math.ceil((text.widest(labels) + 0.04) / room)
-        elif text.widest(labels) + 0.05 > room:
+        elif rotation:
             labels = text.shorten(labels, _LONGEST[side])
-            rotation, stride = 90 if is_table else _SLANT, math.ceil(0.17 / room)
             thickness = text.widest(labels) * math.sin(math.radians(rotation)) + 0.12
-        if stride > 1:
-            stride = next(step for step in _round_steps() if step >= stride * 1.3)
-        starts = np.cumsum(lengths) - lengths
-        return _Tier(name, starts, lengths, values, labels, thickness, rotation, stride)
+        return _Tier(name, thickness, centres[kept], lengths[kept], labels, rotation=rotation)
 
 
-def _round_steps() -> Iterator[int]:
-    return (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
+def _thin_out(values: Sequence[object], centres: np.ndarray, gap: float) -> list[int]:
+    """The values to label, which lie at least `gap` apart."""
+    steps = np.diff(centres)
+    if (steps >= gap).all():
+        return list(range(len(values)))
+    if len(set(values)) < len(values) and np.median(steps) < gap:
+        # A sample of an inner tier that repeats would read as a sequence that is not there.
+        return []
+    if np.ptp(steps) == 0:
+        round_steps = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
+        stride = next(step for step in round_steps if step * steps[0] >= 1.3 * gap)
+        numbers = enumerate(values[:stride])
+        first = next((i for i, n in numbers if isinstance(n, int) and not n % stride), 0)
+        return list(range(first, len(values), stride))
+    kept = [0]
+    for index, centre in enumerate(centres):
+        if centre - centres[kept[-1]] >= gap:
+            kept.append(index)
+    return kept
 
 
 def _draw_tier(
     sheet: Sheet, tier: _Tier, side: Side, origin: float, pitch: float, near: float
 ) -> None:
-    centres = origin + (tier.starts + tier.lengths / 2) * pitch
-    if tier.dots:
-        middle = np.full(len(centres), near - tier.thickness / 2)
-        for value, face, rim in ((True, INK, INK), (False, "white", FAINT)):
-            chosen = np.array([each is value for each in tier.values])
-            x, y = (centres[chosen], middle[chosen])[:: 1 if side == "x" else -1]
-            sheet.add(Line2D(x, y, linestyle="", marker="o", ms=4.2, mfc=face, mec=rim, mew=0.7))
-        return
-    if tier.stride > 1 and tier.lengths.max() == 1 and len(set(tier.labels)) < len(tier.labels):
-        # A sample of an inner tier that repeats would read as a sequence that is not there.
-        return
-    numbers = enumerate(tier.values[: tier.stride])
-    first = next((i for i, n in numbers if isinstance(n, int) and not n % tier.stride), 0)
-    kept = slice(first, None, tier.stride)
-    for at, label in zip(centres[kept], tier.labels[kept], strict=True):
+    centres = origin + tier.centres * pitch
+    for value, face, rim in ((True, INK, INK), (False, "white", FAINT)) if tier.flags else ():
+        along = centres[[each is value for each in tier.flags]]
+        beside = np.full(len(along), near - tier.thickness / 2)
+        x, y = (along, beside) if side == "x" else (beside, along)
+        sheet.add(Line2D(x, y, linestyle="", marker="o", ms=4.2, mfc=face, mec=rim, mew=0.7))
+    for at, label in zip(centres, tier.labels, strict=False):
         if side == "y":
             sheet.write(near - GAP / 2, at, label, "right")
         elif tier.rotation:
             sheet.write(at, near - 0.06, label, "right", rotation=tier.rotation)
         else:
             sheet.write(at, near - tier.thickness / 2, label)
-    if tier.lengths.max() > 1 and tier.stride == 1:
+    if tier.lengths.max(initial=0) > 1:
         reach = np.maximum(tier.lengths * abs(pitch) / 2 - 0.03, 0.01)
         spans = zip(centres - reach, centres + reach, strict=True)
         lines = [(a, near, b, near) if side == "x" else (near, a, near, b) for a, b in spans]

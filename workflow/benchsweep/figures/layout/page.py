@@ -92,7 +92,8 @@ def lay_out(page: Page) -> tuple[Sheet, list[Panel]]:
     wanted = [text.width(page.title, _TITLE_SIZE) * _BOLD, text.width(page.subtitle)]
     wanted += [legend.width() for legend in page.legends]
     in_one_line = sum(legend.width() for legend in page.legends)
-    wanted += [in_one_line] * (in_one_line < max(grid.total_width + 0.9, _NARROWEST_PAGE))
+    if in_one_line < max(grid.total_width + 0.9, _NARROWEST_PAGE):
+        wanted.append(in_one_line)
     room = min(max(_NARROWEST_PAGE, *wanted) + 0.01, WIDTH - 2 * _MARGIN)
     room = max(room, grid.total_width + _MARGIN)
     title = text.wrap(page.title, room, _TITLE_SIZE * _BOLD)
@@ -120,6 +121,8 @@ def lay_out(page: Page) -> tuple[Sheet, list[Panel]]:
 def _choose_grid(page: Page) -> _Grid:
     count = len(page.x)
     usual = {4: 2, 7: 4, 8: 4}.get(count, min(count, 3) if count <= 9 else 4 if count <= 24 else 6)
+    if (page.size.height or 0) > 4:
+        usual = min(count, 6)
     choices = [page.columns] if page.columns and 1 < page.columns <= 6 else []
     for columns in [*choices, *range(usual, 0, -1)]:
         grid = _Grid(page, columns)

@@ -92,8 +92,10 @@ def scaled_unit(value: float, unit: str) -> tuple[float, str]:
 
 
 def _plain(value: float, separator: str = ",") -> str:
-    if value == 0 or 1e-4 <= abs(value) < (1e6 if separator else 1e7):
-        return f"{value + 0.0:{separator}.8g}".replace("-", "−")
+    value = float(f"{value:.11g}")
+    is_round = float(f"{value:.3g}") == value
+    if value == 0 or 1e-4 <= abs(value) < (1e6 if is_round else 1e11):
+        return f"{value + 0.0:{separator}.11g}".replace("-", "−")
     mantissa, exponent = f"{value:.7e}".split("e")
     factor = f"{float(mantissa):.8g}×".replace("-", "−")
     return f"{'' if factor == '1×' else factor}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"

@@ -71,7 +71,11 @@ def listing(words: Sequence[str]) -> str:
 
 def by(subject: str, names: Sequence[str]) -> str:
     """`time by size and threads`, for a title."""
-    return f"{subject} by {listing(names) if len(names) <= 3 else 'problem'}" if names else subject
+    return (
+        f"{subject} by {listing(names) if len(names) <= 3 else 'configuration'}"
+        if names
+        else subject
+    )
 
 
 def elide(text: str, room: float, size: float = SIZE) -> str:
@@ -89,11 +93,10 @@ def shorten(texts: Sequence[str], room: float, size: float = SIZE) -> list[str]:
     distinct = list(dict.fromkeys(texts))
     if widest(distinct, size) <= room:
         return list(texts)
-    short = [elide(text, room, size) for text in _without_common_ends(distinct)]
+    short = _cores(distinct, room, size, contexts=(8,))
     for clash, count in Counter(short).items():
         places = [place for place, text in enumerate(short) if text == clash] if count > 1 else []
-        cores = _without_common_ends([distinct[place] for place in places])
-        cores = [elide(core, room, size) for core in cores]
+        cores = _cores([distinct[place] for place in places], room, size, contexts=(8, 4, 1))
         if len(set(cores)) < len(cores):
             cores = [f"{elide(clash, room - 0.3, size)} #{n + 1}" for n in range(count)]
         for place, core in zip(places, cores, strict=True):
@@ -102,7 +105,16 @@ def shorten(texts: Sequence[str], room: float, size: float = SIZE) -> list[str]:
     return [shortened[text] for text in texts]
 
 
-def _without_common_ends(texts: list[str], keep: int = 8) -> list[str]:
+def _cores(texts: list[str], room: float, size: float, contexts: Sequence[int]) -> list[str]:
+    """What differs, with the most characters of context that leave the texts distinct."""
+    for keep in contexts:
+        cores = [elide(text, room, size) for text in _without_common_ends(texts, keep)]
+        if len(set(cores)) == len(cores):
+            break
+    return cores
+
+
+def _without_common_ends(texts: list[str], keep: int) -> list[str]:
     if len(texts) < 2:
         return texts
     start = _shared_start(texts)
