@@ -7,10 +7,15 @@ Options after the config go to Snakemake, such as -n for a dry run, --config ret
 import argparse
 import os
 import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from benchsweep import bundled
+from benchsweep.errors import UserError, suggest
 
 EXAMPLE = "benchsweep run bench.yaml --config machine=laptop"
+
+_PROFILE_OPTIONS = ("--workflow-profile", "--profile")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,25 +24,45 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from pathlib import Path
+    # -P keeps a user's `random.py` or `benchsweep/` from hiding the real one.
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *arguments_for(args.words)])
 
+
+def arguments_for(words: Sequence[str]) -> list[str]:
+    """Snakemake's command line, from the words after `run`."""
     from benchsweep.config.loader import load_yaml
 
-    words: list[str] = args.words
-    snakefile = bundled.snakefile()
     config = []
     if words and not words[0].startswith("-"):
         # Snakemake would load it first, and its error names no line.
         load_yaml(Path(words[0]))
         config, words = ["--configfile", words[0]], words[1:]
-    # `profiles/slurm` names the bundled profile, unless this folder has its own.
-    words = [
-        str(snakefile.parent / word)
-        if word.startswith("profiles/") and not os.path.exists(word)
-        else word
-        for word in words
-    ]
-    os.execv(
-        sys.executable,
-        [sys.executable, "-P", "-m", "snakemake", *config, f"--snakefile={snakefile}", *words],
-    )
+    return [*config, f"--snakefile={bundled.snakefile()}", *_options(words)]
+
+
+def _options(words: Sequence[str]) -> Iterator[str]:
+    for previous, word in zip(["", *words], words, strict=False):
+        option, equals, value = word.partition("=")
+        if previous in _PROFILE_OPTIONS:
+            yield _profile(previous, word)
+        elif option in _PROFILE_OPTIONS and equals:
+            yield f"{option}={_profile(option, value)}"
+        elif word.endswith((".yaml", ".yml")) and not equals and "--configfile" not in previous:
+            # Snakemake would take it for a target, find it made, and succeed with nothing done.
+            raise UserError(f"the config goes first: benchsweep run {word} [snakemake options]")
+        else:
+            yield word
+
+
+def _profile(option: str, name: str) -> str:
+    """`slurm` and `profiles/slurm` name the bundled profile, unless this folder has its own."""
+    bundle = bundled.snakefile().parent
+    # Snakemake looks a plain name after --profile up in the user's own settings.
+    if name == "none" or (option == "--profile" and not name.startswith("profiles/")):
+        return name
+    for path in (Path(name), Path("profiles", name), bundle / name, bundle / "profiles" / name):
+        if path.exists():
+            return str(path)
+    # Snakemake would go on without a profile, and measure on the login node.
+    known = {path.name for folder in (Path(), bundle) for path in folder.glob("profiles/*/")}
+    raise UserError(f"there is no profile '{name}'. {suggest(Path(name).name, known)}")
