@@ -7,6 +7,7 @@ import numpy as np
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.data.sweep import Sweep
+from benchsweep.wording import scalar
 
 MOST_PANELS = 24
 _MOST_NAMED_PANELS = 100
@@ -55,7 +56,9 @@ def choose(request: Request, rows: Frame, shown: Sequence[str]) -> tuple[Frame, 
     added = unshown(request, rows, [*shown, *named])
     if added and (panels := rows.count([*named, *added])) > MOST_PANELS:
         varying = ", ".join(f"{name} ({rows.count([name]):,} values)" for name in added)
-        example = f"{added[0]} == {rows.keys(added[:1])[-1][0]!r}"
+        largest = max(added, key=lambda name: rows.count([name]))
+        (value,) = rows.keys([largest])[-1]
+        example = f"{largest} == {repr(value) if isinstance(value, str) else scalar(value)}"
         raise request.error(
             "facet" if named else "kind",
             f"the series also differ in {varying}, which the figure does not show. They are "
@@ -68,16 +71,20 @@ def choose(request: Request, rows: Frame, shown: Sequence[str]) -> tuple[Frame, 
 def _slice(
     request: Request, rows: Frame, shown: Sequence[str], named: list[str]
 ) -> tuple[Frame, list[str]]:
-    """Holds parameters at their best-measured value until the panels are few enough."""
-    held = []
+    """Until the panels are few, holds a parameter at its best-measured value or best candidate."""
+    sweep, held = request.sweep, []
     while True:
         facets = [*named, *unshown(request, rows, [*shown, *named])]
         if rows.count(facets) <= _MOST_DEFAULT_PANELS:
             break
         varying = [name for name in facets if rows.count([name]) > 1]
         name = max(varying, key=lambda name: (rows.is_flag(name), rows.count([name])))
-        support = np.bincount(rows.codes[name], rows["usable"] + 1e-9)
-        rows = rows.take(rows.codes[name] == np.flatnonzero(support == support.max())[-1])
+        if name in sweep.among:
+            cost = rows["value"] * (1 if sweep.lower_is_better else -1)
+            rows = rows.leading([name], [*sweep.per, *sweep.tune, "part"], cost, 1)
+        else:
+            support = np.bincount(rows.codes[name], rows["usable"] + 1e-9)
+            rows = rows.take(rows.codes[name] == np.flatnonzero(support == support.max())[-1])
         held.append(name)
     if held:
         request.notes.append(

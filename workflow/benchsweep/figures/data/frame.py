@@ -156,7 +156,7 @@ def dense_ids(columns: Sequence[np.ndarray], length: int) -> np.ndarray:
         ids, bound = ids * width + column, bound * width
     if bound > 8 * length:
         return np.unique(ids, return_inverse=True)[1]
-    return np.take(np.cumsum(np.bincount(ids) > 0) - 1, ids)
+    return (np.cumsum(np.bincount(ids) > 0) - 1)[ids]
 
 
 def floats(column: pa.ChunkedArray) -> np.ndarray:
@@ -181,7 +181,8 @@ def _encode(column: pa.ChunkedArray) -> tuple[np.ndarray, list[Any]]:
     encoded = column.combine_chunks().dictionary_encode(null_encoding="encode")
     found = encoded.dictionary.to_pylist()
     order = sorted(range(len(found)), key=lambda index: _sort_key(found[index]))
-    return np.argsort(order)[np.from_dlpack(encoded.indices)], [found[index] for index in order]
+    codes = np.argsort(order)[np.from_dlpack(encoded.indices).astype(np.int64)]
+    return codes, [found[index] for index in order]
 
 
 def _sort_key(value: Any) -> tuple[bool, Any]:

@@ -57,9 +57,13 @@ def draw(request: Request) -> Drawing:
     title = text.by(quantity.title, x)
     for panel, part in slots.lay_out(title, values, legends):
         _draw_panel(panel, part, slots, as_dots)
-        if is_labelled:
-            _write_values(panel, part.take(part["usable"]), slots, quantity, is_tight)
-        _write_best(panel, part.take(part["usable"]), slots)
+        if len(bars := part.take(part["usable"])) and not as_dots:
+            labels = (
+                _labels(bars, quantity, not slots.sideways) if is_labelled else [""] * len(bars)
+            )
+            names = _write_best_inside(panel, bars, slots)
+            labels = [f"{label}  {name}".strip() for label, name in zip(labels, names, strict=True)]
+            _write_at_ends(panel, bars, slots, labels, may_turn=is_tight or any(names))
     return view.drawing(
         "Bars would be too thin to see, so each is a dot." if as_dots else "",
         f"Whiskers are {intervals}." if intervals and not as_dots else "",
@@ -117,11 +121,10 @@ def _draw_baseline(panel: Panel, rows: Frame, slots: Slots) -> None:
     marks.strokes(panel.axes, *ends, **_DASHED)
 
 
-def _write_values(
-    panel: Panel, rows: Frame, slots: Slots, quantity: Quantity, may_turn: bool
+def _write_at_ends(
+    panel: Panel, rows: Frame, slots: Slots, labels: list[str], may_turn: bool
 ) -> None:
     axes, room = panel.axes, slots.inches(panel)
-    labels = _labels(rows, quantity, brief=not slots.sideways)
     look: dict[str, Any] = {"ha": "left"}
     shift = (3, 0) if slots.sideways else (0, 3)
     if not slots.sideways:
@@ -136,27 +139,31 @@ def _write_values(
     _, _, high = np.split(with_ends(rows), 3)
     ends = np.fmax(np.fmax(rows["value"], high), 0)
     for x, y, label in zip(*slots.xy(rows["slot"], ends), labels, strict=True):
-        marks.write(axes, x, y, label, **look)
+        if label:
+            marks.write(axes, x, y, label, **look)
 
 
-def _write_best(panel: Panel, rows: Frame, slots: Slots) -> None:
-    """Inside each bar, whose it is, where its colour does not say."""
+def _write_best_inside(panel: Panel, rows: Frame, slots: Slots) -> list[str]:
+    """Whose each bar is, where its colour does not say. Gives the names that did not fit."""
     coloring = slots.coloring
     best = [name for name in slots.view.request.spec.best if name not in coloring.names]
-    if not best or not len(rows) or slots.inches(panel) < 0.085:
-        return
-    names = rows.map(best, lambda key: " ".join(map(text.label, key)))
+    if not best or slots.inches(panel) < 0.085:
+        return [""] * len(rows)
+    names = rows.map(best, lambda key: " ".join(map(text.label, key))).tolist()
+    names = text.shorten(names, 1.1, 6.5)
     inks = rows.map(coloring.names, lambda key: marks.ink_on(coloring.style(key).color))
     place = slots.at_foot(panel, rows["slot"])
-    look: dict[str, Any] = {
-        "rotation": 0 if slots.sideways else 90,
-        "rotation_mode": "anchor",
-        "ha": "left",
-    }
-    look |= {"size": 6.5, "transform": place["transform"]}
-    lengths = slots.inches_to(panel, rows["value"]) - 0.1
-    for x, y, name, ink, length in zip(place["x"], place["y"], names, inks, lengths, strict=True):
-        marks.write(panel.axes, x, y, text.elide(name, length, 6.5), color=ink, **look)
+    look: dict[str, Any] = {"rotation": 0 if slots.sideways else 90, "rotation_mode": "anchor"}
+    look |= {"ha": "left", "size": 6.5, "transform": place["transform"]}
+    below = slots.inches_to(panel, np.fmin(rows["value"], rows["low"])) - 0.1
+    length = panel.box.width if slots.sideways else panel.box.height
+    above = length - slots.inches_to(panel, np.fmax(rows["value"], rows["high"])) - 0.45
+    widths = np.array([text.width(name, 6.5) for name in names])
+    is_inside = (widths <= below) | (widths > above)
+    for x, y, name, ink, inside in zip(place["x"], place["y"], names, inks, is_inside, strict=True):
+        if inside:
+            marks.write(panel.axes, x, y, name, color=ink, **look)
+    return ["" if inside else name for name, inside in zip(names, is_inside, strict=True)]
 
 
 def _labels(rows: Frame, quantity: Quantity, brief: bool) -> list[str]:
