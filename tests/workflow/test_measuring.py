@@ -52,7 +52,7 @@ def test_every_kind_of_failure_marks_its_point_and_the_sweep_goes_on(project):
     assert "SIGSEGV" in messages["signal"]
     assert "limit of 64 MiB" in messages["flood"]
     assert project.table("s", "winners")[0]["case"] == "good"
-    assert "7 failures" in output.partition("Complete log")[2]
+    assert "8 failures" in output.partition("Complete log")[2]
     assert not any(is_running(int(pid)) for pid in project.lines("child.txt"))
     launches = project.lines("launches.txt")
     assert [launches.count(case) for case in ("hang", "crash", "silent")] == [1, 2, 4]

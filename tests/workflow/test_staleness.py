@@ -79,7 +79,7 @@ def test_a_second_run_does_nothing_but_repeat_the_answer(project):
 
 def test_a_new_value_and_more_launches_measure_only_the_difference(project):
     edit(project, params={"kind": ["ox", "horse"], "n": [3, 1, 2]})
-    assert set(project.run("--dry-run").jobs) >= FROM_MEASURE - {"check"}
+    assert set(project.run("--dry-run").jobs) == FROM_MEASURE
     assert set(project.run().jobs) == FROM_MEASURE
     assert launched(project) == ["horse 3", "horse 3", "ox 3", "ox 3"]
     edit(project, launches=3)
@@ -100,13 +100,13 @@ def test_a_new_sweep_leaves_the_others_alone(project):
 def test_a_title_redraws_one_figure(project):
     figures = {"a": {"kind": "lines", "x": "n"}, "b": {"kind": "bars", "x": "n"}}
     edit(project, figures=figures)
-    assert set(project.run().jobs) == {"figure/s/a", "figure/s/b", "report"}
+    assert set(project.run().jobs) == {"figure/s/a", "figure/s/b", *ENDING}
     figures["a"]["title"] = "Another title"
     edit(project, figures=figures)
-    assert set(project.run().jobs) == {"figure/s/a", "report"}
+    assert set(project.run().jobs) == {"figure/s/a", *ENDING}
     del figures["b"]
     edit(project, figures=figures)
-    assert set(project.run().jobs) == {"report"}
+    assert set(project.run().jobs) == ENDING
     assert sorted(os.listdir(project.results / "figures/s")) == ["a.png", "a.svg"]
 
 
@@ -153,7 +153,7 @@ def test_a_stages_code_reruns_it_and_the_later_ones(project, tmp_path):
                 file.write("EDITED = True\n")
         return set(project.run().jobs)
 
-    assert jobs_after_editing("measure/processes.py", "report/markdown.py") == {"report"}
+    assert jobs_after_editing("measure/processes.py", "report/markdown.py") == ENDING
     assert jobs_after_editing("decide/statistics.py") == FROM_SELECT
     assert jobs_after_editing("formats/pattern.py") == FROM_PARSE
     assert not launched(project)
@@ -165,7 +165,7 @@ def test_reordering_and_touching_redo_no_table(project):
     project.configure({"sweeps": {"s": sweep}})
     for path in [*project.folder.glob("*.sh"), *(project.results / "raw").iterdir()]:
         path.touch()
-    assert set(project.run().jobs) == {"report"}, "the report quotes the config"
+    assert set(project.run().jobs) == ENDING, "the report quotes the config"
 
 
 def test_a_renamed_sweep_keeps_its_launches_and_leaves_no_old_tables(project):

@@ -22,8 +22,7 @@ rule check:
     """Fails the run, after the report, for a sweep with no result or with a regression."""
     input:
         spec=plan.spec("check"),
-        winners=plan.needs("check"),
-        report=ancient(paths.stamp("report")),
+        report=plan.needs("check"),
     output:
         stamp=paths.stamp("check"),
     log:

@@ -53,12 +53,11 @@ class Run:
         self.stage = (
             f"exec {shlex.join([sys.executable, '-P', str(_STAGES), self._outline.results])} $PPID"
         )
-        imports = "|".join(map(re.escape, self._outline.cluster_imports)) or "(?!)"
-        self.cluster_imports, self.local_imports = (
-            imports,
-            rf"(?!(?:{imports})(?:/|\.json|\.log))[^/]+",
-        )
-        self.retries = 0 if workflow.resource_settings.nodes is None else CLUSTER_RETRIES
+        self.cluster_imports = "|".join(map(re.escape, self._outline.cluster_imports)) or "(?!)"
+        self.local_imports = rf"(?!(?:{self.cluster_imports})(?:/|\.json|\.log))[^/]+"
+        # Inside a cluster job, a retry would only run into the same time limit.
+        submits = workflow.resource_settings.nodes is not None and not frozen
+        self.retries = CLUSTER_RETRIES if submits else 0
 
     def _thaw(self, path: Path) -> None:
         if not path.exists():

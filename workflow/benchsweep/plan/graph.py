@@ -155,6 +155,4 @@ class Planner:
         sweeps = [[name, self.project.sweep_text(name), figures[name]] for name in names]
         spec = {"stage": "report", "code": code_digest("report"), "sweeps": sweeps}
         graph.add(Job("report", spec, selects + [job for name in names for job in figures[name]]))
-        graph.add(
-            Job("check", {"stage": "check", "code": code_digest("check"), "sweeps": names}, selects)
-        )
+        graph.add(Job("check", {"stage": "check", "selects": selects}, [*selects, "report"]))
