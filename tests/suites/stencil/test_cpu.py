@@ -1,6 +1,9 @@
 """The CPU build: its answers, its log and its refusals."""
 
+import sys
+
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 from tests.suites.stencil import program, reference
@@ -44,6 +47,16 @@ class TestProgram:
         assert kernel[:2] == ["laplap-unstr-idxvar-kloop-sliced-comp-no-chase-z-curves", "single"]
         assert [int(cell) for cell in kernel[2:11]] == [27, 15, 21, 3, 4, 2, 9, 3, 2]
         assert copy[0] == "copy"
+
+    def test_the_gridbench_reader_recovers_the_options(self, exe, tmp_path):
+        options = {"variant": "idxvar-kloop", "unstructured": True, "comp": False, "z_curves": True}
+        log = tmp_path / "log.csv"
+        log.write_text(run(exe, **options, size=program.SIZE, runs=4).stdout)
+        done = run(sys.executable, "-m", "benchsweep", "read", log, "-o", tmp_path, unit="ns")
+        assert done.returncode == 0, done.stderr
+        (row,) = pq.read_table(tmp_path / "summary.parquet").to_pylist()
+        assert row.items() >= (options | {"stencil": "laplap", "size_x": 27}).items()
+        assert row["value"] == pytest.approx(np.median(program.run_times(log.read_text())) / 1e9)
 
     @pytest.mark.parametrize(("wanted", "files"), [("0", []), ("1", ["out.npy"])])
     def test_the_answer_is_written_only_when_wanted(self, exe, tmp_path, wanted, files):

@@ -40,7 +40,7 @@ struct laplap {
 
   static KERNEL_CODE double initial(int, int, double noise) { return noise; }
 
-  // lap(lap(f)), multiplied out: 15 operations for 30, which would keep a CPU from its bandwidth.
+  // lap(lap(f)), multiplied out: nested, it takes twice the operations and a CPU falls behind.
   template <class C>
   static KERNEL_CODE void apply(const C& c, const Real* const* in, Real* const* out) {
     const Real* f = in[0];
