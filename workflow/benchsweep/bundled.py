@@ -3,9 +3,13 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
+_IN_WHEEL = PACKAGE / "_workflow"
+
+
+def is_checkout() -> bool:
+    return not _IN_WHEEL.exists()
 
 
 def snakefile() -> Path:
     """The Snakefile, with the folders `workflow` and `profiles` beside it."""
-    installed = PACKAGE / "_workflow" / "Snakefile"
-    return installed if installed.exists() else PACKAGE.parents[1] / "Snakefile"
+    return (PACKAGE.parents[1] if is_checkout() else _IN_WHEEL) / "Snakefile"
