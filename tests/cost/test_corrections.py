@@ -114,4 +114,4 @@ def test_a_file_first_used_in_a_loop_is_read_once(tmp_path):
     assert found.total.seconds == pytest.approx(read + 7 * SCAN)
     assert found.steps[0].visit.seconds == pytest.approx(read + SCAN)
     inside = estimate(tmp_path, loop((1, 7, 1), generic(declare, largest("pREADX"))))
-    assert inside.total.seconds == pytest.approx(7 * (read + SCAN))
+    assert inside.total.seconds == pytest.approx(read + 7 * SCAN)

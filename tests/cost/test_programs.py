@@ -109,6 +109,12 @@ def test_the_order_of_several_results_is_asked_for_and_never_guessed(tmp_path):
         first_result({"splat": ["Big"]})
 
 
+def test_a_function_sees_a_variable_that_it_was_not_passed(tmp_path):
+    found = estimate(tmp_path, MAKE, generic(call("f", [])), functions=function("f", SCAN))
+    assert found.steps[1][2:] == estimate(tmp_path, MAKE, SCAN).steps[1][2:]
+    assert found.warnings == []
+
+
 def test_recursion_is_priced_once_with_a_warning(tmp_path):
     again = function("f", generic(largest("M"), call("f", [], M="M")))
     found = estimate(tmp_path, MAKE, generic(call("f", [], M="X")), functions=again)

@@ -28,8 +28,6 @@ class Matrix:
     nonzeros: int = UNKNOWN
     #: Where it is read from on first use.
     file: File | None = None
-    #: How often the statement that reads `file` runs.
-    reads: float = 1.0
     #: Its size once it is computed or loaded.
     bytes: int | None = None
     references: int = 0

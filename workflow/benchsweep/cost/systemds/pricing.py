@@ -24,11 +24,11 @@ _EXTENTS = {"nrow": "rows", "ncol": "cols", "length": "cells"}
 _FLOPS_PER_TEXT_CELL = 350
 
 
-def keep_books(instruction: Instruction, scope: Scope, passes: float) -> None:
-    """Carries out one of `BOOKKEEPING`, which cost nothing. `passes` is how often it runs."""
+def keep_books(instruction: Instruction, scope: Scope) -> None:
+    """Carries out one of `BOOKKEEPING`, which cost nothing."""
     match instruction.opcode.lower(), instruction.text.split(), instruction.operands:
         case "createvar", _, _ if declared := _CREATEVAR.match(instruction.text):
-            scope.bind(declared["name"], _declare(declared, passes))
+            scope.bind(declared["name"], _declare(declared))
         case "cpvar", [source, target], _:
             scope.copy(source, target)
         case "mvvar", [source, target, *_], _:
@@ -42,7 +42,7 @@ def keep_books(instruction: Instruction, scope: Scope, passes: float) -> None:
             raise malformed(instruction.opcode)
 
 
-def _declare(declared: re.Match[str], passes: float) -> Matrix | None:
+def _declare(declared: re.Match[str]) -> Matrix | None:
     if declared["kind"] == "TENSOR":
         raise unsupported("a tensor")
     if not Operand("", declared["kind"]).is_matrix:
@@ -50,20 +50,20 @@ def _declare(declared: re.Match[str], passes: float) -> Matrix | None:
     is_read = declared["name"].startswith("pREAD")
     file = File(declared["path"], declared["format"].lower()) if is_read else None
     rows, cols, nonzeros = (int(declared[name]) for name in ("rows", "cols", "nonzeros"))
-    return Matrix(rows, cols, nonzeros, file, reads=passes)
+    return Matrix(rows, cols, nonzeros, file)
 
 
 @dataclass
 class Visit:
-    """Prices one instruction: `work` is due on each visit, and `loads` on the first."""
+    """Prices one instruction: `work` is due on each visit, and `loading` on the first."""
 
     instruction: Instruction
     scope: Scope
     heap: Heap
     machine: Machine
     work: Charge = field(default_factory=Charge)
-    #: The seconds to read each file, and how often the program reads it.
-    loads: list[tuple[float, float]] = field(default_factory=list)
+    #: The seconds to read the files that it is the first to use.
+    loading: float = 0.0
     #: Matrices that the instruction names and the scope lacks. They count as scalars.
     missing: list[str] = field(default_factory=list)
 
@@ -113,9 +113,7 @@ class Visit:
             sources, targets = typed, [Operand(name) for name in names]
         elif family.keywords and "target" in parameters:
             names = [parameters[key] for key in family.keywords if key in parameters]
-            sources = [
-                Operand(n, "MATRIX" if n in self.scope.matrices else "SCALAR") for n in names
-            ]
+            sources = [Operand(n, "MATRIX" if self.scope.find(n) else "SCALAR") for n in names]
         if not targets or len(sources) < max(family.arity, bool(family.keywords)):
             raise malformed(self.instruction.opcode)
         return sources, targets
@@ -123,9 +121,9 @@ class Visit:
     def _input(self, operand: Operand) -> Matrix:
         if not operand.is_matrix:
             return SCALAR
-        if operand.name not in self.scope.matrices:
+        if (matrix := self.scope.find(operand.name)) is None:
             self.missing.append(operand.name)
-        return self.scope.matrices.get(operand.name, SCALAR)
+        return matrix or SCALAR
 
     def _result(self, operand: Operand) -> Matrix:
         return self.scope.matrices.get(operand.name, Matrix()) if operand.is_matrix else SCALAR
@@ -159,9 +157,7 @@ class Visit:
                 f"unknown shape: the size of the file {matrix.file.path} is not in the plan. "
                 "Give read() its rows and cols, or give the file an .mtd file."
             )
-        self.loads.append(
-            (self._checked(self.machine.read_time(matrix, matrix.file)), matrix.reads)
-        )
+        self.loading += self._checked(self.machine.read_time(matrix, matrix.file))
         self.heap.allocate(matrix)
 
     def _charge(self, flops: float, scanned: list[Matrix], written: int, io: float = 0.0) -> None:

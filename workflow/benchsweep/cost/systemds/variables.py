@@ -41,13 +41,17 @@ class Heap:
 class Scope:
     """The variables of the main program, or of one call. A value lives while it has a name."""
 
-    def __init__(self, heap: Heap) -> None:
-        self._heap = heap
+    def __init__(self, heap: Heap, caller: "Scope | None" = None) -> None:
+        self._heap, self._caller = heap, caller
         self.matrices: dict[str, Matrix] = {}
         #: The results of `nrow`, `ncol` and `length`, which are as good as literals.
         self.integers: dict[str, int] = {}
         #: Names that the plan removes at the end of a loop or branch, where the model does not.
         self.expired: set[str] = set()
+
+    def find(self, name: str) -> Matrix | None:
+        """A function sees its callers' variables too, and cannot overwrite them."""
+        return self.matrices.get(name) or (self._caller.find(name) if self._caller else None)
 
     def bind(self, name: str, matrix: Matrix | None) -> None:
         """Gives `name` a value, or none, and lets go of the one it had."""
@@ -64,13 +68,13 @@ class Scope:
 
     def copy(self, source: str, target: str) -> None:
         integer = self.integers.get(source)
-        self.bind(target, self.matrices.get(source))
+        self.bind(target, self.find(source))
         if integer is not None:
             self.integers[target] = integer
 
     def move(self, source: str, target: str) -> None:
         if source != target:
-            self.bind(target, self.matrices.get(source))
+            self.bind(target, self.find(source))
             self.bind(source, None)
 
     def close(self) -> None:

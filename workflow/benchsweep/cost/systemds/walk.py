@@ -114,7 +114,7 @@ class _Walk:
     def _instruction(self, node: Node, instruction: Instruction, place: _Place) -> None:
         opcode = instruction.opcode.lower()
         if opcode in BOOKKEEPING:
-            keep_books(instruction, place.scope, place.passes)
+            keep_books(instruction, place.scope)
         elif opcode == "fcall":
             self._call(node, parse_call(instruction), place)
         else:
@@ -126,10 +126,11 @@ class _Walk:
         if visit.missing:
             self._doubts[_MISSING].add(node.line)
         visits = place.passes * place.chance
-        first_loads = sum(seconds for seconds, _ in visit.loads)
-        all_loads = sum(seconds * min(reads, place.passes) for seconds, reads in visit.loads)
-        once = total([visit.work, Charge(io=first_loads)])
-        overall = total([visit.work.times(visits), Charge(io=all_loads * place.chance)])
+        loading = Charge(io=visit.loading)
+        once = total([visit.work, loading])
+        overall = total(
+            [visit.work.times(visits), loading.times(min(1, place.passes) * place.chance)]
+        )
         self._seconds += overall.seconds
         if not math.isfinite(self._seconds + overall.flops + overall.bytes):
             raise Refusal("the program's time becomes infinite here. Check the loops' bounds.")
@@ -143,9 +144,9 @@ class _Walk:
             return
         if call.function not in self._plan.functions:
             raise Refusal(f"the function {call.function} is not in the plan. Is the plan whole?")
-        outer, inner = place.scope, Scope(self._heap)
+        outer, inner = place.scope, Scope(self._heap, caller=place.scope)
         for formal, actual in call.arguments.items():
-            inner.bind(formal, outer.matrices.get(actual.name) if actual.is_matrix else None)
+            inner.bind(formal, outer.find(actual.name) if actual.is_matrix else None)
         given = dict(inner.matrices)
         inside = place._replace(scope=inner, callers=(*place.callers, call.function))
         self._body(self._plan.functions[call.function], inside)
