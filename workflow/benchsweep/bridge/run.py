@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from benchsweep.bridge.outline import PLAN_KEY, Node, Outline, settings_as_typed
-from benchsweep.bundled import PACKAGE
+from benchsweep.bundled import PACKAGE, is_checkout
 from benchsweep.errors import UserError, describe_os_error
 from benchsweep.files import read_json
 from benchsweep.workspace import Workspace
@@ -49,10 +49,9 @@ class Run:
                 main = MainProcess(workflow, config)
                 self._outline, self._make_nodes = main.outline, main.nodes
         self.paths = Workspace(Path(self._outline.results))
+        stage = [_python(workflow), "-P", str(_STAGES), self._outline.results]
         #: `exec` makes Snakemake the job's parent, so that the job notices its death.
-        self.stage = (
-            f"exec {shlex.join([sys.executable, '-P', str(_STAGES), self._outline.results])} $PPID"
-        )
+        self.stage = f"exec {shlex.join(stage)} $PPID"
         self.cluster_imports = "|".join(map(re.escape, self._outline.cluster_imports)) or "(?!)"
         self.local_imports = rf"(?!(?:{self.cluster_imports})(?:/|\.json|\.log))[^/]+"
         # Inside a cluster job, a retry would only run into the same time limit.
@@ -114,6 +113,12 @@ class Run:
             return next((it for it in (own, general) if it is not None), 0 if is_size else None)
 
         return value
+
+
+def _python(workflow: Any) -> str:
+    """Under `--sdm conda`, the rule's. An installed package keeps to its own environment."""
+    methods = {method.name for method in workflow.deployment_settings.deployment_method}
+    return "python" if "CONDA" in methods and is_checkout() else sys.executable
 
 
 def _filled(file: str, wildcards: Mapping[str, str]) -> str:
