@@ -59,6 +59,7 @@ class SweepJobs:
         self.sweep: Sweep = project.config.sweeps[name]
         self._machine = self.sweep.machine or project.config.machine
         self._content = content
+        self._is_combined = any(name in (it.combine or ()) for it in project.config.sweeps.values())
         self.logs: list[LogFile] = find_logs(self.sweep.files) if self.sweep.files else []
 
     @cached_property
@@ -111,6 +112,7 @@ class SweepJobs:
         spec = self._spec(
             "select", compare=self._with_written(self.sweep.compare, "baseline"), race=race
         )
+        spec["is_combined"] = self._is_combined
         return Job(f"select/{self.name}", spec, [f"normalise/{self.name}"])
 
     def figures(self) -> Iterator[Job]:
