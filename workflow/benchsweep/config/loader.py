@@ -109,6 +109,8 @@ def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> UserErr
     cure = "Check the indentation and brackets, and quote text that holds ': ' or starts with '{'."
     if "\t" in source[0]:
         cure = "Indent with spaces, not tabs."
+    elif slot := re.search(r"(\w+): +(\{\w+\}[^,}].*)", source[0]):
+        cure = f"A leading '{{' starts a mapping, so quote text with one: {slot[1]}: '{slot[2]}'"
     elif "escape" in str(error.problem):
         cure = "Put text that has backslashes in single quotes."
     context = ""

@@ -7,6 +7,8 @@ from benchsweep.measure.processes import MAX_OUTPUT_BYTES, Exit
 
 _LINES_QUOTED = 3
 _MAX_QUOTE = 600
+# The linker gives its cause without the word "error".
+_COMPILER_ERROR = re.compile(r"\berror\b.{0,8}:|undefined reference to|cannot find -l")
 
 FLOOD = (
     f"its output passed the limit of {MAX_OUTPUT_BYTES // 2**20} MiB. "
@@ -45,7 +47,7 @@ def _quote(output: bytes) -> str:
         own = re.search(r"[/\\](timer\.py|importlib)", place)
         chosen = [lines[-1] if own or not place else f"{lines[-1]} ({place})"]
     else:
-        compiler_errors = [line for line in lines if re.search(r"\berror\b.{0,8}:", line)]
+        compiler_errors = [line for line in lines if _COMPILER_ERROR.search(line)]
         chosen = compiler_errors[:_LINES_QUOTED] or lines[-_LINES_QUOTED:]
     quote = "".join(c if c.isprintable() else " " for c in " | ".join(chosen))
     return quote if len(quote) <= _MAX_QUOTE else f"{quote[:_MAX_QUOTE]}…"
