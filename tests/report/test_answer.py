@@ -56,11 +56,11 @@ A, B, TIE = {"a": 1, "b": 2}, {"a": 4, "b": 1}, {"a": 1, "b": 1.0001}
 @pytest.mark.parametrize(
     ("contests", "sentence"),
     [
-        ((A, A), "a is clearly fastest in all 2 problems."),
+        ((A, A), "a is clearly fastest in both problems."),
         ((A, A, B, TIE), "a is clearly fastest in 2 of 4 problems and b in 1; 1 is a tie."),
         ((A, TIE, TIE), "a leads in all 3 problems, clearly in 1; 2 are ties."),
-        ((TIE, TIE), "All 2 problems are ties, within 2%."),
-        ((TIE, {"a": 1}), "a leads in all 2 problems, but no lead is proven: 1 is a tie and 1 is"),
+        ((TIE, TIE), "Both problems are ties, within 2%."),
+        ((TIE, {"a": 1}), "a leads in both problems, but no lead is proven: 1 is a tie and 1 is"),
     ],
 )
 def test_only_clear_wins_are_called_wins(tmp_path, contests, sentence):
@@ -70,7 +70,7 @@ def test_only_clear_wins_are_called_wins(tmp_path, contests, sentence):
 def test_untested_leads_are_not_called_fastest(tmp_path):
     listed = [series(method=m, size=n, value=A[m] * 1.0) for m in A for n in (1, 2)]
     prose = report(tmp_path, *listed).prose
-    assert "a leads in all 2 problems, but no lead is proven: all 2 are untested." in prose
+    assert "a leads in both problems, but no lead is proven: both are untested." in prose
     assert "fastest" not in prose
 
 

@@ -45,6 +45,7 @@ def select(
         warnings=warnings + across.warnings + measuring,
         gain=across.gain,
         regressions=baselines.regressions,
+        fail_if_slower=compare.fail_if_slower,
     )
 
 

@@ -30,6 +30,7 @@ class Selection:
     gain: dict[str, dict[str, Any]] = field(default_factory=dict)
     #: Why `fail_if_slower` fails the run, if it does.
     regressions: list[str] = field(default_factory=list)
+    fail_if_slower: float | None = None
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -39,6 +39,9 @@ def answer_of(sweep: Sweep) -> Answer:
     answer = _who_wins(sweep)
     if sweep.regressions:
         return Answer("The fail_if_slower check fails.", [answer.headline, *answer.details])
+    if (limit := sweep.fail_if_slower) is not None:
+        passes = f"nothing is shown to be over {percent(limit)} worse than its baseline"
+        answer.details.insert(0, f"The fail_if_slower check passes: {passes}.")
     return answer
 
 
@@ -52,13 +55,14 @@ def _who_wins(sweep: Sweep) -> Answer:
     if not any(winner.candidate is not None for winner in comparison.winners):
         return Answer(f"No candidate has a usable {comparison.metric}, so none wins.", [])
 
-    winners = comparison.main_winners
+    winners, wrong = comparison.main_winners, _wrong_candidates(sweep, comparison)
     if len(winners) == 1:
         headline, advice = _one_problem(comparison, winners[0]), []
     else:
         headline = _many_problems(comparison, winners)
-        advice = [_dividing_parameter(comparison, winners), _gain(comparison, winners)]
+        advice = [_dividing_parameter(comparison, winners), _gain(comparison, winners, wrong)]
     details = [
+        f"{joined([_name(comparison, it) for it in wrong])} gave a wrong answer." if wrong else "",
         _parts(comparison),
         *_doubts(comparison, winners),
         *advice,
@@ -69,8 +73,19 @@ def _who_wins(sweep: Sweep) -> Answer:
     return Answer(headline, [detail for detail in details if detail])
 
 
+def _wrong_candidates(sweep: Sweep, comparison: Comparison) -> list[str]:
+    if not sweep.statuses["wrong"]:
+        return []
+    rows = zip(comparison.candidates_in(sweep.summary), sweep.summary["status"], strict=True)
+    return list(dict.fromkeys(candidate for candidate, status in rows if status == "wrong"))
+
+
 def _short(text: str) -> str:
     return shortened(text or '""', _LONGEST_NAME)
+
+
+def _all(total: int) -> str:
+    return "both" if total == 2 else f"all {total:,}"
 
 
 def _name(comparison: Comparison, label: str | None) -> str:
@@ -117,12 +132,12 @@ def _many_problems(comparison: Comparison, winners: list[Winner]) -> str:
     verdicts = Counter(winner.verdict for winner in winners)
     leads = Counter(winner.candidate for winner in winners if winner.candidate is not None)
     if verdicts["tie"] == total:
-        return f"All {total:,} problems are ties, within {percent(comparison.margin)}."
+        return f"{_all(total).capitalize()} problems are ties, within {percent(comparison.margin)}."
     clear = verdicts.pop("clear", 0)
     others = joined(
         [
-            f"{'all ' * (number == total)}{number:,} {singular if number == 1 else plural}"
-            for verdict, (singular, plural) in _UNCLEAR.items()
+            f"{_all(total) if number == total else f'{number:,}'} {plural if number > 1 else one}"
+            for verdict, (one, plural) in _UNCLEAR.items()
             if (number := verdicts[verdict])
         ],
         most=len(_UNCLEAR),
@@ -139,7 +154,7 @@ def _many_problems(comparison: Comparison, winners: list[Winner]) -> str:
 def _shares(comparison: Comparison, wins: Counter[Any], verb: str, total: int) -> str:
     """`a leads in 9 of 16 problems, b in 4 and 3 others in 3`."""
     (first, most), *others = wins.most_common()
-    share = f"all {total:,}" if most == total else f"{most:,} of {total:,}"
+    share = _all(total) if most == total else f"{most:,} of {total:,}"
     named = 2 if len(others) <= 2 else 1
     if len(others) > 1 and sum(len(name) for name, _ in others[:named]) > _LONGEST_LIST:
         named = 0
@@ -204,9 +219,12 @@ def _span(values: list[Any], numeric: bool) -> str:
     return joined([_short(scalar(value)) for value in values], most=len(values))
 
 
-def _gain(comparison: Comparison, winners: list[Winner]) -> str:
+def _gain(comparison: Comparison, winners: list[Winner], wrong: list[str]) -> str:
     gain = comparison.gain.get(comparison.parts[0])
     if not gain or len({winner.candidate for winner in winners} - {None}) < 2:
+        return ""
+    # A candidate that is sometimes wrong must not be offered for use everywhere.
+    if gain["best_single"] in wrong:
         return ""
     single = _name(comparison, gain["best_single"])
     scope = "on average"

@@ -18,6 +18,8 @@ TOTAL = "total"
 class Winner:
     """A row of winners.parquet, with what the other tables know about it."""
 
+    #: Its values of `Comparison.key_names`.
+    key: tuple[Any, ...]
     problem: tuple[Any, ...]
     #: None where no candidate had a usable result.
     candidate: str | None
@@ -60,6 +62,8 @@ class Comparison:
         self.among: list[str] = roles["among"]
         self.tune: list[str] = roles["tune"]
         self.per: list[str] = roles["per"]
+        #: The columns that name a series of one metric.
+        self.key_names = [*self.per, *self.among, *self.tune, "part"]
         self.metric: str = roles["metric"]
         self.better: str = roles["better"]
         self.baseline: dict[str, Any] | None = roles["baseline"]
@@ -135,8 +139,8 @@ class Comparison:
 
     def _read_winners(self, table: Columns, summary: Columns) -> list[Winner]:
         labels = zip(self.candidates_in(table), self.settings_in(table), strict=True)
-        rows = zip(table.tuples(self.per), labels, table.tuples(WINNERS), strict=True)
-        winners = [Winner(problem, *label, *values) for problem, label, values in rows]
+        rows = zip(table.tuples(self.key_names), labels, table.tuples(WINNERS), strict=True)
+        winners = [Winner(key, key[: len(self.per)], *label, *rest) for key, label, rest in rows]
         for winner, series in zip(winners, self._series_of(table, summary), strict=True):
             if winner.verdict == "none":
                 winner.candidate = winner.setting = None

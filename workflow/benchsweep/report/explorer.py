@@ -35,31 +35,33 @@ class Explorer:
         return {"columns": list(map(vars, self.columns)), "rankings": self.rankings}
 
 
-def explorer_of(sweep: Sweep, share: float) -> Explorer | None:
+def explorers_of(sweep: Sweep, share: float) -> list[Explorer]:
     """`share` is the fraction of the page's room that this sweep may fill."""
     most_rows = int(MOST_ROWS * share)
-    if sweep.comparison and sweep.comparison.winners:
-        return _winners(sweep, sweep.comparison, most_rows, int(MOST_RANKED * share))
-    return _values(sweep, most_rows) if len(sweep.summary) else None
+    if not (sweep.comparison and sweep.comparison.winners):
+        return [_values(sweep, "Values", most_rows)] if len(sweep.summary) else []
+    explorers = [_winners(sweep, sweep.comparison, most_rows, int(MOST_RANKED * share))]
+    if sweep.has_other_metrics:
+        explorers.append(_values(sweep, "All metrics", most_rows // 10))
+    return explorers
 
 
-def _beyond(total: int, shown: int, path: str) -> list[str]:
-    return [f"{count(total - shown, 'more row')} did not fit: see {path}."] * (shown < total)
+def _beyond(total: int, shown: int, path: str, noun: str = "row") -> list[str]:
+    return [f"{count(total - shown, f'more {noun}')} did not fit: see {path}."] * (shown < total)
 
 
-def _values(sweep: Sweep, most_rows: int) -> Explorer:
-    shown = min(most_rows, len(sweep.summary))
-    status, launches, value, unit = (
-        sweep.summary[name][:shown] for name in ("status", "n_launches", "value", "unit")
-    )
+def _values(sweep: Sweep, title: str, most_rows: int) -> Explorer:
+    values, path = sweep.values, sweep.shown_path("summary.parquet")
+    shown = min(most_rows // max(1, len(values.metrics) // 4), len(values))
     columns = [
-        *(coded_key(name, sweep.summary[name][:shown]) for name in sweep.varying_columns()),
-        coded_quantities("value", value, unit),
-        coded("launches", launches, "number"),
-        coded("status", status, "badge"),
+        *(coded_key(name, values[name][:shown]) for name in sweep.varying_columns()),
+        *(coded_quantities(it.name, it.values[:shown], it.units[:shown]) for it in values.metrics),
+        coded("launches", values["n_launches"][:shown], "number"),
+        coded("status", values.statuses()[:shown], "badge"),
     ]
-    left_out = _beyond(len(sweep.summary), shown, sweep.shown_path("summary.parquet"))
-    return Explorer("Values", columns, shown, left_out)
+    left_out = _beyond(len(values), shown, path)
+    left_out += _beyond(values.metric_count, len(values.metrics), path, "metric")
+    return Explorer(title, columns, shown, left_out)
 
 
 def _winners(sweep: Sweep, comparison: Comparison, most_rows: int, most_ranked: int) -> Explorer:

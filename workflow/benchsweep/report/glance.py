@@ -22,6 +22,7 @@ VERDICTS = {
     "none": ("", "no candidate has a usable result"),
 }
 _MOST_PARTS = 5
+_MOST_METRICS = 4
 _WIDEST_NAMES = 80
 
 
@@ -52,9 +53,9 @@ class Glance:
 def glance_at(sweep: Sweep, most_rows: int) -> Glance | None:
     """None where there is nothing to show."""
     if sweep.comparison and len(sweep.comparison.winners) == 1:
-        return _ranking(sweep.comparison, most_rows)
+        return _ranking(sweep, sweep.comparison, most_rows)
     if sweep.comparison and sweep.comparison.winners:
-        return _winners(sweep.comparison, most_rows)
+        return _winners(sweep, sweep.comparison, most_rows)
     return _values(sweep, most_rows) if len(sweep.summary) else None
 
 
@@ -80,7 +81,7 @@ def _parameter(name: str, values: list[Any]) -> Column:
     return Column(name, _cells(values, scalar), numeric=are_numbers(values))
 
 
-def _ranking(comparison: Comparison, most_rows: int) -> Glance:
+def _ranking(sweep: Sweep, comparison: Comparison, most_rows: int) -> Glance:
     """A sweep of one problem has room for every candidate."""
     ranking, unit = comparison.ranking, comparison.winners[0].unit or ""
     shown = _rows_to_show(len(ranking), most_rows)
@@ -95,12 +96,15 @@ def _ranking(comparison: Comparison, most_rows: int) -> Glance:
         column("ratio", ranking["ratio"], ratio),
         column("standing", ranking["standing"]),
         column("vs baseline", ranking["vs_baseline"], ratio),
+        *_other_metrics(
+            sweep, comparison, list(islice(ranking.tuples(comparison.key_names), shown))
+        ),
     ]
     notes = _left_out("ranking.parquet", candidate=len(ranking) - shown)
     return Glance(_filled(columns), notes, complete=not notes)
 
 
-def _winners(comparison: Comparison, most_rows: int) -> Glance:
+def _winners(sweep: Sweep, comparison: Comparison, most_rows: int) -> Glance:
     total = len(comparison.problems)
     problems = dict(islice(comparison.problems.items(), _rows_to_show(total, most_rows)))
     parts = comparison.parts[:_MOST_PARTS]
@@ -139,6 +143,7 @@ def _winners(comparison: Comparison, most_rows: int) -> Glance:
             detail("runner-up", "runner_up", numeric=False),
             detail("vs baseline", "vs_baseline", ratio),
             limit,
+            *_other_metrics(sweep, comparison, [winner and winner.key for winner in main]),
         ]
     more_parts = len(comparison.parts) - len(parts)
     left_out = _left_out("winners.csv", problem=total - len(problems), part=more_parts)
@@ -164,16 +169,26 @@ def _marked(winner: Winner | None, letters: dict[str, str]) -> str:
     return f"{name} {VERDICTS[winner.verdict][0]}".rstrip()
 
 
-def _values(sweep: Sweep, most_rows: int) -> Glance:
-    summary = sweep.summary
-    shown = _rows_to_show(len(summary), most_rows)
-    columns = [_parameter(name, summary[name][:shown]) for name in sweep.varying_columns()]
-    values = [
-        "" if value is None else quantity(value, unit or "")
-        for value, unit in islice(summary.tuples(["value", "unit"]), shown)
+def _other_metrics(sweep: Sweep, comparison: Comparison, keys: list[Any]) -> list[Column]:
+    """What else was measured for the series that have these values of `comparison.key_names`."""
+    if not sweep.has_other_metrics:
+        return []
+    found = sweep.values.find(keys, comparison.key_names)
+    others = [metric for metric in sweep.values.metrics if metric.name != comparison.metric]
+    return [
+        Column(metric.name, list(map(metric.text, found)), numeric=True, is_detail=True)
+        for metric in others[: _MOST_METRICS - 1]
     ]
-    columns.append(Column("value", values, numeric=True))
+
+
+def _values(sweep: Sweep, most_rows: int) -> Glance:
+    values = sweep.values
+    shown = _rows_to_show(len(values), most_rows)
+    metrics = values.metrics[:_MOST_METRICS]
+    columns = [_parameter(name, values[name][:shown]) for name in sweep.varying_columns()]
+    columns += [Column(it.name, list(map(it.text, range(shown))), numeric=True) for it in metrics]
     if set(sweep.statuses) != {"ok"}:
-        columns.append(Column("status", summary["status"][:shown]))
-    notes = _left_out("summary.parquet", series=len(summary) - shown)
+        columns.append(Column("status", values.statuses()[:shown]))
+    more_metrics = values.metric_count - len(metrics)
+    notes = _left_out("summary.parquet", row=len(values) - shown, metric=more_metrics)
     return Glance(columns, notes, complete=not notes)

@@ -15,7 +15,7 @@ from benchsweep.report import phrases
 from benchsweep.report.answer import Answer
 from benchsweep.report.comparison import Comparison
 from benchsweep.report.escaping import printable, printable_lines
-from benchsweep.report.explorer import explorer_of
+from benchsweep.report.explorer import explorers_of
 from benchsweep.report.glance import VERDICTS, glance_at
 from benchsweep.report.provenance import describe_sittings
 from benchsweep.report.sweep import Sweep
@@ -87,7 +87,7 @@ def _section(sweep: Sweep, answer: Answer, share: float) -> dict[str, Any]:
         "answer": answer,
         "comparison": comparison,
         "scope": _scope(sweep, comparison),
-        "explorer": explorer_of(sweep, share),
+        "explorers": explorers_of(sweep, share),
         "figures": [
             {**figure, "source": _image(sweep.source.figures_folder, figure["name"])}
             for figure in sweep.source.figures

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from benchsweep.files import read_json
 from benchsweep.report.columnar import Columns
 from benchsweep.report.comparison import Comparison
 from benchsweep.report.failures import find_failures, read_rejects
+from benchsweep.report.metrics import SideBySide
 from benchsweep.tables.info import SweepInfo
 
 
@@ -35,6 +37,7 @@ class Sweep:
 
         selection = read_json(source.tables / "selection.json")
         self.regressions: list[str] = selection["regressions"]
+        self.fail_if_slower: float | None = selection["fail_if_slower"]
         #: None for a sweep that compares nothing.
         self.comparison = (
             Comparison(source.tables, selection, self.summary) if selection["roles"] else None
@@ -48,6 +51,22 @@ class Sweep:
         return f"tables/{self.source.tables.name}/{file}"
 
     def varying_columns(self) -> list[str]:
-        """The columns of the summary that tell its series apart."""
-        names = [*self.info.parameters, "machine", "part", "metric"]
-        return [name for name in names if len(set(self.summary[name])) > 1]
+        """The columns that tell the rows of `values` apart."""
+        names = [*self.info.parameters, "machine", "part"]
+        names = [name for name in names if len(set(self.summary[name])) > 1]
+        # A `name` that the others were cut from mostly repeats them.
+        fewer = [name for name in names if name not in self.info.cut_from]
+        if fewer != names and self._distinct(fewer) == self._distinct(names):
+            return fewer
+        return names
+
+    def _distinct(self, names: list[str]) -> int:
+        return len(set(self.summary.tuples(names)))
+
+    @cached_property
+    def values(self) -> SideBySide:
+        return SideBySide(self.summary, self.varying_columns())
+
+    @property
+    def has_other_metrics(self) -> bool:
+        return len(set(self.summary["metric"])) > 1

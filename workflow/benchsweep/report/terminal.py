@@ -70,7 +70,9 @@ def _failures(sweeps: list[Sweep]) -> list[str]:
     lines.append(f"  The first {failure.meaning} at {point.label}")
     lines += [f"    | {line}" for line in failure.lines(most=12)]
     if point.command:
-        lines.append(f"  Repeat it with: {point.command}")
+        first, *others = point.command.split("\n")
+        lines.append("  Repeat it with:" if others else f"  Repeat it with: {first}")
+        lines += [f"    {line}" for line in (first, *others) if others]
     elif point.origin:
         lines.append(f"  See {point.origin}")
     return lines

@@ -53,6 +53,9 @@ def array_difference(answer: Piece, reference: Piece, tolerance: Tolerance) -> s
         return found
     exact = tolerance.is_exact(answer["dtype"], reference["dtype"])
     in_elements = _element_difference(answer, reference, tolerance, exact) if projected else None
+    # A single number's statistics would only repeat it.
+    if in_elements and math.prod(answer["shape"]) == 1:
+        return in_elements
     shared = comparable_statistics(answer, reference, tolerance)
     for name in shared:
         allowed = _allowed(name, answer, reference, tolerance)

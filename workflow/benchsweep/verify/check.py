@@ -24,7 +24,7 @@ _MOST_RIVALS = 8
 # Each warning has a place for how many points it is about, and for the first of them.
 _WRONG = (
     "A wrong answer, which cannot win: {points}. At {example}. If that is only rounding, raise "
-    "verify.rtol or verify.atol."
+    "verify.rtol or verify.atol. If the inputs are random, seed them."
 )
 _UNCHECKED = "An answer that was not checked, and may win though wrong: {points}. At {example}"
 _SAME_LAUNCH = (
