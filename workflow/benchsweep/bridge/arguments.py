@@ -13,6 +13,7 @@ from benchsweep.errors import UserError
 
 def find_project(workflow: Any, config: Mapping[str, Any]) -> Project:
     if not workflow.modifier.is_main_snakefile():
+        _refuse_prefix(workflow.modifier.path_modifier)
         return _module_project(config)
     files = workflow.overwrite_configfiles or [None]
     if len(files) > 1:
@@ -23,13 +24,27 @@ def find_project(workflow: Any, config: Mapping[str, Any]) -> Project:
     return load_project(path, settings_as_typed(workflow))
 
 
+def _refuse_prefix(modifier: Any) -> None:
+    """A prefix would move the rules' files away from where the planner and the stages put them."""
+    while modifier is not None:
+        if modifier.prefix:
+            cure = f'Put "results": "{modifier.prefix}results" in the module\'s config instead.'
+            raise UserError(f"the benchsweep module takes no `prefix`. {cure}")
+        modifier = modifier.inner_modifier
+
+
 def _module_project(config: Mapping[str, Any]) -> Project:
-    """Under `module`, the config is a mapping with either `configfile` or `sweeps`."""
+    """Under `module`, the config has `configfile` or `sweeps`, perhaps among the host's keys."""
     overrides = {key: str(config[key]) for key in OVERRIDES if key in config}
-    if "sweeps" not in config:
-        path = config.get("configfile")
-        return load_project(path and Path(path), overrides)
-    own = {key: config[key] for key in ("sweeps", "batches") if key in config}
-    return project_from(
-        Document(Path("<the module's config>"), json.loads(json.dumps(own))), overrides
-    )
+    if "configfile" in config and "sweeps" in config:
+        raise UserError("the module's config has both `configfile` and `sweeps`. Keep one.")
+    if "configfile" in config:
+        return load_project(Path(config["configfile"]), overrides)
+    if "sweeps" in config:
+        own = {key: config[key] for key in ("sweeps", "batches") if key in config}
+        # A Snakefile's mapping may hold tuples and Paths, where YAML has lists and text.
+        data = json.loads(json.dumps(own, default=str))
+        return project_from(Document(Path("<the module's config>"), data), overrides)
+    if others := sorted(config.keys() - overrides.keys()):
+        raise UserError(f"the module's config has `{others[0]}`, but no `configfile` or `sweeps`.")
+    return load_project(None, overrides)
