@@ -150,3 +150,12 @@ def test_streamed_samples_are_the_same_file_content(monkeypatch):
     compact.save(Path("out"))
     assert Tables.load(Path("out")) == compact.expand()
     assert compact.expand().samples["value"].to_pylist() == [0.009, 0.002, 0.004] * 3
+
+
+@pytest.mark.parametrize("named", ["theirs", "theirs/tables", "theirs/raw/one.jsonl"])
+def test_a_wrong_part_of_someones_results_points_to_their_tables(tmp_path, named):
+    for name in ("tables/sorting/sweep.json", "raw/one.jsonl"):
+        (tmp_path / "theirs" / name).parent.mkdir(parents=True)
+        (tmp_path / "theirs" / name).write_text("{}\n")
+    with pytest.raises(UserError, match=r"alone: \S+/theirs/tables/sorting$"):
+        read(str(tmp_path / named))

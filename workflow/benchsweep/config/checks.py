@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from benchsweep import columns
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
+from benchsweep.config.habits import ONLY_ONE
 from benchsweep.config.models import ORIGINS, Config, Sweep
 from benchsweep.config.templates import LATE_NAMES
 from benchsweep.errors import Key, UserError, suggest
@@ -68,11 +69,16 @@ def _check_origin(sweep: Sweep) -> None:
             f"a sweep needs exactly one of {', '.join(ORIGINS)}. {found}", (*given[1:2],)
         )
     for key in sorted(sweep.model_fields_set & _MEANINGLESS_WITH[sweep.origin]):
-        raise UserError(f"this has no effect in a sweep with `{sweep.origin}`. Remove it.", (key,))
+        cure = "Remove it."
+        if key == "warmup" and sweep.command:
+            cure += " To warm the caches, run the command in `setup` or `before` too."
+        raise UserError(f"this has no effect in a sweep with `{sweep.origin}`. {cure}", (key,))
     if sweep.function and not re.fullmatch(
         r"[\w-]+(\.[\w-]+)*(?<!\.py):\w+(\.\w+)*", sweep.function
     ):
         cure = "Write module:name, such as bench.kernels:make for `make` in bench/kernels.py."
+        if "{" in sweep.function:
+            cure = f"It is no template. {ONLY_ONE['function',]}"
         raise UserError(f"'{sweep.function}' names no function. {cure}", ("function",))
 
 

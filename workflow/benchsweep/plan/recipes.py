@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -52,8 +53,7 @@ class RecipeBook:
         recipe |= {key: script.line_of(values) for key, script in self._scripts.items()}
         if isinstance(self._command, WordsTemplate):
             recipe["command"] = self._command.words_of(values)
-            if not recipe["command"]:
-                raise UserError("this is empty once its values are filled in.", ("command",))
+            _check_program(recipe["command"])
         elif self._command:
             recipe["shell"] = self._command.line_of(values)
         else:
@@ -135,6 +135,18 @@ class RecipeBook:
                 "timed for all. Write the product to {exe}, and run {exe}.",
                 ("build",),
             )
+
+
+def _check_program(words: list[str]) -> None:
+    if not words:
+        raise UserError("this is empty once its values are filled in.", ("command",))
+    first, space, _ = words[0].partition(" ")
+    if space and not shutil.which(words[0]) and shutil.which(first):
+        raise UserError(
+            f"a value stays one word, so '{words[0]}' would be the program's name. To split it, "
+            "write {name:words} in place of {name}.",
+            ("command",),
+        )
 
 
 def _fingerprint(script: str) -> str:

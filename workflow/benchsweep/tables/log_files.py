@@ -32,13 +32,20 @@ class ParsedFile:
     machine: dict[str, Any] = field(default_factory=dict)
 
 
+def _tables_nearby(folder: Path) -> str | None:
+    """The cure, where `folder` is a part of some project's results."""
+    beside_store = ["../tables/*"] if folder.name == "raw" else []
+    for place in (".", "*", "tables/*", *beside_store):
+        if found := sorted(folder.glob(f"{place}/sweep.json")):
+            tables = os.path.normpath(found[0].parent)
+            return f"To read benchsweep's results, name a sweep's tables alone: {tables}"
+    return None
+
+
 def parse_file(path: str, name: str, options: Options) -> ParsedFile:
     if os.path.isdir(path):
-        raise UserError(
-            f"{path} is a folder. Write '{path}/*' for its files, or use the format benchsweep "
-            "for a sweep's tables",
-            ("files",),
-        )
+        cure = _tables_nearby(Path(path)) or f"Write '{path}/*' for its files"
+        raise UserError(f"{path} is a folder. {cure}", ("files",))
     results, remarks = Results(), Remarks()
     try:
         data, cut_short = read_file(path)
@@ -48,7 +55,10 @@ def parse_file(path: str, name: str, options: Options) -> ParsedFile:
             reader.read(log, results)
             remarks.follow(reader, results)
     except UserError as error:
-        raise UserError(f"{path}: {error}", error.key or ("files",)) from None
+        is_unknown = name == "auto" and error.key == ("format",)
+        cure = _tables_nearby(Path(path).parent) if is_unknown else None
+        message = f"{path}: {error}. {cure}" if cure else f"{path}: {error}"
+        raise UserError(message, error.key or ("files",)) from None
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}", ("files",)) from None
     if cut_short and all(sentence != CUT_SHORT for sentence, _ in results.warnings):
