@@ -59,7 +59,7 @@ def _add(
     results.add(entry)
 
 
-def _group_names(options: Options, option: str) -> set[str]:
+def group_names(options: Options, option: str) -> set[str]:
     try:
         return set(_compile(options[option]).groupindex) if option in options else set()
     except (re.error, OverflowError, RecursionError) as error:
@@ -67,13 +67,13 @@ def _group_names(options: Options, option: str) -> set[str]:
 
 
 def check(options: Options) -> None:
-    in_result = _group_names(options, "result")
+    in_result = group_names(options, "result")
     if "value" not in in_result:
         raise UserError(
             f"pattern needs `result`, a regular expression with the group value, as in {_EXAMPLE}",
             ("format", "result"),
         )
-    groups = in_result | _group_names(options, "context")
+    groups = in_result | group_names(options, "context")
     if "unit" not in options and "unit" not in groups:
         raise UserError(
             "pattern never guesses a unit. Add `unit: ms` (or ns, us, s), or a group (?P<unit>...)",

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchsweep.errors import UserError, suggest
+from benchsweep.formats import wall
 from benchsweep.formats.plugins import load_reader
 from benchsweep.formats.reader import Log, Options, Reader
 
@@ -35,8 +36,9 @@ _MODULES = {
     "go": "go",
     "mlapse": "mlapse",
 }
-# These read no log: one a launch's own record, the other a folder of tables.
+# These need no log: one a launch's own record, the other a folder of tables.
 _WITHOUT_LOG = ("wall", "benchsweep")
+_ALSO_KNOWN_AS = {"google": "gbench", "csv": "table", "parquet": "table", "regex": "pattern"}
 _NAME = ("format", "name")
 
 
@@ -45,11 +47,11 @@ def check_format(fmt: Format) -> None:
 
 
 def check_options(name: str, options: Options) -> None:
-    if name in _WITHOUT_LOG and options:
+    if name == "benchsweep" and options:
         raise UserError(f"the format {name} has no options", ("format", min(options)))
-    if name in ("auto", *_WITHOUT_LOG):
+    if name == "auto" or (name in _WITHOUT_LOG and not options):
         return
-    reader = find_reader(name)
+    reader = wall.PRINTED if name == "wall" else find_reader(name)
     if reader.options is not None:
         for option, value in options.items():
             key = ("format", option)
@@ -114,7 +116,8 @@ def find_reader(name: str) -> Reader:
         return load_reader(name, name)
     if name in _installed():
         return load_reader(name, _installed()[name].value)
-    hint = suggest(name, ["auto", *_WITHOUT_LOG, *_names()])
+    meant = next((own for word, own in _ALSO_KNOWN_AS.items() if word in name.lower()), name)
+    hint = suggest(meant, ["auto", *_WITHOUT_LOG, *_names()])
     raise UserError(f"'{name}' is not a format. {hint}", _NAME)
 
 
