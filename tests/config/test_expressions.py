@@ -18,6 +18,9 @@ POINT = {"n": 12, "kind": "blocked", "on": True, "gone": None}
         ("on == true", True),
         ("1 if gone == null else 2", 1),
         ("gone * 2", None),
+        ("(gone or 8) * (on and n)", 96),
+        ("(n, 1) == (1, n)", False),
+        ("(kind, n) in [('naive', 1), ('blocked', 12)]", True),
         ("gone < 1 or gone >= 1", False),
     ],
 )
@@ -30,6 +33,7 @@ def test_values(text, value):
     [
         *("kind.upper()", "kind[0]", "(lambda: 1)()", "open('x')", "[n for n in kind]", "n = 1"),
         *("9**9**9", "kind * 10**10", "'%9999999999d' % n", "n / 0", "kind < 1", "log2(0)"),
+        *("[1] * 10**10", "n > 99, on"),
         pytest.param("-" * 1500 + "1", id="deep"),
     ],
 )

@@ -14,6 +14,7 @@ from benchsweep.config import grid
         ({"from": 3, "to": 1, "step": -1}, "3 2 1"),
         ({"from": 0.1, "to": 0.3, "step": 0.1}, "0.1 0.2 0.3"),
         ({"from": 1e3, "to": 1e4, "times": 10}, "1000 10000"),
+        ({"from": 0, "to": 1, "step": 1e30}, "0"),
     ],
 )
 def test_a_range_reaches_its_end_exactly(bounds, spelt):

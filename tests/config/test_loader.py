@@ -1,6 +1,8 @@
 import pytest
 
+from benchsweep.config.grid import expand
 from benchsweep.config.loader import load_yaml
+from benchsweep.config.project import project_from
 from benchsweep.config.values import written
 from benchsweep.errors import UserError
 
@@ -62,3 +64,17 @@ BOMB = "k0: &k0 [1]\n" + "".join(f"k{i + 1}: &k{i + 1} [{f'*k{i}, ' * 9}]\n" for
 def test_errors(tmp_path, content, message):
     with pytest.raises(UserError, match=message):
         load(tmp_path, content)
+
+
+def test_a_capitalised_boolean_is_one_and_reaches_a_template_as_written(tmp_path):
+    text = "sweeps:\n  s: {command: a, shell: True, env: {A: TRUE}, params: {fast: [False]}}"
+    project = project_from(load(tmp_path, text), {})
+    sweep = project.config.sweeps["s"]
+    assert (sweep.shell, sweep.env) == (True, {"A": "TRUE"})
+    assert list(expand(sweep.params)) == [({"fast": False}, {"fast": "False"})]
+    assert "{A: TRUE}" in project.sweep_text("s")
+
+
+def test_a_sweep_may_be_named_like_a_section(tmp_path):
+    with pytest.raises(UserError, match="Did you mean 'command'"):
+        project_from(load(tmp_path, "sweeps: {compare: {comand: a}}"), {})

@@ -20,6 +20,8 @@ def _arithmetic(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], An
     def apply(left: Any, right: Any) -> Any:
         if left is None or right is None:
             return None
+        if isinstance(left, tuple) or isinstance(right, tuple):
+            raise TypeError("arithmetic needs numbers, and one side is a list")
         if operation is not operator.add and (isinstance(left, str) or isinstance(right, str)):
             raise TypeError("arithmetic needs numbers, and one side is text")
         result = operation(left, right)
@@ -110,10 +112,13 @@ class Expression:
 
     def __call__(self, params: Mapping[str, Any]) -> Any:
         try:
-            return self._evaluate(params)
+            value = self._evaluate(params)
         except (ArithmeticError, TypeError, ValueError) as error:
             values = wording.point({name: params.get(name) for name in sorted(self.names)})
             raise self._error(f"it fails at {values or 'every point'}: {error}") from None
+        if isinstance(value, tuple):
+            raise self._error("this is a list, not one number or text. Join conditions with `and`")
+        return value
 
     def _error(self, cause: str) -> UserError:
         return UserError(f'in the expression "{self.text}": {cause}', self.key)
@@ -134,9 +139,8 @@ class Expression:
                 self.names.add(name)
                 return lambda params: params.get(name)
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
-                if not any(isinstance(item, ast.List | ast.Tuple | ast.Set) for item in items):
-                    members = each(*items)
-                    return lambda params: {member(params) for member in members}
+                members = each(*items)
+                return lambda params: tuple([member(params) for member in members])
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _BINARY:
                 (first, second), binary = each(left, right), _BINARY[type(op)]
                 return lambda params: binary(first(params), second(params))
@@ -144,9 +148,7 @@ class Expression:
                 (only,), unary = each(operand), _UNARY[type(sign)]
                 return lambda params: unary(only(params))
             case ast.BoolOp(op=joint, values=values):
-                terms = each(*values)
-                combine: Callable[[Any], bool] = all if isinstance(joint, ast.And) else any
-                return lambda params: combine(term(params) for term in terms)
+                return _short_circuit(each(*values), stop_at=isinstance(joint, ast.Or))
             case ast.IfExp(test=test, body=body, orelse=orelse):
                 condition, then, otherwise = each(test, body, orelse)
                 return lambda params: then(params) if condition(params) else otherwise(params)
@@ -162,6 +164,18 @@ class Expression:
             f"'{ast.unparse(node)}' is not allowed. Use arithmetic (** for a power), comparisons, "
             f"and, or, not, in, if-else and the functions {', '.join(_FUNCTIONS)}"
         )
+
+
+def _short_circuit(terms: list[Evaluator], stop_at: bool) -> Evaluator:
+    """As in Python, the value is the last term looked at: `block or 1` is a number."""
+
+    def apply(params: Mapping[str, Any]) -> Any:
+        for term in terms:
+            if bool(value := term(params)) == stop_at:
+                break
+        return value
+
+    return apply
 
 
 def _call(function: Callable[..., Any], arguments: list[Evaluator]) -> Evaluator:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, WithJsonSchema
 
-from benchsweep.config.values import Value, check_value, written
+from benchsweep.config.values import Value, check_value, unspelt, written
 from benchsweep.errors import suggest
 
 MAX_POINTS = 1_000_000
@@ -31,7 +31,7 @@ class Range(Sequence[Value]):
         exact = {key: Decimal(repr(value)) for key, value in bounds.items()}
         self.start, self.geometric = exact["from"], "times" in exact
         self.stride = exact.get("times", exact.get("step", Decimal(1)))
-        self.whole = self.start % 1 == 0 and self.stride % 1 == 0 if self.start < 1e27 else False
+        self.whole = self.start == int(self.start) and self.stride == int(self.stride)
         if self.geometric and (min(exact.values()) <= 0 or self.stride == 1):
             raise ValueError("a range with times needs numbers above 0, and times other than 1")
         if self.stride == 0:
@@ -54,23 +54,23 @@ class Range(Sequence[Value]):
             raise IndexError(index)
         start, stride = self.start, self.stride
         if self.whole:
-            return (
-                int(start) * int(stride) ** index if self.geometric else int(start + stride * index)
-            )
+            first, by = int(start), int(stride)
+            return first * by**index if self.geometric else first + by * index
         value = start * stride**index if self.geometric else start + stride * index
         # Halving from 1024 should give a program `512`, not `512.0`.
-        return int(value) if self.geometric and value % 1 == 0 else float(value)
+        return int(value) if self.geometric and value == int(value) else float(value)
 
 
 def _axis(value: Any) -> Sequence[Value]:
     if isinstance(value, dict):
         return Range(value)
-    values = [check_value(item) for item in (value if isinstance(value, list) else [value])]
+    values = value if isinstance(value, list) else [value]
     if not values or value is None:
         raise ValueError("this has no values. Give one, a list or a range")
     seen = set()
-    for text in map(written, values):
-        if text in seen:
+    for item in values:
+        check_value(item)
+        if (text := written(item)) in seen:
             raise ValueError(f"the value '{text}' is listed twice")
         seen.add(text)
     return values
@@ -110,10 +110,7 @@ def expand(grids: Sequence[Grid]) -> Iterator[tuple[dict[str, Value], dict[str, 
     names = parameter_names(grids)
     seen = set()
     for grid in grids or [{}]:
-        axes = [
-            [(value, None if value is None else written(value)) for value in grid.get(name, [None])]
-            for name in names
-        ]
+        axes = [[_with_text(value) for value in grid.get(name, [None])] for name in names]
         for chosen in itertools.product(*axes):
             if len(grids) > 1:
                 spelling = tuple(text for _, text in chosen)
@@ -127,13 +124,18 @@ def expand(grids: Sequence[Grid]) -> Iterator[tuple[dict[str, Value], dict[str, 
             )
 
 
+def _with_text(value: Value) -> tuple[Value, str | None]:
+    return unspelt(value), None if value is None else written(value)
+
+
 def textual_parameters(grids: Sequence[Grid]) -> set[str]:
     """Parameters that no typed column could tell apart: `1.1` beside `1.10`, `1` beside `auto`."""
     textual = set()
     for name in parameter_names(grids):
-        values = [value for grid in grids for value in grid.get(name, []) if value is not None]
+        given = [value for grid in grids for value in grid.get(name, []) if value is not None]
+        values = set(map(unspelt, given))
         kinds = {"number" if _is_number(value) else type(value).__name__ for value in values}
-        if len(kinds) > 1 or len(set(values)) < len(set(map(written, values))):
+        if len(kinds) > 1 or len(values) < len(set(map(written, given))):
             textual.add(name)
     return textual
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from benchsweep.config.values import Value, WrittenFloat
+from benchsweep.config.values import Value, WrittenBoolean, WrittenFloat
 from benchsweep.errors import Key, UserError
 
 MAX_BYTES = 4_000_000
@@ -24,7 +24,7 @@ _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 _FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _WORDS: dict[str, Value] = {"true": True, "false": False, "null": None, "~": None, "": None}
-_WORDS |= {"True": True, "TRUE": True, "False": False, "FALSE": False}
+_WORDS |= {word: WrittenBoolean(word) for word in ("True", "TRUE", "False", "FALSE")}
 
 
 @dataclass

@@ -11,9 +11,10 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from benchsweep.config.checks import check_name, check_sweep
+from benchsweep.config.habits import ONLY_ONE, cure_for_key
 from benchsweep.config.loader import Document, load_yaml
 from benchsweep.config.models import Config
-from benchsweep.config.values import WrittenFloat
+from benchsweep.config.values import WrittenBoolean, WrittenFloat, written
 from benchsweep.errors import Key, UserError, suggest
 from benchsweep.workspace import Workspace
 
@@ -60,12 +61,13 @@ class Project:
 
 
 class _Dumper(yaml.SafeDumper):
-    def represent_written(self, value: WrittenFloat) -> yaml.Node:
-        tag = self.resolve(yaml.ScalarNode, value.text, (True, False))
-        return self.represent_scalar(tag, value.text)
+    def represent_written(self, value: WrittenFloat | WrittenBoolean) -> yaml.Node:
+        text = written(value)
+        return self.represent_scalar(self.resolve(yaml.ScalarNode, text, (True, False)), text)
 
 
 _Dumper.add_representer(WrittenFloat, _Dumper.represent_written)
+_Dumper.add_representer(WrittenBoolean, _Dumper.represent_written)
 
 
 def load_project(path: Path | None, overrides: Mapping[str, str]) -> Project:
@@ -109,7 +111,10 @@ def _describe(document: Document, error: Any) -> str:
         if isinstance(part, str) or (*key, part) in document.lines:
             key = (*key, part)
     if error["type"] == "extra_forbidden":
-        message = f"unknown key. {suggest(str(key[-1]), _keys_at(location[:-1]))}"
+        name, allowed = str(key[-1]), _keys_at(location[:-1])
+        message = f"unknown key. {cure_for_key(name, allowed) or suggest(name, allowed)}"
+    elif isinstance(error["input"], list) and location[2:] in ONLY_ONE:
+        message = f"expected one, not a list. {ONLY_ONE[location[2:]]}"
     elif error["type"] == "literal_error" and isinstance(error["input"], str):
         choices = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         message = f"unknown value '{error['input']}'. {suggest(error['input'], choices)}"
@@ -122,10 +127,14 @@ def _describe(document: Document, error: Any) -> str:
 def _keys_at(location: Key) -> list[str]:
     """The keys that the section at `location` takes."""
     model: type[BaseModel] = Config
-    for part in location:
+    parts = iter(location)
+    for part in parts:
         if field := model.model_fields.get(str(part)):
             options = (field.annotation, *typing.get_args(field.annotation))
             model = next(filter(None, map(_section_in, options)), model)
+            if dict in map(typing.get_origin, options):
+                # The user's name for a sweep or a figure, even if it is `compare`.
+                next(parts, None)
     return [field.alias or name for name, field in model.model_fields.items()]
 
 

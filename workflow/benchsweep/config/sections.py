@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from benchsweep.config.values import Percentage, Scalar, Text, Texts
+from benchsweep.config.values import Percentage, Scalar, Text, Texts, unspelt
 
 
 class Section(BaseModel):
@@ -27,6 +27,8 @@ class Format(Section):
     @model_validator(mode="before")
     @classmethod
     def _from_name(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: unspelt(option) for key, option in value.items()}
         return {"name": value} if isinstance(value, str) else value
 
     @property

@@ -16,6 +16,14 @@ class WrittenFloat(float):
     text: str
 
 
+class WrittenBoolean(str):
+    """`True` or `FALSE`: a boolean to a function and the tables, and this text to a template."""
+
+
+def unspelt(value: Any) -> Any:
+    return value.lower() == "true" if isinstance(value, WrittenBoolean) else value
+
+
 def written(value: Value) -> str:
     return value.text if isinstance(value, WrittenFloat) else scalar(value)
 
@@ -24,7 +32,7 @@ def check_value(value: Any) -> Value:
     if isinstance(value, str) and "\0" in value:
         raise ValueError("a value cannot hold a NUL character")
     if value is None or isinstance(value, bool | int | float | str):
-        return value
+        return unspelt(value)
     if isinstance(value, dict) and len(value) == 1 and None in value.values():
         raise ValueError(f'YAML reads bare braces as a mapping. Quote them: "{{{min(value)}}}"')
     raise ValueError("expected one number, text or boolean, not a list or mapping")
@@ -33,7 +41,8 @@ def check_value(value: Any) -> Value:
 def _text(value: Any) -> str:
     if value is None:
         raise ValueError('this is empty. Give it a value, or write "" for empty text')
-    return written(check_value(value))
+    check_value(value)
+    return written(value)
 
 
 _SECONDS_IN = {"ms": 1e-3, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}

@@ -147,12 +147,7 @@ class Editor:
         return cut
 
     def _derived(self, expression: Expression) -> Coded:
-        def value(row: Mapping[str, Any]) -> Any:
-            if isinstance(result := expression(row), set | complex):
-                raise UserError("this must give one number, text or boolean", expression.key)
-            return result
-
-        return settled(evaluate(value, self._inputs(expression), len(self.unknown)))
+        return settled(evaluate(expression, self._inputs(expression), len(self.unknown)))
 
     def kept(self, condition: str | None) -> Mask:
         if condition is None:
