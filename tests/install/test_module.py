@@ -1,5 +1,6 @@
-"""The workflow inside another Snakefile."""
+"""The workflow inside another Snakefile: the one in docs/install.md."""
 
+import re
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -7,41 +8,15 @@ import pytest
 
 from benchsweep.bridge.arguments import find_project
 from benchsweep.errors import UserError
+from tests.support.project import REPOSITORY
 
 # What find_project sees of Snakemake's workflow, under `module`.
 AS_MODULE = SimpleNamespace(
     modifier=SimpleNamespace(is_main_snakefile=lambda: False, path_modifier=None)
 )
 
-SNAKEFILE = """
-    from benchsweep.bundled import snakefile
-
-
-    module benchsweep:
-        snakefile:
-            snakefile()
-        config:
-            {"configfile": "bench.yaml", "results": "bench", "machine": "ci"}
-
-
-    use rule * from benchsweep as bench_*
-
-
-    rule all:
-        default_target: True
-        input:
-            rules.bench_all.input,
-            "winners.csv",
-
-
-    rule publish:
-        input:
-            "bench/tables/s/winners.csv",
-        output:
-            "winners.csv",
-        shell:
-            "cp {input} {output}"
-"""
+MANUAL = (REPOSITORY / "docs/install.md").read_text()
+(SNAKEFILE,) = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 
 CONFIG = """
     sweeps:
@@ -73,7 +48,7 @@ def test_a_host_uses_the_winners_and_redoes_only_what_is_stale(project):
 
 def test_a_prefix_is_refused(project):
     project.workflow = project.folder
-    project.write("Snakefile", SNAKEFILE.replace("config:", 'prefix: "sub"\n        config:'))
+    project.write("Snakefile", SNAKEFILE.replace("config:", 'prefix: "sub"\n    config:'))
     assert '"results": "sub/results"' in project.run("-n", succeeds=False).output
 
 
