@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from benchsweep.errors import UserError
+
 COMMAND = {"command": "prog {n}", "params": {"n": 1}}
 FUNCTION = {"function": "bench:make", "params": {"n": 1}}
 
@@ -63,6 +65,16 @@ def test_a_fingerprint_counts_by_its_output(planned):
         ({"command": "prog", "sources": "{n}.*", "params": {"n": 1}}, "1.txt", True),
         ({"function": "pkg.bench:make"}, "pkg/bench.py", True),
         ({"function": "bench:make", "env": {"PYTHONPATH": "lib"}}, "lib/bench.py", True),
+        ({"command": "python -m pkg"}, "pkg/__main__.py", True),
+        ({"command": "sh script"}, "script", True),
+        ({"command": "sh -c 'python bench.py 1'"}, "bench.py", True),
+        ({"command": "cd sub && python bench.py", "shell": True}, "sub/bench.py", True),
+        ({"command": "{exe}", "build": ["cp a.c b.c tmp", "cc -o {exe} tmp/*.c"]}, "b.c", True),
+        ({"function": "bench:make", "setup": 'export PYTHONPATH="$PWD/s:$X"'}, "s/bench.py", True),
+        ({"command": "{exe}", "build": "gen >made.c; cc -o {exe} ./made.c"}, "made.c", False),
+        ({"command": "sh made.sh", "build": ["cp a.in made.sh", "true"]}, "made.sh", False),
+        ({"command": "python made.py", "before": "gen >made.py"}, "made.py", False),
+        ({"command": "sleep $((2 * 3))", "shell": True}, "other.py", False),
         ({"command": "prog counter.txt"}, "counter.txt", False),
         ({"command": "generate -o made.c"}, "made.c", False),
         ({"command": "./bench", "build": "make"}, "bench", False),
@@ -85,3 +97,40 @@ def test_the_projects_location_does_not_matter(planned, tmp_path, monkeypatch):
     shutil.copy("bench.py", "elsewhere")
     monkeypatch.chdir("elsewhere")
     assert identity(planned(**FUNCTION)) == before
+
+
+def test_nor_does_it_for_a_source_beside_the_project(planned, tmp_path, monkeypatch):
+    identities = set()
+    for place in (tmp_path / "here", tmp_path / "there"):
+        (place / "project").mkdir(parents=True)
+        (place / "lib.h").write_text("one")
+        monkeypatch.chdir(place / "project")
+        identities.add(identity(planned(**COMMAND, sources="../lib.h")))
+    assert len(identities) == 1
+
+
+@pytest.mark.parametrize(
+    "sweep",
+    [
+        {"command": "./prog {n}", "build": "cc -DN={n} -o prog a.c"},
+        {"command": "./prog", "build": "make", "env": {"CFLAGS": "-O{n}"}},
+        {"command": "{exe} table", "build": "gen {n} >table; cc -o {exe} a.c"},
+        {"function": "bench:make", "build": "cc -DN={n} -shared -o lib.so a.c"},
+    ],
+)
+def test_builds_that_overwrite_each_other_are_refused(planned, sweep):
+    with pytest.raises(UserError, match="last build would be timed"):
+        planned(**sweep, params={"n": [1, 2]})
+
+
+@pytest.mark.parametrize(
+    "sweep",
+    [
+        {"command": "./prog{n}", "build": "cc -DN={n} -c -o a.o a.c; cc -o prog{n} a.o >log"},
+        {"command": "./prog {n}", "build": "cc -o prog a.c"},
+        {"command": "{exe}", "build": "gen {n} >made.c; cc -o {exe} made.c"},
+        {"command": "echo {n} >>log 2>/dev/null", "shell": True, "build": "echo {n} >>log"},
+    ],
+)
+def test_builds_that_stay_apart_are_not(planned, sweep):
+    assert len(planned(**sweep, params={"n": [1, 2]}).points) == 2

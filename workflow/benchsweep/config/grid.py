@@ -102,6 +102,15 @@ def parameter_names(grids: Sequence[Grid]) -> list[str]:
     return sorted({name for grid in grids for name in grid})
 
 
+def varying(grids: Sequence[Grid]) -> list[str]:
+    """The parameters with several values, before `where` has kept some of the points."""
+    return [
+        name
+        for name in parameter_names(grids)
+        if len({written(value) for grid in grids for value in grid.get(name, [None])}) > 1
+    ]
+
+
 def expand(grids: Sequence[Grid]) -> Iterator[tuple[dict[str, Value], dict[str, str]]]:
     """Each point of the grids' union, once: its values, and their texts for templates.
 

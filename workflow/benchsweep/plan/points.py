@@ -14,6 +14,7 @@ from benchsweep.config.values import Value, written
 from benchsweep.errors import UserError
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point
+from benchsweep.plan.overwrites import check_builds_stay_apart
 from benchsweep.plan.problems import computed_from, find_grouping, group
 from benchsweep.plan.recipes import RecipeBook
 from benchsweep.plan.resources import check_resources
@@ -77,6 +78,7 @@ def plan_points(name: str, config: Config) -> MeasuredSweep:
     sweep = config.sweeps[name]
     sources = Sources(Path(config.results))
     book = RecipeBook(sweep, config.machine, grid.parameter_names(sweep.params), sources)
+    check_builds_stay_apart(sweep)
     keeps, textual = _point_filter(sweep), grid.textual_parameters(sweep.params)
     points: dict[str, Point] = {}
     resources: dict[str, Resources] = {}

@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from benchsweep.config.models import Sweep
@@ -12,11 +14,13 @@ from benchsweep.config.templates import LATE_VALUES, ShellTemplate, Template, Wo
 from benchsweep.config.values import Value
 from benchsweep.errors import UserError, suggest
 from benchsweep.measure.recipe import SHELL, Recipe
-from benchsweep.plan.sources import Sources, module_file, shell_words
+from benchsweep.plan.mentions import in_lines, in_words
+from benchsweep.plan.sources import Sources
 
 FINGERPRINT_TIMEOUT_SECONDS = 300
 # These say how long a job may take and who pays, not what it runs on.
 _NO_PART_OF_IDENTITY = ("runtime", "time", "slurm_account", "account")
+_STEPS = ("setup", "build", "before", "after")
 _LATE_NAMES_IN = {
     **dict.fromkeys(("command", "before", "after", "env"), ("exe", "out", "log")),
     "build": ("exe",),
@@ -28,9 +32,7 @@ Texts = Mapping[str, str]
 class RecipeBook:
     def __init__(self, sweep: Sweep, machine: str, parameters: list[str], sources: Sources) -> None:
         self._sweep, self._sources = sweep, sources
-        scripts = {
-            key: "\n".join(getattr(sweep, key)) for key in ("setup", "build", "before", "after")
-        }
+        scripts = {key: "\n".join(getattr(sweep, key)) for key in _STEPS}
         scripts["fingerprint"] = sweep.fingerprint or ""
         self._scripts = {key: ShellTemplate(text, (key,)) for key, text in scripts.items() if text}
         self._command: ShellTemplate | WordsTemplate | None = None
@@ -44,7 +46,7 @@ class RecipeBook:
         }
         self._listed = [Template(text, ("sources",)) for text in sweep.sources]
         self.machine = Template(sweep.machine or machine, ("machine",))
-        self._known: dict[tuple[Any, ...], Any] = {}
+        self._fingerprint, self._in_lines = cache(_fingerprint), cache(in_lines)
         self._check_names(parameters)
 
     def recipe(self, params: Mapping[str, Value], texts: Texts) -> Recipe:
@@ -72,7 +74,7 @@ class RecipeBook:
         }:
             recipe["resources"] = asked
         if "fingerprint" in recipe:
-            recipe["fingerprint"] = self._once(_fingerprint, recipe["fingerprint"])
+            recipe["fingerprint"] = self._fingerprint(recipe["fingerprint"])
         if paths := self._source_paths(recipe, values):
             recipe["sources"] = self._sources.seal(paths)
         return recipe  # type: ignore[return-value]
@@ -81,25 +83,21 @@ class RecipeBook:
         return {name: template.text_of(texts) for name, template in self._resources.items()}
 
     def _source_paths(self, recipe: dict[str, Any], values: Texts) -> list[str]:
-        paths = [path for it in self._listed for path in self._sources.listed(it.text_of(values))]
-        # A build that writes elsewhere than {exe} makes the program, which is then no source.
-        prebuilt = "build" not in recipe or "exe" in self._scripts["build"].names
-        if "build" in recipe:
-            paths += self._sources.named(self._once(shell_words, recipe["build"]), False)
+        steps = {key: self._in_lines(recipe[key]) for key in _STEPS if key in recipe}
+        named = self._sources.named(steps["build"], False) if "build" in steps else []
         if "call" in recipe:
             module = recipe["call"]["function"].partition(":")[0]
-            search = tuple(
-                filter(None, recipe.get("env", {}).get("PYTHONPATH", "").split(os.pathsep))
-            )
-            return [*paths, *filter(None, [self._once(module_file, module, search)])]
-        return paths + self._sources.named(
-            recipe.get("command") or shell_words(recipe["shell"]), prebuilt
-        )
-
-    def _once(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        if (function, *arguments) not in self._known:
-            self._known[function, *arguments] = function(*arguments)
-        return self._known[function, *arguments]
+            named += self._sources.module(module, _python_path(recipe))
+        else:
+            launch = in_lines(recipe["shell"]) if "shell" in recipe else in_words(recipe["command"])
+            steps["command"] = launch
+            # A build that writes elsewhere than {exe} makes the program, which is then no source.
+            prebuilt = "build" not in recipe or "exe" in self._scripts["build"].names
+            named += self._sources.named(launch, prebuilt)
+        # A generated file appears during the first run, and must not make a second one measure.
+        products = {os.path.normpath(path) for step in steps.values() for path in step.products}
+        listed = [path for it in self._listed for path in self._sources.listed(it.text_of(values))]
+        return listed + [path for path in named if path not in products]
 
     def templates(self) -> Iterator[Template]:
         yield from filter(None, (self._command, self._python, self.machine))
@@ -116,25 +114,6 @@ class RecipeBook:
             build = self._scripts.get("build")
             if "exe" in template.names and not (build and "exe" in build.names):
                 raise UserError("{exe} needs a `build` that writes {exe}.", template.key)
-        self._check_builds_stay_apart()
-
-    def _check_builds_stay_apart(self) -> None:
-        build = self._scripts.get("build")
-        if build is None or "exe" in build.names or self._command is None:
-            return
-        varying = {
-            name
-            for grid in self._sweep.params
-            for name, values in grid.items()
-            if len(values) > 1 or values != self._sweep.params[0].get(name)
-        }
-        used = self._command.names.union(*(template.names for template in self._env.values()))
-        for name in sorted(build.names & varying - used):
-            raise UserError(
-                f"each value of '{name}' is built before any is timed, so the last build would be "
-                "timed for all. Write the product to {exe}, and run {exe}.",
-                ("build",),
-            )
 
 
 def _check_program(words: list[str]) -> None:
@@ -147,6 +126,14 @@ def _check_program(words: list[str]) -> None:
             "write {name:words} in place of {name}.",
             ("command",),
         )
+
+
+def _python_path(recipe: Mapping[str, Any]) -> tuple[str, ...]:
+    """The folders that `env` or `setup` add to a function's module search."""
+    settings = re.findall(r"\bPYTHONPATH=([^\s;&]+)", recipe.get("setup", ""))
+    text = os.pathsep.join([recipe.get("env", {}).get("PYTHONPATH", ""), *settings])
+    text = re.sub(r"\$PWD|\$\{PWD\}|\$\(pwd\)", ".", text).replace('"', "").replace("'", "")
+    return tuple(os.path.abspath(folder) for folder in text.split(os.pathsep) if folder)
 
 
 def _fingerprint(script: str) -> str:

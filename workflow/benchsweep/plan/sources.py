@@ -3,15 +3,16 @@
 import glob
 import os
 import re
-import shlex
 import sys
 from collections.abc import Iterable, Sequence
+from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 
 from benchsweep.bundled import PACKAGE
 from benchsweep.errors import UserError
 from benchsweep.files import digest, file_digest
+from benchsweep.plan.mentions import Mentions
 
 _SOURCE_NAME = re.compile(
     r".*\.(c|cc|cpp|cxx|c\+\+|cu|cuh|hip|cl|h|hh|hpp|hxx|inc|f|f77|f90|f95|f03|f08|s|asm|rs|go|zig"
@@ -30,7 +31,8 @@ class Sources:
         #: For each digest that `seal` gave, the path and the content's digest of every file.
         self.sets: dict[str, dict[str, str]] = {}
         self._results = os.path.join(os.path.abspath(results), "")
-        self._named: dict[tuple[str, bool], str | None] = {}
+        self._files_in, self._is_source = cache(_files_in), cache(_is_source)
+        self._module_file = cache(_module_file)
         self._listed: dict[str, list[str]] = {}
         self._contents: dict[str, str] = {}
         self._sealed: dict[frozenset[str], str] = {}
@@ -43,7 +45,7 @@ class Sources:
                 [expanded] if os.path.exists(expanded) else glob.glob(expanded, recursive=True)
             )
             files = [
-                _inside_project(file) or os.path.abspath(file)
+                _listed_name(file)
                 for match in matches
                 for file in _files_under(match)
                 if not os.path.abspath(file).startswith(self._results) or file == expanded
@@ -54,21 +56,25 @@ class Sources:
             self._listed[pattern] = files
         return self._listed[pattern]
 
-    def named(self, words: Sequence[str], compiled_too: bool) -> list[str]:
+    def named(self, mentions: Mentions, compiled_too: bool) -> list[str]:
         """The project's programs, scripts and source files among a command's words.
 
         Any other file may be one that the command writes, which would change its own identity.
         """
-        found = []
-        for previous, word in zip(("", *words), words, strict=False):
-            if previous not in ("-o", ">", ">>"):
-                if (word, compiled_too) not in self._named:
-                    self._named[word, compiled_too] = _source_in(word, compiled_too)
-                if path := self._named[word, compiled_too]:
-                    found.append(path)
-            if previous == "-m" and (module := module_file(word, ())):
-                found.append(module)
+        found = [
+            path
+            for word in mentions.paths
+            for path in self._files_in(word)
+            if word in mentions.scripts or self._is_source(path, compiled_too, "./" in word)
+        ]
+        for module in mentions.modules:
+            found += self.module(module) + self.module(f"{module}.__main__")
         return found
+
+    def module(self, name: str, search: tuple[str, ...] = ()) -> list[str]:
+        """A module's file, if it is the project's or a bundled one."""
+        path = self._module_file(name, search)
+        return [path] if path else []
 
     def seal(self, paths: Iterable[str]) -> str:
         """One digest for the names and contents of `paths`."""
@@ -82,23 +88,16 @@ class Sources:
         return self._sealed[paths]
 
 
-def shell_words(script: str) -> list[str]:
-    """The words and operators of shell lines, with their globs expanded."""
-    lexer = shlex.shlex(script, posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
-    try:
-        words = list(lexer)
-    except ValueError:
-        words = script.split()
-    return [match for word in words for match in (_expanded(word) if "*" in word else [word])]
+def _files_in(word: str) -> list[str]:
+    paths: Iterable[str] = [word]
+    # A lone `*` is arithmetic, or a `case`, more often than it is a glob.
+    if "*" in word and word != "*" and "\0" not in word:
+        paths = filter(_SOURCE_NAME.fullmatch, glob.glob(word))
+    return [os.path.relpath(path) for path in paths if _is_project_file(path)]
 
 
-def _expanded(word: str) -> list[str]:
-    return sorted(filter(_SOURCE_NAME.fullmatch, glob.glob(word.replace("\0", "")))) or [word]
-
-
-def module_file(module: str, search: Sequence[str]) -> str | None:
-    """A module's file, if it is the project's or a bundled one. Nothing is imported."""
+def _module_file(module: str, search: Sequence[str]) -> str | None:
+    """Nothing is imported."""
     bundled = module.startswith("benchsweep.")
     folders = [_PACKAGE_PARENT] if bundled else [os.getcwd(), *search, *sys.path]
     origin = None
@@ -109,7 +108,8 @@ def module_file(module: str, search: Sequence[str]) -> str | None:
         origin, folders = spec.origin, list(spec.submodule_search_locations or ())
     if origin is None or bundled:
         return origin
-    return None if "site-packages" in origin else _inside_project(origin)
+    is_own = _is_project_file(origin) and "site-packages" not in origin
+    return os.path.relpath(origin) if is_own else None
 
 
 def _portable(path: str) -> str:
@@ -117,29 +117,33 @@ def _portable(path: str) -> str:
     return path.removeprefix(os.path.join(_PACKAGE_PARENT, ""))
 
 
-def _source_in(word: str, compiled_too: bool) -> str | None:
-    path = word.rpartition("=")[2] if word.startswith("-") else word
-    if "\0" in path or not os.path.isfile(path) or not (inside := _inside_project(path)):
-        return None
+def _listed_name(path: str) -> str:
+    """A name that stays the same when the project moves, with `../shared` beside it or not."""
+    relative = os.path.relpath(path)
+    is_fixed = os.path.isabs(path) and relative.split(os.sep)[0] == os.pardir
+    return os.path.normpath(path) if is_fixed else relative
+
+
+def _is_source(path: str, compiled_too: bool, is_called: bool) -> bool:
     if _SOURCE_NAME.fullmatch(path):
-        return inside
+        return True
     if not os.access(path, os.R_OK):
-        return None
+        return False
     with open(path, "rb") as file:
         start = file.read(4)
-    is_program = start.startswith(b"#!") or (compiled_too and start in _COMPILED_MAGIC)
+    if start in _COMPILED_MAGIC:
+        return compiled_too
     # A script without a first line still runs, if it is called by its path.
-    is_plain_script = (
-        path.startswith("./") and os.access(path, os.X_OK) and not os.path.splitext(path)[1]
-    )
-    return inside if is_program or (is_plain_script and start not in _COMPILED_MAGIC) else None
+    is_plain_script = is_called and os.access(path, os.X_OK) and not os.path.splitext(path)[1]
+    return start.startswith(b"#!") or is_plain_script
 
 
-def _inside_project(path: str) -> str | None:
-    """The relative path, unless it leaves the project or lies in a virtual environment."""
-    relative = os.path.relpath(path)
-    top = relative.split(os.sep)[0]
-    return None if top == os.pardir or os.path.exists(f"{top}/pyvenv.cfg") else relative
+def _is_project_file(path: str) -> bool:
+    """A virtual environment is no part of the project."""
+    if not os.path.isfile(path):
+        return False
+    top = os.path.relpath(path).split(os.sep)[0]
+    return top != os.pardir and not os.path.exists(f"{top}/pyvenv.cfg")
 
 
 def _files_under(path: str) -> list[str]:

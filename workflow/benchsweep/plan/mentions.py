@@ -1,0 +1,90 @@
+"""What a command reads and writes, as far as its words tell. Nothing is run, and no file read."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+_SHELLS = {"sh", "bash", "dash", "zsh"}
+_INTERPRETERS = {*_SHELLS, "python", "python3", "pypy3", "perl", "ruby", "node", "julia", "Rscript"}
+_COPIERS = {"cp", "mv", "ln", "install"}
+_REPLACING = {"-o", ">", "&>", ">|"}
+_APPENDING = {">>", "&>>"}
+_SEPARATOR = re.compile(r"[;&|()]+")
+_REDIRECTION = re.compile(r"[&|]?[<>]+[&|]?")
+
+
+@dataclass
+class Mentions:
+    #: Every word that may be the path of a file to read, or a glob for some.
+    paths: list[str] = field(default_factory=list)
+    #: What an interpreter is told to run, which is a script whatever its name.
+    scripts: list[str] = field(default_factory=list)
+    modules: list[str] = field(default_factory=list)
+    #: The files that are written anew.
+    products: list[str] = field(default_factory=list)
+    #: Where else a relative path may start. Which `cd` is in force is the shell's to know.
+    _folders: list[str] = field(default_factory=list)
+
+    def add_lines(self, script: str) -> None:
+        for words in _commands(script):
+            self.add_words(words)
+
+    def add_words(self, words: Sequence[str]) -> None:
+        paths, products = [], []
+        for previous, word in pairwise(("", *words)):
+            if previous in _REPLACING:
+                products.append(word)
+            elif previous in ("-c", "-ec", "-lc") and not _SHELLS.isdisjoint(words):
+                self.add_lines(word)
+            elif previous == "-m":
+                self.modules.append(word)
+                paths.append(word)
+            elif previous not in _APPENDING:
+                paths.append(word.rpartition("=")[2] if word[:1] == "-" else word)
+        program = words[0].rpartition("/")[2]
+        if program in _INTERPRETERS:
+            self.scripts += self._placed(words[1:2])
+        elif program == "cd":
+            self._folders += self._placed(words[1:2])[-1:]
+        elif program in _COPIERS and not any(map(_REDIRECTION.fullmatch, words)):
+            products.append(words[-1])
+        self.paths += self._placed(paths)
+        self.products += self._placed(products)
+
+    def _placed(self, paths: Sequence[str]) -> Sequence[str]:
+        if not self._folders:
+            return paths
+        return [os.path.join(folder, path) for folder in ("", *self._folders) for path in paths]
+
+
+def in_words(words: Sequence[str]) -> Mentions:
+    mentions = Mentions()
+    mentions.add_words(words)
+    return mentions
+
+
+def in_lines(script: str) -> Mentions:
+    mentions = Mentions()
+    mentions.add_lines(script)
+    return mentions
+
+
+def _commands(script: str) -> Iterator[list[str]]:
+    # To shlex a line's end is a space like any other.
+    script = script.replace("\\\n", "").replace("\n", "\n; ")
+    lexer = shlex.shlex(script, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        words = list(lexer)
+    except ValueError:
+        words = script.split()
+    command: list[str] = []
+    for word in (*words, ";"):
+        if not _SEPARATOR.fullmatch(word):
+            command.append(word)
+        elif command:
+            yield command
+            command = []

@@ -1,0 +1,44 @@
+"""Refuses builds that overwrite one another's product, since all are made before any is timed."""
+
+import os
+import re
+
+from benchsweep.config import grid
+from benchsweep.config.models import Sweep
+from benchsweep.config.templates import Template
+from benchsweep.errors import UserError
+from benchsweep.plan.mentions import in_lines
+
+_COMPILER_VARIABLE = re.compile(r"CC|CXX|FC|(C|CPP|CXX|F|LD|NVCC|RUST)FLAGS")
+
+
+def check_builds_stay_apart(sweep: Sweep) -> None:
+    if sweep.build:
+        for name in sorted(_lost_in_building(sweep).intersection(grid.varying(sweep.params))):
+            raise UserError(
+                f"each value of '{name}' is built before any is timed, so the last build would be "
+                "timed for all. Write the product to {exe}, and run {exe}.",
+                ("build",),
+            )
+
+
+def _lost_in_building(sweep: Sweep) -> set[str]:
+    """Parameters that change what is built, but not which product a launch finds."""
+    build, command = "\n".join(sweep.build), sweep.command or ""
+    building, running = Template(build).names, Template(command).names
+    writes_exe = "exe" in building
+    for variable, text in sweep.env.items():
+        compiles = _COMPILER_VARIABLE.fullmatch(variable)
+        if compiles or re.search(rf"\$\{{?{variable}\b", build):
+            building |= Template(text).names
+        if not compiles:
+            running |= Template(text).names
+    read = set(map(os.path.normpath, in_lines(command).paths))
+    products = [
+        path
+        for path in map(os.path.normpath, in_lines(build).products)
+        if (path in read or path.endswith(".so")) and not path.startswith(("/dev/", "{exe}"))
+    ]
+    if products:
+        return building - Template(" ".join(products)).names
+    return set() if writes_exe or sweep.function else building - running
