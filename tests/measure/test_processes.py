@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 
+import psutil
 import pytest
 
 from benchsweep.measure.processes import Interrupted, Processes
@@ -48,6 +49,13 @@ def test_a_timeout_ends_children_that_ignore_sigterm(processes):
     result = run(processes, "trap '' TERM; sleep 600 & echo $!; wait", timeout=1)
     assert result.cutoff == "timeout"
     wait_until(lambda: not is_running(int(result.stdout)), seconds=10)
+
+
+def test_launches_go_on_after_a_scheduler_has_suspended_and_resumed_the_job(processes):
+    for number in range(12):
+        assert run(processes, f"echo {number}", timeout=10).stdout == f"{number}\n".encode()
+        for child in psutil.Process().children():
+            child.resume()
 
 
 def test_a_missing_program_is_a_failed_launch(processes):

@@ -39,7 +39,7 @@ def _quote(output: bytes) -> str:
     """The lines most likely to hold the cause."""
     text = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", output[-20000:].decode(errors="replace"))
     # The spawning shell's own prefix, as in `sh: 9: exec: prog: not found`.
-    text = re.sub(r"^\S*sh: (line )?\d+: (exec: )?", "", text, flags=re.MULTILINE)
+    text = re.sub(r"^(\S*sh|/proc/self/fd/7): (line )?\d+: (exec: )?", "", text, flags=re.MULTILINE)
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     if "Traceback (most recent call last):" in lines:
         places = [line for line in lines if line.startswith('File "') and "<frozen" not in line]

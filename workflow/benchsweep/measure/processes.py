@@ -11,9 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
-import psutil
-
-from benchsweep.measure.spawning import Spawner, make_spawner
+from benchsweep.measure.spawning import Spawner, children_of, make_spawner
 
 MAX_OUTPUT_BYTES = 64 * 2**20
 KEPT_OF_FLOOD_BYTES = 2**20
@@ -69,7 +67,7 @@ class Processes:
             if signal.getsignal(number) != signal.SIG_IGN:
                 self._handlers[number] = signal.signal(number, self._note_signal)
         self._spawner = spawner(stdout[1], stderr[1])
-        self._earlier_children = self._daemons = _children()
+        self._earlier_children = self._daemons = children_of(os.getpid())
 
     def __enter__(self) -> Self:
         return self
@@ -108,7 +106,7 @@ class Processes:
             self._terminate(pid)
             raise
         if daemons and result.code == 0:
-            self._daemons = _children()
+            self._daemons = children_of(os.getpid())
         else:
             _signal_group(pid, signal.SIGKILL)
             self._end_children(but=self._daemons)
@@ -163,7 +161,9 @@ class Processes:
 
     def _end_children(self, but: set[int]) -> None:
         """Orphans become children of this process, so this reaches those that left the group."""
-        while strays := [pid for pid in _children() - but if not self._spawner.owns(pid)]:
+        while strays := [
+            pid for pid in children_of(os.getpid()) - but if not self._spawner.owns(pid)
+        ]:
             for pid in strays:
                 try:
                     os.kill(pid, signal.SIGKILL)
@@ -192,12 +192,3 @@ def _read(file: int) -> bytes:
 def _signal_group(pid: int, number: int) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(pid, number)
-
-
-def _children() -> set[int]:
-    # psutil reads every process of the host, which takes longer than a short launch.
-    try:
-        with open(f"/proc/self/task/{os.getpid()}/children", "rb", buffering=0) as file:
-            return set(map(int, file.read().split()))
-    except FileNotFoundError:
-        return {child.pid for child in psutil.Process().children()}

@@ -1,8 +1,8 @@
 """Starts processes so that their time and peak memory are their own.
 
 Linux charges a process with the peak memory of whatever it was forked from, which would make
-every small program as large as Python. So a small shell forks each launch ahead of time, and
-orphans it. This process adopts it, starts the clock and lets it go on to `exec`.
+every small program as large as Python. So a small shell forks blanks ahead of time, and is
+killed. This process adopts them, and at each launch lets one go on to `exec` the command.
 """
 
 import ctypes
@@ -12,31 +12,31 @@ import shlex
 import shutil
 import signal
 import sys
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from typing import Protocol
+
+import psutil
 
 from benchsweep.errors import UserError
 
 _PR_SET_CHILD_SUBREAPER = 36
 _IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 
-# Descriptors: 3 is the gate that a launch waits at, 4 and 5 are its output. The fork ends its
-# own parent, because a shell's `&` would leave it deaf to SIGINT. When the runner dies, even by
-# SIGKILL, the shell's input ends, and its last act is to end the launch in flight.
-_PRELUDE = b"""
-trap '[ -z "$_bs_pid" ] || kill -s KILL -- "-$_bs_pid"' EXIT
-_bs_fork() {
-    _bs_pid=$( (
-        read -r _bs_pid _bs_x _bs_x _bs_parent _bs_x </proc/self/stat
-        kill -s KILL "$_bs_parent"
-        echo "$_bs_pid"
-        exec </dev/null >&4 2>&5 4>&- 5>&-
-        read -r _bs_x <&3 && exec 3<&- && exec "$@"
-    ); : )
-    echo "$_bs_pid"
+_MAX_BLANKS = 64
+
+# A blank says on 6 that it is ready, waits at the gate 3, and runs what the file 7 holds, with 4
+# and 5 as its output. Blanks are a pipeline's stages, since `&` would make them deaf to SIGINT.
+_BLANK = """_blank() {
+    echo >&6
+    exec </dev/null >&4 2>&5 4>&- 5>&- 6>&-
+    read -r _blank <&3 && . /proc/self/fd/7
 }
 """
+# Its input ends when this process dies, even by SIGKILL. It then ends the process groups that the
+# file's first line names: the launch in flight, and the blanks.
+_GUARD = "read -r x; read -r x groups </proc/self/fd/7; kill -s KILL -- $groups 2>/dev/null"
 
 
 class Spawner(Protocol):
@@ -52,9 +52,8 @@ class Spawner(Protocol):
 
 
 def make_spawner(stdout: int, stderr: int) -> Spawner:
-    adopts = sys.platform == "linux" and not ctypes.CDLL(None).prctl(
-        _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0
-    )
+    adopts = sys.platform == "linux" and os.path.exists("/proc/self/fd")
+    adopts = adopts and ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
     return ShellSpawner(stdout, stderr) if adopts else DirectSpawner(stdout, stderr)
 
 
@@ -99,48 +98,84 @@ class ShellSpawner:
 
     def __init__(self, stdout: int, stderr: int) -> None:
         self._output = {4: stdout, 5: stderr}
-        self._env: Mapping[str, str] | None = None
-        self._shell = 0
+        self._script, path = tempfile.mkstemp()
+        os.unlink(path)
+        lifeline, self._lifeline = os.pipe()
+        self._guard = _spawn(["/bin/sh", "-c", _GUARD], {}, {0: lifeline, 7: self._script})
+        os.close(lifeline)
+        self._env: Mapping[str, str] = {}
+        #: Stopped, so that only the chosen one passes the gate. They share a process group.
+        self._blanks: set[int] = set()
+        self._group = self._gate = self._forked = 0
 
     def start(self, words: Sequence[str], env: Mapping[str, str]) -> tuple[int, int]:
-        if env != self._env:
-            self.close()
-            self._open(env)
-        self._requests.write(os.fsencode(f"_bs_fork {shlex.join(words)}\n"))
-        self._requests.flush()
-        reply = os.read(self._replies, 64).strip()
-        if not reply:
-            raise UserError("cannot start a process. Check the limits on processes and memory.")
-        pid = int(reply)
+        if env != self._env or not self._blanks or self._disturbed():
+            # Few at first, since they are of no use once the environment changes.
+            self._fork(env, min(2 * self._forked, _MAX_BLANKS) if env == self._env else 2)
+        pid = self._blanks.pop()
+        # What is left of a longer script behind this one is never reached.
+        script = f"# -{pid} -{self._group}\nexec 3<&- 7<&-; exec {shlex.join(words)}\n"
+        os.pwrite(self._script, os.fsencode(script), 0)
         os.setpgid(pid, pid)
-        started = time.perf_counter_ns()
         os.write(self._gate, b"\n")
+        started = time.perf_counter_ns()
+        os.kill(pid, signal.SIGCONT)
         return pid, started
 
     def owns(self, pid: int) -> bool:
-        return pid == self._shell
+        return pid in self._blanks or pid == self._guard
 
     def close(self) -> None:
-        if self._env is not None:
-            # Killed, so that it does not end the daemons of the last command.
-            os.kill(self._shell, signal.SIGKILL)
-            os.waitpid(self._shell, 0)
-            os.close(self._replies)
-            os.close(self._gate)
-            self._requests.close()
-            self._env = None
+        self._discard_blanks()
+        _end(self._guard)
+        os.close(self._lifeline)
+        os.close(self._script)
 
-    def _open(self, env: Mapping[str, str]) -> None:
-        (their_requests, requests), (gate, self._gate) = os.pipe(), os.pipe()
-        self._replies, their_replies = os.pipe()
-        theirs = {0: their_requests, 1: their_replies, 3: gate}
-        theirs[2] = os.open(os.devnull, os.O_WRONLY)
+    def _disturbed(self) -> bool:
+        """Whether someone else has woken or killed a blank, as a scheduler's resume does."""
+        return bool(
+            os.waitid(os.P_PGID, self._group, os.WCONTINUED | os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        )
+
+    def _fork(self, env: Mapping[str, str], count: int) -> None:
+        self._discard_blanks()
+        (gate, self._gate), (ready, their_ready) = os.pipe(), os.pipe()
         # dash is the smaller, but drops such variables as an exported `module` function.
         plain = all(name.isidentifier() and name.isascii() for name in env)
         shell = "/bin/sh" if plain else shutil.which("bash") or "/bin/sh"
-        self._shell = _spawn([shell, "-s"], env, theirs | self._output)
-        for file in theirs.values():
-            os.close(file)
-        self._requests = open(requests, "wb")  # noqa: SIM115
-        self._requests.write(_PRELUDE)
-        self._env = env
+        script = _BLANK + " | ".join(["_blank"] * count)
+        files = {3: gate, 6: their_ready, 7: self._script, **self._output}
+        self._group = _spawn([shell, "-c", script], env, files)
+        os.close(gate)
+        os.close(their_ready)
+        with open(ready, "rb") as signs:
+            forked = len(signs.read(count))
+        self._blanks = children_of(self._group)
+        _end(self._group)
+        if forked < count:
+            raise UserError("cannot start a process. Check the limits on processes and memory.")
+        self._env, self._forked = env, count
+        for pid in self._blanks:
+            os.kill(pid, signal.SIGSTOP)
+            os.waitid(os.P_PID, pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+
+    def _discard_blanks(self) -> None:
+        while self._blanks:
+            _end(self._blanks.pop())
+        if self._gate:
+            os.close(self._gate)
+            self._gate = 0
+
+
+def _end(pid: int) -> None:
+    os.kill(pid, signal.SIGKILL)
+    os.waitpid(pid, 0)
+
+
+def children_of(pid: int) -> set[int]:
+    # psutil reads every process of the host, which takes longer than a short launch.
+    try:
+        with open(f"/proc/{pid}/task/{pid}/children", "rb", buffering=0) as file:
+            return set(map(int, file.read().split()))
+    except FileNotFoundError:
+        return {child.pid for child in psutil.Process(pid).children()}
