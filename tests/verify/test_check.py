@@ -152,10 +152,10 @@ def test_references_that_disagree_with_no_majority_pass_nothing():
     assert any("disagree" in warning for warning in warnings)
 
 
-def test_an_answer_that_cannot_be_checked_does_not_win_in_silence():
+def test_an_answer_of_an_unknown_type_cannot_win_against_a_checked_one():
     verified, (warning,) = checked([function("naive", RIGHT), function("odd", object())])
-    assert verified == {"naive": True, "odd": None}
-    assert "method=odd" in warning and "may win though wrong" in warning
+    assert verified == {"naive": True, "odd": False}
+    assert "method=odd" in warning and "of the type object" in warning
 
 
 def test_the_answer_of_a_command_belongs_to_every_series_of_its_point():

@@ -92,4 +92,4 @@ def test_statistics_that_are_not_there_check_nothing():
 
 def test_a_description_from_a_later_version_is_not_guessed_at():
     judgement = judged({"version": 99}, returned(ARRAY))
-    assert not judgement.complete and "newer version" in judgement.doubts[Doubt.UNCHECKABLE]
+    assert "newer version" in judgement.difference

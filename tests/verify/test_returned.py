@@ -102,11 +102,12 @@ def test_none_is_no_answer():
     assert returned(None) is None
 
 
-def test_what_cannot_be_saved_is_neither_right_nor_wrong():
+def test_what_cannot_be_saved_passes_only_where_the_reference_cannot_be_saved_either():
     endless = []
     endless.append(endless)
     for value in (object(), endless, {object(): 1}, (MATRIX, object())):
-        judgement = judged(returned(value), returned((MATRIX, 1)))
+        assert "cannot be compared" in judged(returned(value), returned((MATRIX, 1))).difference
+        judgement = judged(returned(value), returned(value))
         assert not judgement.complete and not judgement.difference
         assert Doubt.UNCHECKABLE in judgement.doubts
     assert judged(returned((-MATRIX, object())), returned((MATRIX, object()))).difference

@@ -33,5 +33,5 @@ def pieces_of(answer: dict[str, Any] | None, part: str) -> list[dict[str, Any]]:
         return []
     if answer["version"] != VERSION:
         reason = "a newer version of benchsweep stored it, so upgrade this one"
-        return [{"name": "", "kind": "unsupported", "reason": reason}]
+        return [{"name": "", "kind": "damaged", "reason": reason}]
     return answer["files"] if "files" in answer else answer["parts"].get(part, [])

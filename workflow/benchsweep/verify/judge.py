@@ -82,6 +82,10 @@ def judge(answer: list[Piece], reference: list[Piece], tolerance: Tolerance) -> 
     for piece in answer:
         if piece["kind"] == "damaged":
             return Judgement(_named(piece, piece["reason"]))
+    if all(piece["kind"] != "unsupported" for piece in reference):
+        for piece in answer:
+            if piece["kind"] == "unsupported":
+                return Judgement(_unlike_reference(piece))
     judgement = Judgement()
     for piece in answer + reference:
         if piece["kind"] == "unsupported":
@@ -91,7 +95,7 @@ def judge(answer: list[Piece], reference: list[Piece], tolerance: Tolerance) -> 
     if pairs is None and judgement.complete:
         return Judgement(_outline_difference(answer, reference))
     for ours, theirs in pairs or []:
-        if "unsupported" in (ours["kind"], theirs["kind"]):
+        if theirs["kind"] == "unsupported":
             continue
         if difference := _difference(ours, theirs, tolerance):
             return Judgement(_named(ours, difference))
@@ -102,6 +106,12 @@ def judge(answer: list[Piece], reference: list[Piece], tolerance: Tolerance) -> 
 
 def _named(piece: Piece, phrase: str) -> str:
     return f"in {piece['name']}, {phrase}" if piece["name"] else phrase
+
+
+def _unlike_reference(piece: Piece) -> str:
+    """What cannot be shown to be right may not win against answers that can."""
+    cure = "so it cannot be compared. Give it in the same form as the reference"
+    return _named(piece, f"{piece['reason']}, {cure}")
 
 
 def _by_name(pieces: list[Piece]) -> dict[str, Piece]:
@@ -141,6 +151,8 @@ def _outline_difference(answer: list[Piece], reference: list[Piece]) -> str:
 
 
 def _difference(ours: Piece, theirs: Piece, tolerance: Tolerance) -> str | None:
+    if ours["kind"] == "unsupported":
+        return _unlike_reference(ours | {"name": ""})
     if _NOUNS[ours["kind"]] != _NOUNS[theirs["kind"]]:
         starts = f" ({ours['starts']!r})" if "starts" in ours else ""
         return f"it is {_NOUNS[ours['kind']]}{starts}, not {_NOUNS[theirs['kind']]}"
