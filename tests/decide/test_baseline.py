@@ -1,12 +1,6 @@
 import pytest
 
-from benchsweep.config.sections import Compare, Format, Reading
-from benchsweep.decide.select import select
-from benchsweep.tables.inputs import find_logs
-from benchsweep.tables.normalise import normalise
-from benchsweep.tables.parse import parse_files
-from benchsweep.tables.records import Records
-from tests.decide.making import around, by, choose, series
+from tests.decide.making import around, choose, series
 
 OLD = series(around(1), method="old")
 
@@ -89,31 +83,3 @@ def test_a_failed_candidate_fails_the_gate_once():
 def test_a_failed_setting_does_not_fail_the_gate():
     settings = series(method="new", block=1, status="failed"), OLD | {"method": "new", "block": 2}
     assert gate(OLD, *settings, tune=["block"]).regressions == []
-
-
-def test_the_table_that_roesti_published(corpus, tmp_path):
-    ignore = ["avg", "min", "max", "blocks-x", "blocks-y", "blocks-z"]
-    fmt = Format(name="table", value="median", unit="us", ignore=ignore)
-    parse_files(find_logs([str(corpus / "gridbench/ultimate-reformat.csv")]), fmt, tmp_path, "")
-    reading = Reading(where="stencil == 'laplap' and size_x == 512 and size_z == 64")
-    flags = ("unstructured", "z_curves", "no_chase", "comp")
-    compare = Compare(
-        among=["variant"],
-        tune=["threads_x", "threads_y", "threads_z"],
-        baseline=dict.fromkeys(flags, False),
-    )
-    winners = select(normalise(Records.load(tmp_path), reading, "v100"), compare).winners
-    assert {
-        key: (row["variant"], round(row["value"] * 1e6), round(row["vs_baseline"], 2))
-        for key, row in by(winners, *flags).items()
-    } == {
-        (0, 0, 0, 0): ("idxvar", 353, 1.00),
-        (1, 0, 0, 1): ("idxvar", 512, 1.45),
-        (1, 0, 1, 1): ("idxvar", 515, 1.46),
-        (1, 0, 0, 0): ("idxvar-kloop-sliced", 582, 1.65),
-        (1, 0, 1, 0): ("idxvar-kloop-sliced", 608, 1.72),
-        (1, 1, 1, 1): ("naive", 528, 1.50),
-        (1, 1, 0, 1): ("idxvar", 532, 1.51),
-        (1, 1, 0, 0): ("idxvar-kloop", 546, 1.55),
-        (1, 1, 1, 0): ("idxvar-kloop", 603, 1.71),
-    }

@@ -6,7 +6,7 @@ from benchsweep.config.sections import Compare
 from benchsweep.decide.select import select
 from benchsweep.errors import UserError
 from benchsweep.tables.roles import resolve_roles
-from tests.decide.making import choose, make_tables, series
+from tests.decide.making import around, choose, make_tables, series
 
 
 def grid(**values):
@@ -156,3 +156,22 @@ def test_a_benchmark_that_lacks_the_candidates_parameter_is_not_a_rival():
 def test_a_rival_with_no_name_is_pointed_out():
     selection = choose(series([1], method="a", size=1), series([2], size=1))
     assert "(none) stands for 1 series with no method, such as size=1" in selection.warnings[0]
+
+
+def test_a_parameter_that_follows_from_setting_and_problem_together_is_named():
+    listed = [
+        series(around(1), method=method, size=size, threads=threads, blocks=-(-size // threads))
+        for method in "ab"
+        for size in (8, 100)
+        for threads in (1, 2, 8, 16)
+    ]
+    (warning,) = choose(*listed, tune=["threads"]).warnings
+    assert "ignore: [blocks]" in warning
+    assert choose(*listed, tune=["threads"], ignore=["blocks"]).warnings == []
+
+
+def test_a_candidate_that_is_always_alone_costs_the_others_no_mean():
+    times = {("a", 8): 1, ("b", 8): 2, ("c", 16): 1}
+    listed = [series(around(time), method=m, size=size) for (m, size), time in times.items()]
+    overall = choose(*listed, per=["size"]).overall
+    assert overall["geomean"].to_pylist() == [1, pytest.approx(2), None]

@@ -254,9 +254,13 @@ def test_any_sweep_is_judged_consistently_whatever_its_row_order(outcomes, race,
         )
         for point, outcome in outcomes.items()
     ]
-    compare = {"tune": ["block"], "baseline": {"method": "a"}, "fail_if_slower": "5%"}
+    compare = {"tune": ["block"], "per": ["size"], "baseline": {"method": "a"}}
+    compare["fail_if_slower"] = "5%"
     selection = choose(*listed, race=race, **compare)
-    assert choose(*random.sample(listed, len(listed)), race=race, **compare) == selection
+    # Only the order in which the parts first appear may matter.
+    parts = [one["part"] for one in listed]
+    shuffled = sorted(random.sample(listed, len(listed)), key=lambda one: parts.index(one["part"]))
+    assert choose(*shuffled, race=race, **compare) == selection
     ranking = selection.ranking.to_pylist()
     assert all(row["ratio"] is None or row["ratio"] >= 1 for row in ranking)
     assert all((row["value"] is None) == (row["standing"] == "excluded") for row in ranking)

@@ -119,3 +119,15 @@ def test_appended_runs_are_launches(tmp_path):
 def test_a_command_need_not_print_a_stanza():
     tables = measure([point({"size": 8}, "a ==> fprop ==> 4\n", "a ==> fprop ==> 6")], "convnet")
     assert by(tables, "size", "method")[8, "a"]["value"] == 0.005
+
+
+def test_passes_keep_the_logs_order_and_a_zero_asks_for_no_other_problems(tmp_path):
+    lines = [
+        f"{method} ==> {part} ==> {ms}\n"
+        for method, ms in (("a", 0), ("b", 5))
+        for part in ("fprop", "bprop inputs")
+    ]
+    stanza = "CONFIG: input = 3x8x8 * ker = 3x4x3x3 (bs = 2, stride = 1)\n"
+    selection = compare(read_text(tmp_path, stanza + "".join(lines)))
+    assert selection.winners["part"].to_pylist() == ["fprop", "bprop inputs", "total"]
+    assert selection.warnings == []

@@ -4,7 +4,7 @@ import pytest
 
 from benchsweep.errors import UserError
 from tests.formats.support import LOGS, by, column, compare, entries_of, near, read_text, warns
-from tests.tables.sweeps import measure, point, read
+from tests.tables.sweeps import crash, measure, point, read
 
 
 def run(*lines, pkg="m"):
@@ -141,3 +141,15 @@ def test_old_against_new_agrees_with_benchstat(corpus):
             assert (f"{after['vs_baseline'] - 1:.2%}", before["standing"]) == (change, "slower")
     overall = {row["file"]: row["geomean"] for row in selection.overall.to_pylist()}
     assert overall["new.txt"] / overall["old.txt"] == near(float(geomean[3]) / float(geomean[1]))
+
+
+def test_one_failing_benchmark_does_not_take_the_others_with_it():
+    output = run(result("BenchmarkGood", 10), "--- FAIL: BenchmarkBad").encode()
+    exited, killed = (
+        measure([point({}, crash(cause, stdout=output))], "go")
+        for cause in ("exit status 1: FAIL", "killed by signal 11 (SIGSEGV)")
+    )
+    statuses = column(by(exited, "benchmark"), "status")
+    assert statuses == {"BenchmarkGood": "ok", "BenchmarkBad": "failed"}
+    assert warns(exited, "|| true")
+    assert killed.summary["status"].to_pylist() == ["failed"]

@@ -33,7 +33,7 @@ def test_the_layout_of_2021(tmp_path):
     assert by(tables, "name", "device", "elements")["sort", 1, 1024]["value"] == 0.5
 
 
-def test_a_command_stands_at_the_median_of_its_launches():
+def test_each_launch_of_a_command_is_an_observation_and_no_sample():
     def outputs(*medians):
         return [sample("nvbench.json").replace("0.003", str(median)) for median in medians]
 
@@ -41,6 +41,9 @@ def test_a_command_stands_at_the_median_of_its_launches():
         point({"build": "a"}, *outputs(1.0, 1.1, 1.2)),
         point({"build": "b"}, *outputs(3.0, 3.1, 3.2)),
     ]
-    winners = compare(measure(points, "nvbench"), among=["build"]).winners.to_pylist()
+    tables = measure(points, "nvbench")
+    winners = compare(tables, among=["build"]).winners.to_pylist()
     (winner,) = (row for row in winners if row["block_size"] == 64)
     assert (winner["build"], winner["value"]) == ("a", 1.1)
+    assert (winner["verdict"], winner["evidence"]) == ("clear", "launches")
+    assert tables.samples.num_rows == 0

@@ -1,7 +1,8 @@
 import pyarrow as pa
 import pytest
 
-from benchsweep.config.sections import Reading
+from benchsweep.config.sections import Cost, Reading
+from benchsweep.cost.apply import price_tables
 from benchsweep.errors import UserError
 from benchsweep.tables.combine import combine
 from benchsweep.tables.csvfile import write_csv
@@ -85,3 +86,12 @@ def test_no_csv_cell_is_a_formula(tmp_path):
     write_csv(pa.table({"=a": ["=1+1", "-O3", " @x", "-1.5", None], "b": [-1] * 5}), tmp_path / "t")
     cells = [line.split(",")[0] for line in (tmp_path / "t").read_text().splitlines()]
     assert cells == ["'=a", "'=1+1", "'-O3", "' @x", "-1.5", ""]
+
+
+def test_the_cost_models_columns_come_along():
+    plain = measure([point({"a": 1}, "f n=1 2")], BY_PART)
+    priced = price_tables(plain, Cost(flops="4e9", bytes="1e9"), {})
+    at = priced.summary.column_names.index("predicted")
+    priced.summary = priced.summary.set_column(at, "predicted", pa.array([1.5]))
+    both = combine({"old": plain, "new": priced}, Reading())
+    assert rows(both, "sweep", "predicted", "gflops") == [("new", 1.5, 2), ("old", None, None)]

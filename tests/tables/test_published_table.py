@@ -7,11 +7,10 @@ sweeps:
   thesis:
     files: ultimate-reformat.csv
     format: {name: table, value: median, unit: us, ignore: [avg, min, max]}
-    where: "stencil == 'laplap' and size_z == 64"
+    where: "stencil == 'laplap' and size_x == 512 and size_z == 64"
     compare:
       among: [variant]
       tune: [threads_x, threads_y, threads_z]
-      per: [unstructured, z_curves, no_chase, comp]
       baseline: {unstructured: false, z_curves: false, no_chase: false, comp: false}
     figures: {}
 """

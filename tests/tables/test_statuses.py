@@ -70,7 +70,7 @@ def test_a_failed_launch_counts_against_every_series_of_its_point():
 
 def test_a_series_missing_from_some_launches_fails_alone():
     tables = measure([point({}, "up n=1 1\ndown n=1 2", "up n=1 1", "up n=1 1")], BY_PART)
-    assert rows(tables, "part", "status", "n_failed") == [("down", "invalid", 2), ("up", "ok", 0)]
+    assert rows(tables, "part", "status", "n_failed") == [("up", "ok", 0), ("down", "invalid", 2)]
 
 
 def test_a_point_without_series_keeps_its_row_whatever_where_asks_of_the_log():
@@ -99,7 +99,7 @@ def test_a_function_keeps_warm_up_and_its_answer():
     timing = {"warmup": [9000], "steady": [1000, 3000], "calls": 1}
     launch = {"timings": {"f": timing, "b": timing}, "answer": {"version": 1}}
     tables = measure([point({}, launch)], None)
-    assert rows(tables, "part", "value", "n_samples") == [("b", 2e-6, 2), ("f", 2e-6, 2)]
+    assert rows(tables, "part", "value", "n_samples") == [("f", 2e-6, 2), ("b", 2e-6, 2)]
     assert tables.samples["phase"].to_pylist() == ["warmup", "steady", "steady"] * 2
     assert tables.samples["iteration"].to_pylist() == [0, 1, 2] * 2
     assert list(tables.answers.values()) == [{"version": 1}] * 2

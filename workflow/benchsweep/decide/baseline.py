@@ -10,7 +10,8 @@ from benchsweep.decide.evidence import ITERATIONS
 from benchsweep.decide.notes import exclusion_reasons, percent
 from benchsweep.decide.standings import Standings, quotient
 from benchsweep.errors import suggest
-from benchsweep.tables.keys import Ints, Mask, codes_of, group_count, group_ids, values_of
+from benchsweep.formats.arrays import Ints, Mask, group_count, group_ids
+from benchsweep.tables.keys import codes_of, values_of
 from benchsweep.wording import count, point, scalar
 
 _MOST_SENTENCES = 10

@@ -9,7 +9,8 @@ from benchsweep.decide import groups
 from benchsweep.decide.launches import Launches
 from benchsweep.decide.notes import Texts, percent
 from benchsweep.decide.standings import Standings
-from benchsweep.tables.keys import Keys, group_ids
+from benchsweep.formats.arrays import group_ids
+from benchsweep.tables.keys import Keys
 from benchsweep.tables.model import Tables
 from benchsweep.wording import count, point
 

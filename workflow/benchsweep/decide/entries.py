@@ -9,7 +9,8 @@ import numpy as np
 from benchsweep.columns import USABLE_STATUSES
 from benchsweep.decide import groups
 from benchsweep.errors import UserError
-from benchsweep.tables.keys import Ints, Keys, Mask, group_count, group_ids
+from benchsweep.formats.arrays import Ints, Mask, group_count, group_ids
+from benchsweep.tables.keys import Keys
 from benchsweep.tables.model import Tables
 from benchsweep.tables.roles import Roles
 from benchsweep.wording import count, point, scalar
@@ -46,13 +47,15 @@ class Entries:
         self.sign = 1 if roles.better == "lower" else -1
         named = tables.summary["part"].unique().to_pylist()
         #: The names that `part` indexes.
-        self.parts = [*sorted(set(named) - {"total"}), "total"]
+        self.parts = [*(name for name in named if name != "total"), "total"]
         self._total = len(self.parts) - 1
         self._part_of = np.array([self.parts.index(name) for name in sorted(named)], np.int64)
         self._problem_of = self.keys.ids(roles.per)
         self._choice_of = self.keys.ids(roles.among + roles.tune)
 
-        told, silent = self._series()
+        #: For each row of the summary: whether it is of a benchmark that has no candidates.
+        self.unrelated = self._unrelated()
+        told, silent = (rows[~self.unrelated[rows.row]] for rows in self._series())
         self._check_distinct(told)
         rows = self._with_totals(told)
         rows += self._in_every_part(self._in_their_problems(silent, told), rows)
@@ -85,6 +88,18 @@ class Entries:
     def _ids(self, rows: _Rows, *between: Ints) -> Ints:
         codes = [self._problem_of[rows.problem_row], *between, self._choice_of[rows.row]]
         return group_ids(codes, len(rows.row))
+
+    def _unrelated(self) -> Mask:
+        """A suite's other benchmarks lack `among` and `tune`, and are no rivals of those with them.
+
+        They would meet only because the benchmark's label is no part of the problem.
+        """
+        keys, roles = self.keys, self.roles
+        named = np.any([keys[name] for name in roles.among + roles.tune], axis=0)
+        label = next((name for name in ("benchmark", "name") if name in self.parameters), None)
+        if label is None or label in roles.per or not named.any():
+            return np.zeros(len(named), bool)
+        return (keys[label] > 0) & ~np.isin(keys[label], keys[label][named])
 
     def _series(self) -> tuple[_Rows, _Rows]:
         """The metric's series, and one row for each point that told nothing of it."""

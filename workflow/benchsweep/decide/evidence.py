@@ -8,7 +8,7 @@ from benchsweep.decide import groups, statistics
 from benchsweep.decide.entries import Entries
 from benchsweep.decide.launches import Observations
 from benchsweep.decide.statistics import Estimates
-from benchsweep.tables.keys import Ints, Mask, group_count, group_ids
+from benchsweep.formats.arrays import Ints, Mask, group_count, group_ids
 
 #: From strongest to weakest.
 KINDS = ("launches", "iterations", "summary")

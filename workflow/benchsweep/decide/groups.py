@@ -5,9 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from benchsweep.tables.keys import Ints, Mask, group_count
-
-Floats = NDArray[np.float64]
+from benchsweep.formats.arrays import Floats, Ints, Mask, group_count, spans, starts_of
 
 
 def sizes(groups: Ints, count: int) -> Ints:
@@ -34,21 +32,16 @@ def first(groups: Ints, rows: Ints | None = None, count: int | None = None) -> I
     return np.append(rows, -1)[place]
 
 
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """`start, start + 1, ...` for each start and length, end to end."""
-    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
-
-
 def places(groups: Ints) -> Ints:
     """Each row's place in its group, from 0. The rows must be sorted by group."""
     lengths = np.bincount(groups)
-    return ranges(np.zeros_like(lengths), lengths)
+    return spans(np.zeros_like(lengths), lengths)
 
 
 def join(left: Ints, right: Ints) -> tuple[Ints, Ints]:
     """The rows on the left and on the right of every pair that shares a group."""
     lengths = sizes(right, max(group_count(left), group_count(right)))
-    matches = ranges((np.cumsum(lengths) - lengths)[left], lengths[left])
+    matches = spans(starts_of(lengths)[left], lengths[left])
     return np.repeat(np.arange(len(left)), lengths[left]), right.argsort(kind="stable")[matches]
 
 
@@ -57,7 +50,7 @@ def matrices(values: Floats, lengths: Ints) -> Iterator[tuple[Ints, Floats]]:
 
     `values` holds the groups end to end. Sweeps have few distinct sizes, so the loop is short.
     """
-    starts = np.cumsum(lengths) - lengths
+    starts = starts_of(lengths)
     for length in np.flatnonzero(np.bincount(lengths)[1:]) + 1:
         groups = np.flatnonzero(lengths == length)
         yield groups, values[starts[groups, None] + np.arange(length)]

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from benchsweep.decide import groups
 from benchsweep.decide.entries import Entries
-from benchsweep.decide.groups import Floats
-from benchsweep.tables.keys import Ints, group_count, group_ids, value_codes
+from benchsweep.formats.arrays import Floats, Ints, group_count, group_ids, spans, starts_of
+from benchsweep.tables.keys import value_codes
 from benchsweep.tables.model import Tables
 
 
@@ -29,7 +29,7 @@ class Launches:
 
 
 def read_launches(tables: Tables) -> Launches:
-    samples = tables.samples
+    samples = _with_reported(tables)
     row = pc.index_in(samples["series"], tables.summary["series"].combine_chunks())
     steady = pc.and_(pc.equal(samples["phase"], "steady"), row.is_valid()).fill_null(False)
     keep = np.flatnonzero(steady.to_numpy())
@@ -43,10 +43,20 @@ def read_launches(tables: Tables) -> Launches:
     launch = group_ids([row, number - number.min(initial=0), sitting], len(keep))
     order = (launch * (iteration.max(initial=0) + 1) + iteration).argsort(kind="stable")
     lengths = np.bincount(launch)
-    heads = order[np.cumsum(lengths) - lengths]
+    heads = order[starts_of(lengths)]
     values = samples["value"].to_numpy()[keep[order]]
     names = sorted(sittings.unique().to_pylist())
     return Launches(row[heads], number[heads], sitting[heads], names, lengths, values)
+
+
+def _with_reported(tables: Tables) -> pa.Table:
+    """A launch that printed only a summary is one observation, like a launch of one iteration."""
+    reported, size = tables.reported, len(tables.reported)
+    if not size:
+        return tables.samples
+    reported = reported.append_column("iteration", pa.repeat(0, size))
+    reported = reported.append_column("phase", pa.repeat("steady", size))
+    return pa.concat_tables([tables.samples, reported.select(tables.samples.column_names)])
 
 
 @dataclass
@@ -82,10 +92,10 @@ def observe(entries: Entries, launches: Launches) -> Observations:
     is_only[process[heads[counts[entry] == 1]]] = True
     only = np.flatnonzero(is_only[process])
     lengths = launches.lengths[launch[only]]
-    starts = (np.cumsum(launches.lengths) - launches.lengths)[launch[only]]
+    starts = starts_of(launches.lengths)[launch[only]]
     pass_owner = np.repeat(owner[member[only]], lengths)
-    passes = group_ids([pass_owner, groups.ranges(0 * starts, lengths)], len(pass_owner))
-    steady = launches.steady[groups.ranges(starts, lengths)]
+    passes = group_ids([pass_owner, spans(0 * starts, lengths)], len(pass_owner))
+    steady = launches.steady[spans(starts, lengths)]
     pass_heads, pass_sums = _complete_sums(passes, steady, members[pass_owner])
 
     failed, attempted = (

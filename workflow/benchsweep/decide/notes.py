@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from benchsweep.decide import groups, statistics
 from benchsweep.decide.entries import FAILED, LACKS_METRIC, LACKS_PART, Entries
 from benchsweep.decide.evidence import ITERATIONS, LAUNCHES
-from benchsweep.decide.groups import Floats
 from benchsweep.decide.standings import EXCLUDED, NONE, UNRESOLVED, UNTESTED, Standings
-from benchsweep.tables.keys import Ints, Mask
+from benchsweep.formats.arrays import Floats, Ints, Mask
 from benchsweep.wording import count
 
 Texts = NDArray[np.object_]

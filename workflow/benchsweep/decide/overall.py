@@ -8,7 +8,7 @@ import pyarrow as pa
 from benchsweep.decide import groups
 from benchsweep.decide.labels import candidate_label
 from benchsweep.decide.standings import BEST, CLEAR, Standings
-from benchsweep.tables.keys import Ints, Mask, group_count, group_ids
+from benchsweep.formats.arrays import Ints, Mask, group_count, group_ids
 from benchsweep.wording import count
 
 OWN_COLUMNS = pa.schema(
@@ -30,16 +30,21 @@ class Overall:
     def __init__(self, standings: Standings) -> None:
         entries, ranked = standings.entries, standings.ranked
         self.entries = entries
-        contest, part, usable = (a[ranked] for a in (entries.contest, entries.part, entries.usable))
+        contest, part = entries.contest[ranked], entries.part[ranked]
+        usable = entries.usable[ranked]
         line = group_ids([part, entries.candidate[ranked]], len(ranked))
         lines, parts, heads = group_count(line), len(entries.parts), groups.first(line)
         line_part, contest_part = part[heads], entries.part[groups.first(entries.contest)]
         self._rows = entries.row[ranked[heads]]
 
         ratio, counted = standings.ratio[ranked], np.zeros(len(ranked), bool)
+        has_rivals = groups.has(contest_part, standings.field > 1, parts)[line_part]
+        # A candidate that is always alone in its problems would leave the others none in common.
+        meets = groups.has(line, usable & (standings.field > 1)[contest], lines)
+        rated = usable & np.isfinite(ratio) & (meets | ~has_rivals)[line]
         for index in range(parts):
-            rated = usable & np.isfinite(ratio) & (part == index)
-            counted[rated] = _on_common_problems(line[rated], contest[rated])
+            own = rated & (part == index)
+            counted[own] = _on_common_problems(line[own], contest[own])
         common = groups.sizes(line[counted], lines)
         logs = np.bincount(line[counted], np.log(ratio[counted]), lines)
         geomean = np.where(common > 0, np.exp(logs / np.maximum(common, 1)), np.nan)
@@ -66,8 +71,8 @@ class Overall:
             }
             for best in groups.first(line_part, order, parts)[contested]
         }
-        has_rivals = groups.has(contest_part, standings.field > 1, parts)[line_part]
-        self.warnings = self._left_out(np.flatnonzero(has_rivals & (finished > 0) & (common == 0)))
+        uncompared = meets & groups.has(line, rated, lines) & (common == 0)
+        self.warnings = self._left_out(np.flatnonzero(uncompared))
 
     def _table(self, **own: np.ndarray) -> pa.Table:
         among = self.entries.roles.among

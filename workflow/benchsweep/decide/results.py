@@ -10,11 +10,10 @@ from benchsweep import columns
 from benchsweep.decide import groups, statistics
 from benchsweep.decide.entries import Entries
 from benchsweep.decide.evidence import KINDS, LAUNCHES, SUMMARY
-from benchsweep.decide.groups import Floats
 from benchsweep.decide.labels import candidate_label
 from benchsweep.decide.notes import Texts
 from benchsweep.decide.standings import EQUIVALENT, STANDINGS, UNRESOLVED, VERDICTS, Standings
-from benchsweep.tables.keys import Ints, Mask
+from benchsweep.formats.arrays import Floats, Ints, Mask
 
 _TEXT = {"part", "standing", "note", "series", "unit", "verdict", "evidence"}
 _TEXT |= {"tied_with", "runner_up"}

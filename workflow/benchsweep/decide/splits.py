@@ -6,8 +6,8 @@ from benchsweep.config.sections import Compare
 from benchsweep.decide import groups
 from benchsweep.decide.entries import Entries
 from benchsweep.decide.labels import candidate_label
+from benchsweep.formats.arrays import Ints, Mask, group_count, group_ids
 from benchsweep.tables.following import Parameters
-from benchsweep.tables.keys import Ints, Mask, group_count, group_ids
 from benchsweep.tables.model import Tables
 from benchsweep.wording import count, point
 
@@ -36,11 +36,20 @@ def split_warnings(entries: Entries, compare: Compare) -> list[str]:
         return []
     # A format's default may well tune over what a log never varies.
     untuned = _untuned(entries) if compare.tune else []
-    return _lonely_candidates(entries) + _nameless(entries) + untuned + _left_out(entries)
+    lonely = _lonely_candidates(entries)
+    if compare.tune and compare.per is None and not lonely + untuned:
+        untuned = _partly_tuned(entries)
+    left_out = _unrelated(entries) + _without_metric(entries)
+    return lonely + _nameless(entries) + untuned + left_out
 
 
 def _lonely_candidates(entries: Entries) -> list[str]:
     among, candidates = entries.roles.among, group_count(entries.candidate)
+    if candidates == 1 and among == ["machine"]:
+        return [
+            "No problem has two candidates, because all series have one machine label. Give each "
+            "sweep that was measured elsewhere its own, as in `machine: theirs`."
+        ]
     if candidates == 1:
         return [
             f"No problem has two candidates, because {', '.join(among)} never varies. "
@@ -94,6 +103,28 @@ def _untuned(entries: Entries) -> list[str]:
     ]
 
 
+def _partly_tuned(entries: Entries) -> list[str]:
+    """Finds the likes of a block count, which follows from the setting and the problem together."""
+    keys, roles = entries.keys, entries.roles
+    rows = entries.row[entries.usable]
+    chosen, kept = roles.among + roles.tune, list(roles.per)
+    points, problems = keys.distinct(chosen + kept, rows), keys.distinct(kept, rows)
+    for name in sorted(roles.per, key=lambda name: -keys[name].max()):
+        rest = [other for other in kept if other != name]
+        if keys[name][rows].all() and keys.distinct(chosen + rest, rows) == points:
+            fewer = keys.distinct(rest, rows)
+            if fewer < problems:
+                kept, problems = rest, fewer
+    names = ", ".join(name for name in roles.per if name not in kept)
+    if not names:
+        return []
+    return [
+        f"The problems are split by {names}, though no setting was measured at two values of "
+        f"that. If it only describes the setting, write ignore: [{names}] under compare. "
+        "Otherwise list the problem's parameters under per."
+    ]
+
+
 def _splitters(entries: Entries, lonely: Mask, rival: Ints, within: Ints) -> list[str]:
     """The problem's parameters without which the `lonely` entries would meet another `rival`."""
     keys, rows = entries.keys, entries.problem_row
@@ -113,9 +144,21 @@ def _splitters(entries: Entries, lonely: Mask, rival: Ints, within: Ints) -> lis
     return [name for name in entries.roles.per if name not in kept]
 
 
-def _left_out(entries: Entries) -> list[str]:
+def _unrelated(entries: Entries) -> list[str]:
+    rows = np.flatnonzero(entries.unrelated)
+    if not len(rows):
+        return []
+    points = count(entries.keys.distinct(entries.parameters, rows), "point")
+    example = point(entries.keys.row(entries.parameters[:-1], rows[0]))
+    return [
+        f"Left out of the ranking: {points} with no {', '.join(entries.roles.among)}, such as "
+        f"{example}. To have them compete, give them a value with `tags` or `derive`."
+    ]
+
+
+def _without_metric(entries: Entries) -> list[str]:
     points = entries.keys.ids(entries.parameters)
-    absent = int(np.sum(groups.sizes(points[entries.row], group_count(points)) == 0))
+    absent = len(np.setdiff1d(points[~entries.unrelated], points[entries.row]))
     if not absent:
         return []
     return [

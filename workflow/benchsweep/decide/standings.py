@@ -6,10 +6,9 @@ from benchsweep.config.sections import Compare
 from benchsweep.decide import groups, statistics
 from benchsweep.decide.entries import Entries
 from benchsweep.decide.evidence import LAUNCHES, SUMMARY, Evidence, weigh
-from benchsweep.decide.groups import Floats
 from benchsweep.decide.launches import Observations
 from benchsweep.decide.race import looks
-from benchsweep.tables.keys import Ints, Mask
+from benchsweep.formats.arrays import Floats, Ints, Mask
 
 STANDINGS = ("best", "equivalent", "unresolved", "slower", "excluded")
 BEST, EQUIVALENT, UNRESOLVED, SLOWER, EXCLUDED = range(5)

@@ -10,8 +10,7 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from benchsweep.decide import groups
-from benchsweep.decide.groups import Floats
-from benchsweep.tables.keys import Ints, Mask
+from benchsweep.formats.arrays import Floats, Ints, Mask, starts_of
 
 ERROR_RATE = 0.05
 TRIM = 0.2
@@ -96,7 +95,7 @@ def beaten_by_any(series: Estimates, problem: Ints, level: Floats, allowance: Fl
     """Which series some other of their problem beats. `level` and `allowance` are a problem's."""
     order = np.lexsort((series.mean, problem))
     lengths = groups.sizes(problem, len(level))
-    starts = np.cumsum(lengths) - lengths
+    starts = starts_of(lengths)
     least_width = -ndtri(level[problem]) * np.sqrt(series.variance) + allowance[problem]
     beaten = np.zeros(len(problem), bool)
     waiting = np.arange(len(problem))

@@ -1,4 +1,4 @@
-"""Two kinds of column that keep work on millions of rows out of Python loops."""
+"""Columns and groups of rows, which keep work on millions of rows out of Python loops."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -182,17 +182,36 @@ def spans(starts: Ints, counts: Ints) -> Ints:
     return np.cumsum(steps, out=steps)
 
 
+def group_ids(codes: Iterable[Ints], size: int) -> Ints:
+    """Numbers from 0 for the distinct combinations of non-negative `codes`, in sorted order."""
+    key: Ints = np.zeros(size, np.int64)
+    span = 1
+    for code in codes:
+        width = int(code.max(initial=0)) + 1
+        if span * width >= 2**62:
+            key, span = _dense(key, span), size
+        if width > 1:
+            key, span = key * width + code, span * width
+    return _dense(key, span)
+
+
+def _dense(key: Ints, span: int) -> Ints:
+    if span > 8 * len(key):
+        return np.unique(key, return_inverse=True)[1]
+    present = np.zeros(span, bool)
+    present[key] = True
+    return (np.cumsum(present) - 1)[key]
+
+
+def group_count(ids: Ints) -> int:
+    return int(ids.max(initial=-1)) + 1
+
+
 def group(columns: Iterable[Coded | Ints], size: int) -> tuple[Ints, Ints]:
     """Each row's group, numbered in the order of the columns' codes, and each group's first row."""
-    keys, bound = np.zeros(size, np.int64), 1
-    for column in columns:
-        codes = column.codes if isinstance(column, Coded) else column
-        width = int(codes.max(initial=0)) + 1
-        if bound * width >= 2**62:
-            keys, bound = np.unique(keys, return_inverse=True)[1], size
-        if width > 1:
-            keys, bound = keys * width + codes, bound * width
-    _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
+    groups = group_ids((each.codes if isinstance(each, Coded) else each for each in columns), size)
+    first = np.full(group_count(groups), size)
+    np.minimum.at(first, groups, np.arange(size))
     return groups, first
 
 

@@ -81,9 +81,14 @@ class Block:
         return cls(params, **columns)
 
     @property
-    def has_summary(self) -> Mask:
-        """Which entries have a printed median or mean, which can stand in for samples."""
-        return ~np.isnan(self.reported[:, 0]) | ~np.isnan(self.reported[:, 1])
+    def printed_value(self) -> Floats:
+        """The printed median, or else the mean, which can stand in for samples; or NaN."""
+        median, mean = self.reported[:, 0], self.reported[:, 1]
+        return np.where(np.isnan(median), mean, median)
+
+    @property
+    def has_number(self) -> Mask:
+        return (self.steady.counts > 0) | ~np.isnan(self.printed_value)
 
     def __len__(self) -> int:
         return len(self.line)

@@ -82,7 +82,9 @@ def _sort(
     params = {name: stored(column.take(kept)) for name, column in params.items()}
     labels = {name: column.take(kept).sorted() for name, column in labels.items()}
     point = group([*params.values(), labels["machine"]], len(kept))[0]
-    series = group([point, labels["part"], labels["metric"]], len(kept))[0]
+    # Parts keep the order in which the logs first name them: a forward pass before a backward one.
+    part, first = group([labels["part"]], len(kept))
+    series = group([point, first[part], labels["metric"]], len(kept))[0]
     launch = _launch_numbers(point, records.log[kept], entries.launch[kept])
     run = group([series, launch], len(kept))[0]
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,17 +22,17 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, str):
-        return spreadsheet_text(value)
-    return "" if value is None else scalar(value)
+def _cells(values: list[object]) -> Iterable[object]:
+    """The csv module spells numbers and nulls itself. Text repeats, so each is looked at once."""
+    if not isinstance(next((value for value in values if value is not None), None), str | bool):
+        return values
+    spelt = {value: spreadsheet_text(scalar(value)) for value in set(values) - {None}}
+    return map(spelt.get, values)
 
 
 def write_csv(table: "pa.Table", path: Path | str) -> None:
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
     writer.writerow(map(spreadsheet_text, table.column_names))
-    writer.writerows(
-        zip(*(map(_cell, column.to_pylist()) for column in table.columns), strict=True)
-    )
+    writer.writerows(zip(*(_cells(column.to_pylist()) for column in table.columns), strict=True))
     write_atomically(Path(path), buffer.getvalue())

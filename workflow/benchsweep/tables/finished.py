@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from benchsweep import columns
 from benchsweep.columns import Value
@@ -21,7 +22,16 @@ from benchsweep.tables.param_types import settled, typed
 from benchsweep.tables.records import Logs, Records, Remarks, Sources, columns_of
 
 # What samples alone cannot give back.
-_CARRIED = ("status", "message", "value", "n_launches", "n_failed", "verified", "origin")
+_CARRIED = (
+    "status",
+    "message",
+    "value",
+    "n_launches",
+    "n_failed",
+    "verified",
+    "predicted",
+    "origin",
+)
 
 
 def is_finished(logs: list[LogFile], format_name: str) -> bool:
@@ -59,7 +69,8 @@ def load_tables(path: Path) -> Tables:
 
 def stacked_records(sweeps: Sequence[Tables], outer: Mapping[str, Coded]) -> Records:
     """`outer` has the parameters that tell the sweeps apart, with a row for each."""
-    summary = {name: _stacked(sweeps, name) for name in columns.SUMMARY}
+    priced = [n for n in columns.COST if any(n in each.summary.column_names for each in sweeps)]
+    summary = {name: _stacked(sweeps, name) for name in (*columns.SUMMARY, *priced)}
     sweep = np.repeat(np.arange(len(sweeps)), [len(tables.summary) for tables in sweeps])
     params = {name: column.take(sweep) for name, column in outer.items()}
     for name in dict.fromkeys(name for tables in sweeps for name in tables.info.parameters):
@@ -94,7 +105,7 @@ def stacked_records(sweeps: Sequence[Tables], outer: Mapping[str, Coded]) -> Rec
         ),
         _remarks(sweeps),
         list({each["id"]: each for tables in sweeps for each in tables.info.sittings}.values()),
-        earlier={name: summary[name].take(row) for name in _CARRIED},
+        earlier={name: summary[name].take(row) for name in (*_CARRIED, *priced)},
     )
 
 
@@ -111,14 +122,14 @@ def _remarks(sweeps: Sequence[Tables]) -> Remarks:
     remarks = Remarks()
     for info in (tables.info for tables in sweeps):
         remarks.include(Remarks([], {}, info.default_compare, info.cut_from, info.derived))
+        remarks.profiles |= info.profiles
     return remarks
 
 
 def _entries(sweeps: Sequence[Tables], summary: Mapping[str, Coded]) -> tuple[Block, Ints, Coded]:
     """An entry for each launch, with the row of its series and its sitting."""
-    sampled, row, sitting = _sampled_launches(sweeps)
+    timed, row, sitting = _timed_launches(sweeps)
     size = len(summary["status"])
-    unsampled = np.flatnonzero(np.bincount(row, minlength=size) == 0)
     usable = summary["status"].array(columns.USABLE_STATUSES.__contains__, bool)
     # A series that is wrong or skipped needs a launch that says so, should it be pooled.
     n_failed = np.maximum(summary["n_failed"].array(int, np.int64), ~usable)
@@ -129,21 +140,24 @@ def _entries(sweeps: Sequence[Tables], summary: Mapping[str, Coded]) -> tuple[Bl
         {},
         status=status.take(failed),
         message=summary["message"].map(lambda text: text or "").take(failed),
-        launch=sampled.launch.max(initial=0) + 1 + spans(np.zeros_like(n_failed), n_failed),
+        launch=timed.launch.max(initial=0) + 1 + spans(np.zeros_like(n_failed), n_failed),
     )
-    printed = unsampled[usable[unsampled] | ~np.isnan(_floats(summary["value"]))[unsampled]]
-    entries = Block.join([sampled, Block.build(len(printed), {}), failures])
-    row = np.concatenate([row, printed, failed])
+    entries = Block.join([timed, failures])
+    row = np.concatenate([row, failed])
     reported = np.stack([_floats(summary[f"reported_{name}"]) for name in Reported._fields], axis=1)
+    reported = reported[row]
+    # A launch's own value is its median, or its mean in a series that printed no median.
+    own = np.flatnonzero(~np.isnan(entries.printed_value))
+    reported[own, np.isnan(reported[own, 0]).astype(int)] = entries.printed_value[own]
     entries = replace(
         entries,
         part=summary["part"].take(row),
         metric=summary["metric"].take(row),
         unit=summary["unit"].take(row),
         resolution=np.nan_to_num(_floats(summary["printed_step"]))[row],
-        reported=reported[row],
+        reported=reported,
     )
-    return entries, row, Coded.join([sitting, Coded.repeat(None, len(printed) + len(failed))])
+    return entries, row, Coded.join([sitting, Coded.repeat(None, len(failed))])
 
 
 def _floats(column: Coded) -> Floats:
@@ -153,32 +167,31 @@ def _floats(column: Coded) -> Floats:
     return column.array(number, np.float64)
 
 
-def _sampled_launches(sweeps: Sequence[Tables]) -> tuple[Block, Ints, Coded]:
+def _timed_launches(sweeps: Sequence[Tables]) -> tuple[Block, Ints, Coded]:
     blocks, rows, sittings, offset = [], [], [], 0
     for tables in sweeps:
-        samples = tables.samples
-        position = {
-            name: at for at, name in enumerate(tables.summary["series"].to_pylist(), offset)
-        }
-        row = to_coded(samples["series"]).array(lambda name: position.get(name, -1), np.int64)  # noqa: B023
-        launch, sitting = _numbers(samples["launch"]), to_coded(samples["sitting"])
-        run, first = group([row + 1, launch, sitting], len(samples))
-        order = np.argsort(run, kind="stable")
-        values = Ragged(_numbers(samples["value"])[order], np.bincount(run))
-        warm = to_coded(samples["phase"]).equals("warmup")[order]
-        known = row[first] >= 0
-        block = Block.build(
-            len(first),
-            {},
-            warmup=values.keep(warm),
-            steady=values.keep(~warm),
-            launch=launch[first],
-        )
-        blocks.append(block.take(known))
-        rows.append(row[first][known])
-        sittings.append(sitting.take(first[known]))
+        for table in (tables.samples, tables.reported):
+            row = pc.index_in(table["series"], tables.summary["series"].combine_chunks())
+            known = table.filter(row.is_valid()) if row.null_count else table
+            row, sitting = _numbers(row.drop_null()) + offset, to_coded(known["sitting"])
+            run, first = group([row, _numbers(known["launch"]), sitting], len(known))
+            blocks.append(_launches(known, run, first))
+            rows.append(row[first])
+            sittings.append(sitting.take(first))
         offset += len(tables.summary)
     return Block.join(blocks), np.concatenate(rows), Coded.join(sittings)
+
+
+def _launches(table: pa.Table, run: Ints, first: Ints) -> Block:
+    """An entry for each `run` of samples, or of reported values."""
+    block = Block.build(len(first), {}, launch=_numbers(table["launch"])[first])
+    if "phase" not in table.column_names:
+        block.reported[:, 0] = _numbers(table["value"])[first]
+        return block
+    order = np.argsort(run, kind="stable")
+    values = Ragged(_numbers(table["value"])[order], np.bincount(run))
+    warm = to_coded(table["phase"]).equals("warmup")[order]
+    return replace(block, warmup=values.keep(warm), steady=values.keep(~warm))
 
 
 def _numbers(column: pa.ChunkedArray) -> np.ndarray:

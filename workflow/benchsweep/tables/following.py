@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from benchsweep.columns import USABLE_STATUSES
-from benchsweep.tables.keys import Ints, Keys
+from benchsweep.formats.arrays import Ints
+from benchsweep.tables.keys import Keys
 from benchsweep.tables.model import Tables
 from benchsweep.wording import scalar
 
@@ -34,10 +35,13 @@ class Parameters:
     ) -> list[str]:
         """Those of `names` that make a problem, given what makes a candidate and a setting."""
         chosen = among + tune
+        # No two candidates could share a value of the one parameter that they were cut from.
+        origins = [self.info.derived.get(name) for name in chosen]
         kept = [
             name
             for name in names
             if name not in self.info.cut_from
+            and [name] not in origins
             and not self._sources(name) & set(chosen)
             and (name != "machine" or self._varies(name))
             and not self._spells(name, chosen)
@@ -77,14 +81,17 @@ class Parameters:
         """Whether `name` is only a longer label for one of `others`: `logs/fft.txt` for `fft`."""
         if self._is_number(name) or not self._varies(name):
             return False
-        rows = self._stating(name)
-        for other in others:
-            if other != name and self._determine([other], name) and self._determine([name], other):
-                examples = rows[np.unique(self.keys[name][rows], return_index=True)[1]]
-                pairs = self.keys.table.select([name, other]).take(examples).to_pylist()
-                if all(scalar(pair[other]) in scalar(pair[name]) for pair in pairs):
-                    return True
-        return False
+        return any(self._holds_text_of(name, other) for other in others if other != name)
+
+    def _holds_text_of(self, name: str, other: str) -> bool:
+        rows = np.flatnonzero(self.keys[other])
+        rows = np.intersect1d(rows, self._stating(name), assume_unique=True)
+        examples = rows[np.unique(self.keys[name][rows], return_index=True)[1]]
+        counts = {self.keys.distinct(names, rows) for names in ([other], [name, other])}
+        if counts != {len(examples)} or len(examples) < 2:
+            return False
+        pairs = self.keys.table.select([name, other]).take(examples).to_pylist()
+        return all(scalar(pair[other]) in scalar(pair[name]) for pair in pairs)
 
     def _arguments_that_match(self, names: list[str], among: list[str]) -> list[str]:
         """With whole labels as candidates, `naive/64` meets `fast/64` and not `fast/128`.
@@ -97,8 +104,8 @@ class Parameters:
             return names
         return [name for name in names if name not in arguments]
 
-    def _determine(self, names: list[str], name: str) -> bool:
-        rows = self._stating(name)
+    def _determine(self, names: list[str], name: str, rows: Ints | None = None) -> bool:
+        rows = self._stating(name) if rows is None else rows
         return self.keys.distinct([*names, name], rows) == self.keys.distinct(names, rows)
 
     def _seen_to_follow(self, name: str, among: list[str], tune: list[str], per: list[str]) -> bool:
@@ -106,7 +113,7 @@ class Parameters:
         rows = self._stating(name)
         # A suite's other benchmarks lack these parameters. That does not make them candidates.
         rows = rows[np.any([self.keys[other][rows] for other in chosen], axis=0)]
-        if self.keys.distinct([name], rows) < 2 or not self._determine(chosen, name):
+        if self.keys.distinct([name], rows) < 2 or not self._determine(chosen, name, rows):
             return False
         if self.keys.distinct(chosen + per, rows) >= 1.5 * self.keys.distinct(chosen, rows):
             return True
@@ -114,13 +121,14 @@ class Parameters:
         # setting, a size too. Then only what reads like a description of it is taken to follow.
         if self._plainly_follows(name, tune):
             return True
-        if self._determine(among, name):
+        if self._determine(among, name, rows):
             return not self._is_number(name) or not self.keys[name][rows].all()
-        return all(self._determine([*among, name], setting) for setting in tune)
+        return all(self._determine([*among, name], setting, rows) for setting in tune)
 
     def _plainly_follows(self, name: str, tune: list[str]) -> bool:
         """One value that only some candidates have, or the product of the tuned numbers."""
-        if self.keys[name].max() == 1:
+        # `combine` adds `sweep`, and its very purpose is to set the sweeps' candidates together.
+        if name == "sweep" or self.keys[name].max() == 1:
             return True
         factors = [setting for setting in tune if self._is_number(setting)]
         if not factors or not self._is_number(name):

@@ -1,17 +1,14 @@
 """Rows numbered by the values of some columns, so that grouping is integer work."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from benchsweep.config.values import Value, written
+from benchsweep.formats.arrays import Ints, Mask, group_count, group_ids
 from benchsweep.wording import scalar
-
-Ints = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 
 
 def value_codes(column: pa.ChunkedArray) -> Ints:
@@ -23,29 +20,6 @@ def value_codes(column: pa.ChunkedArray) -> Ints:
     encoded = column.combine_chunks().dictionary_encode()
     places = pc.rank(encoded.dictionary).take(encoded.indices)
     return places.fill_null(0).to_numpy().astype(np.int64)
-
-
-def group_ids(codes: Iterable[Ints], size: int) -> Ints:
-    """Numbers from 0 for the distinct combinations of non-negative `codes`, in sorted order."""
-    key, span = np.zeros(size, np.int64), 1
-    for code in codes:
-        width = int(code.max(initial=0)) + 1
-        if span * width >= 2**62:
-            key, span = _dense(key, span), size
-        key, span = key * width + code, span * width
-    return _dense(key, span)
-
-
-def _dense(key: Ints, span: int) -> Ints:
-    if span > 8 * len(key):
-        return np.unique(key, return_inverse=True)[1]
-    present = np.zeros(span, bool)
-    present[key] = True
-    return (np.cumsum(present) - 1)[key]
-
-
-def group_count(ids: Ints) -> int:
-    return int(ids.max(initial=-1)) + 1
 
 
 class Keys:

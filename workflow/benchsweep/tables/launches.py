@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ from benchsweep.formats.arrays import Coded
 from benchsweep.formats.block import Block
 from benchsweep.formats.compression import unpack
 from benchsweep.formats.reader import Log
-from benchsweep.formats.registry import choose_reader
+from benchsweep.formats.registry import choose_reader, recognise
 from benchsweep.formats.results import Entry, Results
 from benchsweep.formats.text import decode
 from benchsweep.store.records import Launch, MeasuredPoint, Sitting
@@ -29,6 +29,15 @@ if TYPE_CHECKING:
 
 _ENTRIES_A_BLOCK = 50_000
 _MISSING = "a launch printed other results, but not this one"
+_SELF_TIMED = (
+    "The command prints results of its own, but only its whole process was timed. To compare "
+    "those results, add `format: {}`, which measures nothing again."
+)
+_PARTLY_FAILED = (
+    "A command exited with an error, and its log marks some results as failed. The others are "
+    "kept, but a point stops after two such launches. To get them all, write `shell: true` and "
+    "end the command with `|| true`."
+)
 
 
 def parse_launches(
@@ -85,6 +94,7 @@ class _Collector:
         self._format = fmt.name if fmt else None
         self._options = fmt.options if fmt else {}
         self._followed: set[int] = set()
+        self._sniffed = False
         self._entries: list[Entry] = []
         self._blocks: list[Block] = []
         self._counts: list[int] = []
@@ -93,12 +103,30 @@ class _Collector:
         """The status and message of each series of the point that this launch does not give."""
         self._counts.append(0)
         if launch.outcome != "ok":
+            if results := self._explained_failure(launch):
+                results.warn(_PARTLY_FAILED)
+                self._keep(results, point, launch)
             return launch.outcome, launch.message
-        results = Results()
         try:
-            self._fill(launch, results)
+            results = self._results(launch)
         except UserError as error:
             return "invalid", f"its output cannot be read: {error}"
+        self._keep(results, point, launch)
+        return "invalid", _MISSING if self._counts[-1] else self._silence(launch, results)
+
+    def _explained_failure(self, launch: Launch) -> Results | None:
+        """`go test` exits with an error if one benchmark fails, which says nothing of the rest."""
+        if self._format in (None, "wall") or not launch.message.startswith("exit status"):
+            return None
+        try:
+            results = self._results(launch)
+        except UserError:
+            return None
+        statuses = {entry.status for entry in results.entries}
+        statuses.update(status for block in results.blocks for status in block.status.used().values)
+        return results if "ok" in statuses and statuses & {"failed", "wrong"} else None
+
+    def _keep(self, results: Results, point: MeasuredPoint, launch: Launch) -> None:
         if results.rejects or results.warnings:
             name = launch_name(launch.number, point.params)
             self.remarks.hear(results, name)
@@ -109,17 +137,17 @@ class _Collector:
             self._flush()
             self._blocks += results.blocks
         self._counts[-1] = len(results.entries) + sum(map(len, results.blocks))
-        return "invalid", _MISSING if self._counts[-1] else self._silence(launch, results)
 
     def finish(self) -> tuple[Block, np.ndarray]:
         self._flush()
         return Block.join(self._blocks), np.repeat(np.arange(len(self._counts)), self._counts)
 
-    def _fill(self, launch: Launch, results: Results) -> None:
+    def _results(self, launch: Launch) -> Results:
+        results = Results()
         if self._format is None:
             timer.read(launch, results)
         elif self._format == "wall":
-            wall.read(launch, results)
+            self._read_process(launch, results)
         else:
             log = Log(unpack(_output(launch)).data, self._options, is_launch=True)
             reader = choose_reader(self._format, log)
@@ -127,6 +155,17 @@ class _Collector:
             if id(reader) not in self._followed:
                 self._followed.add(id(reader))
                 self.remarks.follow(reader, results)
+        return results
+
+    def _read_process(self, launch: Launch, results: Results) -> None:
+        wall.read(launch, results)
+        if self._options:
+            wall.PRINTED.read(Log(_output(launch), self._options, is_launch=True), results)
+        # One launch tells whether the program is a harness, and asking is slow.
+        elif not self._sniffed and _output(launch).count(b"\n") > 1:
+            self._sniffed = True
+            with suppress(UserError):
+                results.warn(_SELF_TIMED.format(recognise(Log(_output(launch), {}, True))))
 
     def _flush(self) -> None:
         if self._entries:

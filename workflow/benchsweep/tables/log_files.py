@@ -56,8 +56,8 @@ def parse_file(path: str, name: str, options: Options) -> ParsedFile:
             remarks.follow(reader, results)
     except UserError as error:
         is_unknown = name == "auto" and error.key == ("format",)
-        cure = _tables_nearby(Path(path).parent) if is_unknown else None
-        message = f"{path}: {error}. {cure}" if cure else f"{path}: {error}"
+        hint = _tables_nearby(Path(path).parent) if is_unknown else None
+        message = f"{path}: {error}. {hint}" if hint else f"{path}: {error}"
         raise UserError(message, error.key or ("files",)) from None
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}", ("files",)) from None

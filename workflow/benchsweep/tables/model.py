@@ -23,6 +23,7 @@ SAMPLES_SCHEMA = _schema(
     columns.SAMPLES,
     {pa.string(): ("series", "sitting", "phase"), pa.int64(): ("launch", "iteration")},
 )
+REPORTED_SCHEMA = pa.schema([f for f in SAMPLES_SCHEMA if f.name not in ("iteration", "phase")])
 #: The summary's own columns, which follow its parameters.
 SUMMARY_SCHEMA = _schema(
     columns.SUMMARY,
@@ -61,6 +62,8 @@ class Tables:
     #: For each series, the answer of its point, as `verify.answers` describes it.
     answers: dict[str, dict[str, Any]] = field(default_factory=dict)
     info: SweepInfo = field(default_factory=SweepInfo)
+    #: For the series without samples: each launch's own median, or else its mean.
+    reported: pa.Table = field(default_factory=REPORTED_SCHEMA.empty_table)
 
     def save(self, folder: Path) -> None:
         self.save_without_samples(folder)
@@ -69,6 +72,7 @@ class Tables:
     def save_without_samples(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         _write_parquet(self.summary, folder / "summary.parquet")
+        _write_parquet(self.reported, folder / "reported.parquet")
         write_csv(self.rejects, folder / "rejects.csv")
         self.info.save(folder)
         if self.answers:
@@ -89,4 +93,5 @@ class Tables:
             ),
             answers=read_json(answers) if answers.exists() else {},
             info=SweepInfo.load(folder),
+            reported=read_parquet(folder / "reported.parquet"),
         )

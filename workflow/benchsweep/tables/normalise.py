@@ -71,7 +71,7 @@ def normalise_compactly(
     # Nothing now holds the unsorted entries, which for a large log are most of the memory.
     records = rows.records
     warnings = remarks.sentences() + ([] if records.earlier else crosscheck(rows))
-    summary, samples, status = summarise(rows)
+    summary, samples, reported, status = summarise(rows)
     sitting = records.logs.sitting.take(records.log)
     warnings += mixed_hardware(rows.machine, sitting, records.sittings)
     used = set(sitting.sorted().values)
@@ -84,12 +84,13 @@ def normalise_compactly(
         sittings=[each for each in records.sittings if each["id"] in used],
         commands=_of_series(rows, samples.ids, records.sources.commands, ~status.equals("ok"))
         | remarks.commands,
+        profiles=remarks.profiles,
     )
     part_names = reading.rename.get("part", {}) if reading else {}
     described = [_with_parts_renamed(answer, part_names) for answer in records.sources.answers]
     answers = _of_series(rows, samples.ids, described, np.ones(len(status), bool))
     empty = pa.Table.from_batches([], SAMPLES_SCHEMA)
-    return CompactTables(Tables(summary, empty, rejects, answers, info), samples)
+    return CompactTables(Tables(summary, empty, rejects, answers, info, reported), samples)
 
 
 def _derived(remarks: Remarks, rows: Arranged) -> dict[str, list[str]]:

@@ -29,6 +29,8 @@ class Remarks:
     derived: dict[str, list[str]] = field(default_factory=dict)
     #: For the first launches among the rejects, the shell line that repeats each.
     commands: dict[str, str] = field(default_factory=dict)
+    #: The rooflines of finished tables, as in `SweepInfo`.
+    profiles: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def repeat_with(self, launch: str, command: str | None) -> None:
         if command and len(self.commands) < _COMMANDS_KEPT:

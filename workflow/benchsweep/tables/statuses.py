@@ -31,8 +31,7 @@ def judge(rows: Arranged) -> Outcomes:
     runs, size = len(rows.run_start), len(rows.series_start)
     stated = entries.status.array(STATUSES.index, np.int64)
     sampled = _any(entries.steady.counts > 0, run, runs)
-    summed_up = _any(entries.has_summary, run, runs)
-    has_number = sampled | summed_up
+    has_number = _any(entries.has_number, run, runs)
     # An unreadable line beside readable ones is a reject, and does not spoil its launch.
     level = _worst(np.where(stated == INVALID, OK, stated), run, runs)
     level[(level == OK) & ~has_number] = INVALID

@@ -1,5 +1,7 @@
 """Arranged entries to a row for each series, and its samples."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,7 +12,7 @@ from benchsweep.formats.arrays import Coded, Floats, Ints, Mask, Ragged
 from benchsweep.formats.arrow import from_coded, from_list, from_numpy
 from benchsweep.formats.results import Reported
 from benchsweep.tables.arrange import Arranged
-from benchsweep.tables.model import SUMMARY_SCHEMA
+from benchsweep.tables.model import REPORTED_SCHEMA, SUMMARY_SCHEMA
 from benchsweep.tables.param_types import storage_type
 from benchsweep.tables.samples import Samples
 from benchsweep.tables.segments import describe, describe_groups
@@ -20,8 +22,15 @@ from benchsweep.tables.statuses import Outcomes, judge
 _KINDS = {pa.string(): str, pa.float64(): float, pa.int64(): int, pa.bool_(): bool}
 
 
-def summarise(rows: Arranged) -> tuple[pa.Table, Samples, Coded]:
-    """The summary, the samples and the status of each series."""
+class Summarised(NamedTuple):
+    summary: pa.Table
+    samples: Samples
+    reported: pa.Table
+    #: For each series.
+    status: Coded
+
+
+def summarise(rows: Arranged) -> Summarised:
     records, first = rows.records, rows.series_start
     entries, outcomes = records.entries, judge(rows)
     params = {name: column.take(first) for name, column in rows.params.items()}
@@ -35,20 +44,40 @@ def summarise(rows: Arranged) -> tuple[pa.Table, Samples, Coded]:
         _of_usable_runs(entries.warmup, rows, outcomes),
         _of_usable_runs(entries.steady, rows, outcomes),
     )
-    has_number = (entries.steady.counts > 0) | entries.has_summary
-    counted = has_number & outcomes.usable[rows.run]
+    counted = entries.has_number & outcomes.usable[rows.run]
+    printed = _printed_by_run(rows, samples, counted)
     labels |= {"unit": _unit(rows, counted), "status": outcomes.status, "message": outcomes.message}
-    numbers = _numbers(rows, samples.steady, counted, outcomes)
+    numbers = _numbers(rows, samples.steady, printed, counted, outcomes)
 
     own = {name: from_coded(column) for name, column in labels.items()}
     own |= {name: from_numpy(values) for name, values in numbers.items()}
     own |= {"series": samples.ids, "origin": _origins(rows)}
     own = {f.name: own.get(f.name, pa.nulls(len(first), f.type)) for f in SUMMARY_SCHEMA}
     for name, column in records.earlier.items():
-        own[name] = _unless_pooled(column.take(first), own[name], rows.pooled)
+        unknown = pa.nulls(len(first), pa.string() if name == "bound_by" else pa.float64())
+        own[name] = _unless_pooled(column.take(first), own.get(name, unknown), rows.pooled)
     typed = {name: from_coded(each, storage_type(each.values)) for name, each in params.items()}
     summary = pa.Table.from_arrays([*typed.values(), *own.values()], [*typed, *own])
-    return summary, samples, outcomes.status
+    return Summarised(summary, samples, _reported_table(samples, printed), outcomes.status)
+
+
+def _printed_by_run(rows: Arranged, samples: Samples, counted: Mask) -> Floats:
+    """What each run printed as its own value; NaN in the series that have samples."""
+    sampled = np.bincount(samples.series, samples.steady.counts) > 0
+    wanted = counted & ~sampled[rows.series]
+    printed = rows.records.entries.printed_value[wanted]
+    return describe_groups(printed, rows.run[wanted], len(rows.run_start)).median
+
+
+def _reported_table(samples: Samples, printed: Floats) -> pa.Table:
+    runs = np.flatnonzero(~np.isnan(printed))
+    cells = [
+        samples.ids.take(from_numpy(samples.series[runs])),
+        from_coded(samples.sitting.take(runs)),
+        from_numpy(samples.launch[runs]),
+        from_numpy(printed[runs]),
+    ]
+    return pa.Table.from_arrays(cells, schema=REPORTED_SCHEMA)
 
 
 def _of_usable_runs(column: Ragged, rows: Arranged, outcomes: Outcomes) -> Ragged:
@@ -72,7 +101,7 @@ def _unit(rows: Arranged, counted: Mask) -> Coded:
 
 
 def _numbers(
-    rows: Arranged, steady: Ragged, counted: Mask, outcomes: Outcomes
+    rows: Arranged, steady: Ragged, printed: Floats, counted: Mask, outcomes: Outcomes
 ) -> dict[str, Floats | Ints]:
     entries, size = rows.records.entries, len(rows.series_start)
     series_of_run = rows.series[rows.run_start]
@@ -80,12 +109,8 @@ def _numbers(
     of_series = of_runs if len(series_of_run) == size else describe(pooled)
 
     reported = np.where(counted[:, None], entries.reported, np.nan)
-    median, mean = reported[:, 0], reported[:, 1]
-    value = np.where(
-        pooled.counts > 0,
-        describe_groups(of_runs.median, series_of_run, size).median,
-        describe_groups(np.where(np.isnan(median), mean, median), rows.series, size).median,
-    )
+    run_values = np.where(steady.counts > 0, of_runs.median, printed)
+    value = describe_groups(run_values, series_of_run, size).median
     value[~outcomes.status.array(columns.USABLE_STATUSES.__contains__, bool)] = np.nan
     # The finest step counts: a program that prints 1.25 and 1.5 has dropped a zero, not a digit.
     steps = np.minimum.reduceat(np.where(counted, entries.resolution, np.inf), rows.series_start)
@@ -97,8 +122,8 @@ def _numbers(
         "printed_step": np.where(np.isinf(steps), 0.0, steps),
         **{name: getattr(of_series, name) for name in ("mean", "min", "max", "stdev")},
         **{
-            f"reported_{name}": getattr(describe_groups(printed, rows.series, size), name)
-            for name, printed in zip(Reported._fields, reported.T, strict=True)
+            f"reported_{name}": getattr(describe_groups(column, rows.series, size), name)
+            for name, column in zip(Reported._fields, reported.T, strict=True)
         },
     }
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from benchsweep.config.sections import Compare, Verify
 from benchsweep.errors import UserError, suggest
+from benchsweep.formats.arrays import Ints, Mask
 from benchsweep.tables.following import Parameters
-from benchsweep.tables.keys import Ints, Mask, codes_of, values_of
+from benchsweep.tables.keys import codes_of, values_of
 from benchsweep.tables.model import Tables
 from benchsweep.tables.roles import resolve_roles
 from benchsweep.wording import scalar
