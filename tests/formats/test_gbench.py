@@ -121,3 +121,27 @@ def test_one_series_of_a_command_fails_alone():
     rows = by(measure([point({"flags": "-O2"}, good, good, bad)], "gbench"), "name")
     assert column(rows, "status") == {"BM_a": "ok", "BM_b": "flaky"}
     assert column(rows, "value") == {"BM_a": 1e-8, "BM_b": 2e-8}
+
+
+def test_the_consoles_counters_are_metrics_and_its_label_is_not(tmp_path):
+    log = (
+        "Benchmark Time CPU Iterations UserCounters...\n"
+        "BM_A 2 ns 2 ns 9 bytes_per_second=2G/s inv=5ms items_per_second=3M/s my set=2Ki a=1 x\n"
+    )
+    summary = read_text(tmp_path, log).summary.to_pylist()
+    assert {row["metric"]: row["value"] for row in summary if row["unit"] != "s"} == {
+        "bytes_per_second": 2 * 2**30,
+        "inv": 0.005,
+        "items_per_second": 3e6,
+        "my_set": 2048,
+    }
+
+
+def test_a_benchmark_without_the_candidates_parameter_is_no_rival(tmp_path):
+    names = {"BM_SortNaive": 9, "BM_SortFast": 5, "BM_Hash": 1, "BM_Copy": 2}
+    log = "".join(f"{name}/{n} {ns} ns {ns} ns 9\n" for name, ns in names.items() for n in (8, 64))
+    tables = read_text(tmp_path, log, "gbench", tags={"impl": {"first_of": ["Naive", "Fast"]}})
+    selection = compare(tables, among=["impl"])
+    assert selection.ranking["impl"].to_pylist() == ["Fast", "Naive"] * 2
+    (warning,) = selection.warnings
+    assert "4 points with no impl" in warning

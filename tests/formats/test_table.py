@@ -4,6 +4,7 @@ import pytest
 
 from benchsweep.errors import UserError
 from benchsweep.formats import table_columns
+from tests.formats.support import compare
 from tests.tables.sweeps import measure, point, read, rows
 
 TIME = {"name": "table", "value": "time", "unit": "ms"}
@@ -123,3 +124,20 @@ def test_parquet(tmp_path):
         (1, True, 0.0005, 0),
         (None, False, 0.002, 0),
     ]
+
+
+def test_a_parameter_with_an_ambiguous_comma_is_named_until_the_mark_is_given(parse):
+    text = 'size,shape,time\n512,"4,4",1.5\n"1,024","8,8",2.5\n'
+    (warning,) = parse(text).info.warnings
+    assert "'size'" in warning and "'1,024' is ambiguous" in warning
+    settled = parse(text, decimal=".")
+    assert rows(settled, "size", "shape") == [(512, "4,4"), (1024, "8,8")]
+    assert settled.info.warnings == []
+
+
+def test_the_column_that_candidates_were_cut_from_splits_no_problem(tmp_path):
+    (tmp_path / "t.csv").write_text("label,time\nslow-8,2\nfast-8,1\nslow-16,4\nfast-16,3\n")
+    tags = {"kind": {"from": "label", "regex": "[a-z]+"}, "n": {"from": "label", "regex": r"\d+"}}
+    selection = compare(read(tmp_path / "t.csv", TIME, tags=tags), among=["kind"])
+    assert (selection.roles.per, selection.warnings) == (["n"], [])
+    assert selection.winners["kind"].to_pylist() == ["fast", "fast"]

@@ -10,7 +10,7 @@ from benchsweep.formats import json_records
 from benchsweep.formats.exports import CsvRow, each_row
 from benchsweep.formats.json_fields import Damaged, is_number, number, optional, required, text_at
 from benchsweep.formats.json_records import EACH, Record
-from benchsweep.formats.reader import CUT_SHORT, Log
+from benchsweep.formats.reader import CUT_SHORT, UNENDED, Log
 from benchsweep.formats.results import Results, Status
 from benchsweep.formats.values import printed_step
 
@@ -26,8 +26,14 @@ _NOT_COUNTERS = {
 _TIME = r"(-?(?:[0-9]++(?:\.[0-9]*+)?(?:e[-+][0-9]{1,3})?|nan|inf))"
 _CONSOLE_TIMES = re.compile(rf" {_TIME} ([num]?s|%) {_TIME} \2 ([0-9]++)(?!\S)")
 _CONSOLE_FAILURE = re.compile(r" (ERROR OCCURRED|SKIPPED): '?(.*?)'?$")
+_CONSOLE_COUNTER = re.compile(rf" ([^=]{{1,100}}+)={_TIME}([kKMGTPmunp]?)(i?)(?:/?s)?(?!\S)")
+_POWERS = dict(zip("pnumKMGTP", (-4, -3, -2, -1, 1, 2, 3, 4, 5), strict=True)) | {"": 0, "k": 1}
 _CONSOLE_FIT = re.compile(r"_(?:BigO|RMS) ")
 _LIKE_RESULT = re.compile(r" [num]?s \S++ [num]?s\b|[0-9] [num]?s [0-9]++(?!\S)|^BM_\S++ -?[0-9]")
+_UNREAD_COUNTER = (
+    "Text after a result looks like a counter, but holds no plain number, so the rest of its line "
+    "is not read. For exact counters, use --benchmark_out=FILE."
+)
 _DIVIDED_TIMES = (
     "Google Benchmark before 1.9 divides the time of a `threads:N` benchmark by N. "
     "Do not compare these with the results of a later version."
@@ -152,8 +158,10 @@ def from_console(log: Log, results: Results) -> list[Row]:
             launch += 1
         if is_header:
             header = line
-        elif row := _console_row(line, at, launch):
+        elif row := _console_row(line, at, launch, results):
             rows.append(row)
+            if at == len(lines) == log.unended_line and "=" in line:
+                results.warn(UNENDED, at)
         elif _CONSOLE_FIT.search(line):
             continue
         elif at == len(lines) and rows and line:
@@ -164,7 +172,7 @@ def from_console(log: Log, results: Results) -> list[Row]:
     return rows
 
 
-def _console_row(line: str, at: int, launch: int) -> Row | None:
+def _console_row(line: str, at: int, launch: int, results: Results) -> Row | None:
     failure, found = _CONSOLE_FAILURE.search(line), _CONSOLE_TIMES.search(line)
     if failure and not (found and found.start() < failure.start()):
         status: Status = "skipped" if failure[1] == "SKIPPED" else "failed"
@@ -174,4 +182,24 @@ def _console_row(line: str, at: int, launch: int) -> Row | None:
     row = Row(line[: found.start()], at, line, launch, found[4], found[2])
     for metric, printed in (("time", found[1]), ("cpu_time", found[3])):
         row.times[metric], row.steps[metric] = float(printed), printed_step(printed)
+    if _add_console_counters(row, found.end()) and row.unit != "%":
+        results.warn(_UNREAD_COUNTER, at)
     return row
+
+
+def _add_console_counters(row: Row, start: int) -> bool:
+    """Returns whether the text after them looks like one more counter.
+
+    Counters are sorted by name, so one out of order belongs to the free-text label.
+    """
+    label = ""
+    while (found := _CONSOLE_COUNTER.match(row.text, start)) and found[1] > label:
+        label, printed, prefix, binary = found.groups()
+        # Older versions count bytes in 1024s without saying so.
+        base = 1024.0 if binary or label == "bytes_per_second" else 1000.0
+        scale = base ** _POWERS[prefix]
+        row.counters[label] = float(printed) * scale
+        row.steps[label] = _sixth_digit(float(printed)) * scale
+        start = found.end()
+    following, is_assigned, _ = row.text[start + 1 :].partition("=")
+    return bool(is_assigned and following > label)

@@ -2,18 +2,28 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from benchsweep.formats import json_records
 from benchsweep.formats.arguments import with_arguments
 from benchsweep.formats.exports import CsvRow, each_row, find_header
-from benchsweep.formats.json_fields import Damaged, numbers, optional, required, statistics
+from benchsweep.formats.json_fields import (
+    Damaged,
+    is_number,
+    number,
+    numbers,
+    optional,
+    required,
+    statistics,
+)
 from benchsweep.formats.json_records import EACH, Record, has_keys
 from benchsweep.formats.reader import Log, Reader
 from benchsweep.formats.results import Entry, Reported, Results
 
 _CSV_COLUMNS = ("command", "mean", "stddev", "median", "min", "max")
+_CPU = ("user", "system")
 _TEMPLATES_TRIED = 50
 _NO_EXIT_CODES = (
     "hyperfine's CSV has no exit codes and no single runs, so a command that failed under -i looks "
@@ -34,18 +44,25 @@ class _Command(NamedTuple):
     reported: Reported
     times: list[float]
     exit_codes: list[Any]
+    #: The mean user and system time.
+    cpu: dict[str, float]
+    #: Each run's peak, in bytes.
+    memory: list[float]
 
 
 def read(log: Log, results: Results) -> None:
     is_csv = find_header(log.text, _CSV_COLUMNS) is not None
     commands = _from_csv(log, results) if is_csv else _from_json(log, results)
-    launch = 0
+    launch, masked = 0, _exports_with_masked_memory(commands)
     for command, template in zip(commands, _templates(commands), strict=True):
         own = {"name": command.name} | ({"benchmark": template} if template else {})
         params = with_arguments(own, command.parameters.items())
         # The summary takes in the runs that failed, so it describes only a command with none.
         if all(code == 0 for code in command.exit_codes):
-            results.add(Entry(params, line=command.line, launch=launch, reported=command.reported))
+            summary = partial(Entry, params, line=command.line, launch=launch)
+            results.add(summary(reported=command.reported))
+            for kind, mean in command.cpu.items():
+                results.add(summary(metric=f"{kind}_time", reported=Reported(mean=mean)))
         for run, (time, code) in enumerate(zip(command.times, command.exit_codes, strict=True)):
             entry = Entry(params, [time], line=command.line, launch=launch + run)
             if code != 0:
@@ -54,7 +71,21 @@ def read(log: Log, results: Results) -> None:
             elif time == 0:
                 results.warn(_FLOORED, command.line)
             results.add(entry)
+            if code == 0 and command.memory and command.export not in masked:
+                peak = [command.memory[run]]
+                results.add(replace(entry, steady=peak, unit="B", metric="peak_memory"))
         launch += len(command.times) or 1
+
+
+def _exports_with_masked_memory(commands: list[_Command]) -> set[int]:
+    """hyperfine may print the peak of all runs so far, which hides a smaller command's own."""
+    masked, highest = set(), dict[int, float]()
+    for command in filter(lambda command: command.memory, commands):
+        earlier = highest.get(command.export, 0.0)
+        if command.memory[0] == earlier:
+            masked.add(command.export)
+        highest[command.export] = max(earlier, *command.memory)
+    return masked
 
 
 def _from_json(log: Log, results: Results) -> list[_Command]:
@@ -72,9 +103,13 @@ def _from_json(log: Log, results: Results) -> list[_Command]:
             key: str(value) for key, value in optional(fields, "parameters", dict).items()
         }
         name, reported = required(fields, "command", str), statistics(fields)
+        cpu = {kind: number(fields[kind], kind) for kind in _CPU if is_number(fields.get(kind))}
+        memory = numbers(fields.get("memory_usage_byte"), "memory_usage_byte")
         # Exporting to standard output prints all the results so far after each command.
         commands[repr(fields)] = _Command(
-            name, parameters, record.line, export, reported, times, exit_codes[: len(times)]
+            *(name, parameters, record.line, export, reported, times, exit_codes[: len(times)]),
+            cpu=cpu,
+            memory=memory if len(memory) == len(times) else [],
         )
 
     cure = "Run hyperfine with --export-json FILE; in a command, with --export-json {log}"
@@ -96,9 +131,9 @@ def _from_csv(log: Log, results: Results) -> list[_Command]:
             for column, cell in row.cells.items()
             if column.startswith("parameter_")
         }
-        commands.append(
-            _Command(row.cells["command"], parameters, row.line, row.export, reported, [], [])
-        )
+        cpu = {kind: row.number(kind) for kind in _CPU if row.cells.get(kind)}
+        name = row.cells["command"]
+        commands.append(_Command(name, parameters, row.line, row.export, reported, [], [], cpu, []))
 
     each_row(log, results, _CSV_COLUMNS, read_row)
     results.warn(_NO_EXIT_CODES)

@@ -32,8 +32,10 @@ def table_entries(log: Log, results: Results) -> Block | None:
         return None
     # Only the measured column can tell: a parameter such as `4,4` need not be a number.
     decimal = options.get("decimal") or find_decimal(roles["value"].values)
-    if decimal == "," or (decimal == "." and "," in "".join(roles["value"].values)):
+    if decimal in (".", ",") and ("decimal" in options or "," in "".join(roles["value"].values)):
         params = {name: _plainly_written(column, decimal) for name, column in params.items()}
+    else:
+        _mind_commas(params, decimal, results)
 
     numbers, problem, step = _numbers(roles["value"], decimal, cells.line)
     unit = roles.get("unit_column") or Coded.repeat(options["unit"], size)
@@ -109,6 +111,25 @@ def _plainly_written(column: Coded, decimal: str) -> Coded:
         return cell
 
     return column.map(plain)
+
+
+def _mind_commas(params: dict[str, Coded], decimal: str | None, results: Results) -> None:
+    """`1,024` stays text where no measured value shows what a comma in a number means."""
+    for name, column in params.items():
+        example = next((cell for cell in column.values if "," in cell), None)
+        if example and all(_may_be_number(cell, decimal) for cell in column.values if cell):
+            results.warn(
+                f"The column '{name}' is kept as text, since '{example}' is ambiguous: its comma "
+                "may mark thousands, decimals or a list. To read it as a number, give the format "
+                'its decimal mark: `decimal: "."` or `decimal: ","`.'
+            )
+
+
+def _may_be_number(cell: str, decimal: str | None) -> bool:
+    try:
+        return bool(plain_number(cell, decimal))
+    except ValueError as error:
+        return isinstance(error, AmbiguousNumber)
 
 
 def _mind_last_row(cells: Cells, params: dict[str, Coded], log: Log, results: Results) -> None:
