@@ -47,6 +47,8 @@ MISTAKES = [
     ("command: a {kind}\nparams: {kind: x}\nwhere: kind == x", 5, "Text needs quotes"),
     ("command: a\nwhere: __import__('os')", 4, "not a function"),
     ("command: a {size}\nparams: {size: 1}\ncompare: {among: sise}", 5, "Did you mean 'size'?"),
+    ("command: a {size}\nparams: {size: 1}\nfigures:\n  f: {kind: lines, x: sise}", 6, "'size'?"),
+    ("command: a {size}\nparams: {size: 1}\nrename:\n  sise: {1: 2}", 6, "Did you mean 'size'?"),
     ("command: a\nformat: gbnch", 4, "Did you mean 'gbench'?"),
     ("command: a\nsources: [gone.c]", 4, "no file matches"),
     ("command: a\nfingerprint: exit 4", 4, "exit status 4"),

@@ -25,6 +25,7 @@ GRID = {"command": "prog {kind} {n}", "params": {"kind": ["a", "b"], "n": [1, 2,
             [2],
         ),
         ({"compare": {"among": "kind", "tune": "n"}, "resources": {"nodes": "{n}"}}, [2, 2, 2]),
+        ({"compare": {"per": "n"}}, [2, 2, 2]),
         ({}, [6]),
     ],
 )

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchsweep.errors import UserError
 from benchsweep.store import lines
 from benchsweep.store.index import Entry, Index
-from benchsweep.store.ledger import failures_to_retry, missing
+from benchsweep.store.ledger import is_worth_retrying, missing
 from benchsweep.store.reader import LaunchReader, describe_sittings
 from benchsweep.store.writer import SittingWriter
 
@@ -84,15 +84,15 @@ def test_a_newer_sitting_copied_into_the_store_is_refused(sitting):
 @pytest.mark.parametrize(
     ("outcomes", "lacking", "retried"),
     [
-        ("", 5, 0),
-        ("failed", 4, 1),
-        ("failed failed", 0, 2),
-        ("ok failed failed", 2, 2),
-        ("ok ok failed ok ok", 0, 0),
-        ("ok ok timeout", 0, 1),
-        ("unprepared", 0, 1),
+        ("", 5, False),
+        ("failed", 4, True),
+        ("failed failed", 0, True),
+        ("ok failed failed", 2, True),
+        ("ok ok failed ok ok", 0, False),
+        ("ok ok timeout", 0, True),
+        ("unprepared", 0, True),
     ],
 )
-def test_when_a_point_stops_and_what_a_retry_sets_aside(outcomes, lacking, retried):
+def test_when_a_point_stops_and_whether_a_retry_takes_it_up(outcomes, lacking, retried):
     entries = [Entry("s", 0, 0, outcome, 1.0, False) for outcome in outcomes.split()]
-    assert (missing(entries, 5), len(failures_to_retry(entries))) == (lacking, retried)
+    assert (missing(entries, 5), is_worth_retrying(entries)) == (lacking, retried)

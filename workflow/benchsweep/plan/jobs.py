@@ -69,9 +69,11 @@ class SweepJobs:
         spec = self._spec("parse", **self._format())
         if self.measured:
             spec["policy"] = vars(self.measured.policy)
-            spec["problems"] = [
-                [point.row() for point in it.points] for it in self.measured.problems
-            ]
+            problems = [problem.points for problem in self.measured.problems]
+            if not self.sweep.recheck:
+                # Problems follow from `compare`, and only a recheck reads launches by problem.
+                problems = [sorted(self.measured.points, key=lambda point: point.identity)]
+            spec["problems"] = [[point.row() for point in points] for points in problems]
             return Job(f"parse/{self.name}", spec)
         spec["logs"] = [dataclasses.asdict(log) for log in self.logs]
         spec["contents"] = [self._content(log.path) for log in self.logs]
@@ -159,11 +161,8 @@ class SweepJobs:
         reading = self.sweep.model_dump(mode="json", include=set(Reading.model_fields))
         if self.measured and self.measured.filtered:
             reading["where"] = None
-        # One may use another before it, and a digest ignores the order of a mapping.
-        order = [*self.sweep.tags, *self.sweep.derive]
         return {
             "reading": reading,
-            "order": order,
             "machine": "" if self.measured else self._machine,
             "parameters": grid.parameter_names(self.sweep.params),
             "verify": self._with_written(self.sweep.verify, "reference"),

@@ -1,7 +1,9 @@
 """Catches a misspelt parameter before anything is measured, where the config alone can tell."""
 
 import re
+from collections.abc import Iterable
 
+from benchsweep import columns
 from benchsweep.config import grid
 from benchsweep.config.checks import expressions
 from benchsweep.config.models import Sweep
@@ -9,6 +11,8 @@ from benchsweep.errors import Key, UserError, suggest
 
 # Columns that expressions over series may name beside the parameters.
 _OF_EVERY_SERIES = {"machine", "part", "metric"}
+_MEANINGS = {"value", "unit", "part", "metric", "phase"}
+_BY_PARAMETER = ("lines", "bars", "spread")
 
 
 def known_parameters(sweep: Sweep) -> set[str] | None:
@@ -23,8 +27,9 @@ def known_parameters(sweep: Sweep) -> set[str] | None:
         groups = re.findall(
             r"\(\?P<(\w+)>", f"{log.options.get('result')} {log.options.get('context')}"
         )
-        if all(group.islower() and group not in ("min", "max", "mean") for group in groups):
-            return names | set(groups)
+        if all(map(str.islower, groups)):
+            clashing = set(groups) & (names | columns.RESERVED)
+            return names | set(groups) | {f"param_{group}" for group in clashing - _MEANINGS}
     return None
 
 
@@ -32,18 +37,26 @@ def check_names(sweep: Sweep) -> None:
     known = known_parameters(sweep)
     if known is None:
         return
+    allowed = known | _OF_EVERY_SERIES
     for expression in expressions(sweep):
         if expression.key[0] != "figures":
-            expression.require(known | _OF_EVERY_SERIES)
-    named: dict[Key, list[str]] = {}
-    if compare := sweep.compare:
-        named |= {
-            ("compare", key): list(getattr(compare, key) or ())
-            for key in ("among", "tune", "per", "ignore", "baseline")
-        }
-    if sweep.verify:
-        named["verify", "reference"] = list(sweep.verify.reference)
-    for key, names in named.items():
-        for name in names:
-            if name not in known | _OF_EVERY_SERIES:
+            expression.require(allowed)
+    for key, names in _named_parameters(sweep).items():
+        for name in names or ():
+            if name not in allowed:
                 raise UserError(f"'{name}' is not a parameter. {suggest(name, known)}", key)
+
+
+def _named_parameters(sweep: Sweep) -> dict[Key, Iterable[str] | None]:
+    named: dict[Key, Iterable[str] | None] = {("rename", name): [name] for name in sweep.rename}
+    named |= {("tags", name, "from"): [tag.source] for name, tag in sweep.tags.items()}
+    if sweep.compare:
+        keys = ("among", "tune", "per", "ignore", "baseline")
+        named |= {("compare", key): getattr(sweep.compare, key) for key in keys}
+    if sweep.verify:
+        named["verify", "reference"] = sweep.verify.reference
+    for name, figure in (sweep.figures or {}).items():
+        # Elsewhere these keys may name a metric, which only the logs know.
+        keys = ("facet", "best", *(("x", "color") if figure.kind in _BY_PARAMETER else ()))
+        named |= {("figures", name, key): getattr(figure, key) for key in keys}
+    return named

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from benchsweep.files import read_cache
 from benchsweep.plan.points import MeasuredSweep, Problem
 from benchsweep.store.index import Entry, Index
-from benchsweep.store.ledger import Ledger, failures_to_retry, missing, race_key, read_sweep
+from benchsweep.store.ledger import Ledger, is_worth_retrying, missing, race_key, read_sweep
 from benchsweep.workspace import Workspace
 
 
@@ -25,22 +25,25 @@ def find_pending(
 ) -> Pending:
     """`rules` is the digest of all that decides a race, and None in a sweep without one."""
     policy = planned.policy
-    ledger = read_sweep(index, (problem.identities for problem in planned.problems), policy)
+    problems = [problem.identities for problem in planned.problems]
+    ledger = read_sweep(index, problems, policy)
     retried: list[Entry] = []
     # Where nothing at all works, the fault is seldom the points': a missing program, say.
     if retry or not any(entry.outcome == "ok" for entries in ledger.values() for entry in entries):
         for identity, entries in ledger.items():
-            if failures := failures_to_retry(entries):
-                retried += failures
-                ledger[identity] = [entry for entry in entries if entry.outcome == "ok"]
+            if is_worth_retrying(entries):
+                # Also those beyond a lowered `launches`, which would take the others' place.
+                retried += [it for it in index.launches(identity) if it.outcome != "ok"]
+        if retried:
+            ledger = read_sweep(index, problems, policy, without=set(retried))
     settled = {
         key
         for path in workspace.settled_races(planned.name).glob("*.json")
         for key in read_cache(path) or ()
     }
     pending = Pending(ledger, retried, [], {})
-    for problem in planned.problems:
-        own = {identity: ledger[identity] for identity in problem.identities}
+    for problem, identities in zip(planned.problems, problems, strict=True):
+        own = {identity: ledger[identity] for identity in identities}
         lacking = {identity: missing(entries, policy.launches) for identity, entries in own.items()}
         if any(lacking.values()) and not (rules and race_key(rules, own) in settled):
             pending.problems.append(problem)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from benchsweep import wording
@@ -117,31 +118,36 @@ def _split(points: list[Point], resources: Mapping[str, Resources]) -> list[Prob
     return [Problem(part, asked, whole=len(parts) == 1) for asked, part in parts.items()]
 
 
-def _point_filter(sweep: Sweep) -> Callable[[dict[str, Value]], object] | None:
-    """None unless `where` follows from the config's parameters alone."""
+def _point_filter(sweep: Sweep) -> Callable[[Mapping[str, Value]], object] | None:
+    """None unless `where` follows from the config's parameters alone.
+
+    It sees them as it would see a log's: after `rename`, and with what `derive` makes of them.
+    """
     if sweep.where is None:
         return None
     where = Expression(sweep.where, ("where",))
-    parameters = set(grid.parameter_names(sweep.params))
-    if where.names <= parameters:
-        return where
     needed = computed_from(sweep, sorted(where.names))
     derived = {
-        name: Expression(text, ("derive", name))
-        for name, text in sweep.derive.items()
-        if name in needed
+        name: Expression(sweep.derive[name], ("derive", name))
+        for name in needed & set(sweep.derive)
     }
-    known = set(parameters)
-    for name, expression in derived.items():
-        if expression.names <= known:
-            known.add(name)
-    if not needed <= known or not needed.isdisjoint(sweep.rename):
+    given = {name for name in grid.parameter_names(sweep.params) if name not in sweep.tags}
+    if not needed - derived.keys() <= given:
         return None
+    needs = {name: it.names & derived.keys() - {name} for name, it in derived.items()}
+    try:
+        order = list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        circle = " needs ".join(reversed(error.args[1]))
+        raise UserError(f"these go in a circle: {circle}.", ("derive",)) from None
+    renames = {name: sweep.rename[name] for name in given & sweep.rename.keys()}
 
-    def keeps(params: dict[str, Value]) -> object:
+    def keeps(params: Mapping[str, Value]) -> object:
         values = dict(params)
-        for name, expression in derived.items():
-            values[name] = expression(values)
+        for name, changes in renames.items():
+            values[name] = changes.get(written(values[name]), values[name])
+        for name in order:
+            values[name] = derived[name](values)
         return where(values)
 
     return keeps

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
 from benchsweep.config.models import Sweep
+from benchsweep.config.sections import Compare
 from benchsweep.formats.registry import default_compare
 from benchsweep.measure.recipe import Point
 
@@ -25,7 +26,9 @@ def find_grouping(sweep: Sweep, points: Sequence[Point], machine_names: set[str]
     compares = [compare for compare in (sweep.compare, default) if compare]
     among = next((compare.among for compare in compares if compare.among), None)
     if among is None:
-        return Grouping([] if len(varying) == 1 else None)
+        among = without_role(varying, sweep.compare)
+        if len(among) != 1:
+            return Grouping(None)
     tune = next((compare.tune for compare in compares if compare.tune is not None), [])
 
     def origins(chosen: Sequence[str]) -> set[str]:
@@ -44,6 +47,12 @@ def find_grouping(sweep: Sweep, points: Sequence[Point], machine_names: set[str]
     choices = _distinct(points, chosen)
     following = [name for name in rest if _distinct(points, [*chosen, name]) == choices]
     return Grouping([name for name in rest if name not in following], following)
+
+
+def without_role(names: Sequence[str], compare: Compare | None) -> list[str]:
+    """Those of `names` that a missing `among` could stand for."""
+    taken = [*(compare.tune or ()), *(compare.per or ()), *compare.ignore] if compare else []
+    return [name for name in names if name not in taken]
 
 
 def computed_from(sweep: Sweep, names: Sequence[str]) -> set[str]:

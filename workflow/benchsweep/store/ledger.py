@@ -1,6 +1,6 @@
 """Which of the stored launches a sweep reads, and how many it still lacks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from benchsweep.files import digest
@@ -16,29 +16,25 @@ class Policy:
     recheck: bool
 
 
-def read_problem(index: Index, identities: Sequence[str], policy: Policy) -> Ledger:
-    """The launches that count for each point of one problem."""
-    ledger = {
-        identity: [
-            entry
-            for entry in index.launches(identity)
-            if entry.outcome != "timeout" or entry.seconds >= policy.timeout
-        ]
-        for identity in identities
-    }
-    if policy.recheck:
-        running = [identity for identity in identities if not has_stopped(ledger[identity])]
-        shared = set.intersection(*[set(index.sittings_of(one)) for one in running] or [set()])
-        for identity in running:
-            ledger[identity] = [entry for entry in ledger[identity] if entry.sitting in shared]
-    return {identity: entries[: policy.launches] for identity, entries in ledger.items()}
-
-
-def read_sweep(index: Index, problems: Iterable[Sequence[str]], policy: Policy) -> Ledger:
+def read_sweep(
+    index: Index, problems: Iterable[Sequence[str]], policy: Policy, without: Container[Entry] = ()
+) -> Ledger:
+    """The launches that count for each point, as if those in `without` had been set aside."""
     ledger: Ledger = {}
     for problem in problems:
-        ledger |= read_problem(index, problem, policy)
-    return ledger
+        for identity in problem:
+            ledger[identity] = [
+                entry
+                for entry in index.launches(identity)
+                if entry not in without
+                and (entry.outcome != "timeout" or entry.seconds >= policy.timeout)
+            ]
+        if policy.recheck:
+            running = [identity for identity in problem if not has_stopped(ledger[identity])]
+            shared = set.intersection(*[set(index.sittings_of(one)) for one in running] or [set()])
+            for identity in running:
+                ledger[identity] = [entry for entry in ledger[identity] if entry.sitting in shared]
+    return {identity: entries[: policy.launches] for identity, entries in ledger.items()}
 
 
 def has_stopped(entries: Sequence[Entry]) -> bool:
@@ -53,10 +49,10 @@ def missing(entries: Sequence[Entry], wanted: int) -> int:
     return 0 if len(entries) >= wanted or has_stopped(entries) else wanted - len(entries)
 
 
-def failures_to_retry(entries: Sequence[Entry]) -> list[Entry]:
-    """None of a flaky point's: dropping its failures would pass it off as sound."""
-    failures = [entry for entry in entries if entry.outcome != "ok"]
-    return failures if has_stopped(entries) or 2 * len(failures) >= len(entries) else []
+def is_worth_retrying(entries: Sequence[Entry]) -> bool:
+    """A flaky point is not: dropping its failures would pass it off as sound."""
+    failures = sum(entry.outcome != "ok" for entry in entries)
+    return failures > 0 and (has_stopped(entries) or 2 * failures >= len(entries))
 
 
 def ledger_digest(ledger: Ledger) -> str:
