@@ -68,3 +68,13 @@ def test_queued_work_is_timed_to_its_end_though_the_library_loads_late(clock, mo
         clock.queued += 2_000_000
 
     assert timer.time_part(work, 1, 2, None) == {"warmup": [2e6], "steady": [2e6] * 2, "calls": 1}
+
+
+def test_an_async_callable_is_not_timed_as_if_it_had_run(clock):
+    async def work():
+        clock.now += 1
+
+    pending = work()
+    with pytest.raises(SystemExit, match="async"):
+        timer.time_part(lambda: pending, 1, 1, None)
+    pending.close()

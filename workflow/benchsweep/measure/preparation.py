@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchsweep.config.templates import fill_late, late
-from benchsweep.files import digest
+from benchsweep.errors import UserError
+from benchsweep.files import digest, file_digest
 from benchsweep.measure.failures import describe_failure
 from benchsweep.measure.processes import Processes
 from benchsweep.measure.recipe import SHELL, Recipe
@@ -60,6 +61,12 @@ def with_env(recipe: Recipe, env: Mapping[str, str], paths: Mapping[str, str]) -
     return {**env, **{name: fill_late(value, paths) for name, value in own.items()}}
 
 
+def _build_variables(recipe: Recipe) -> dict[str, str]:
+    """`{out}` and `{log}` exist only for a launch."""
+    own = recipe.get("env", {}).items()
+    return {name: it for name, it in own if late("out") not in it and late("log") not in it}
+
+
 class Preparer:
     """Runs each distinct set-up once a job, and each distinct build once a CPU model."""
 
@@ -77,6 +84,8 @@ class Preparer:
         self._environments: dict[str, Mapping[str, str]] = {"": env}
         self._built: set[str] = set()
         self._failures: dict[str, StepFailed] = {}
+        #: For each program outside {exe} that a command names, its build and its digest.
+        self._programs: dict[str, tuple[str, str]] = {}
 
     def prepare(self, recipe: Recipe) -> Prepared:
         key = recipe.get("setup", "")
@@ -92,6 +101,9 @@ class Preparer:
                 self._raise_known(key)
                 self._build(recipe, env, self._builds / key)
                 self._built.add(key)
+                self._check_programs(recipe["build"])
+            if late("exe") not in recipe["build"]:
+                self._note_programs(recipe)
         except StepFailed as failure:
             self._failures[key] = failure
             raise
@@ -101,10 +113,26 @@ class Preparer:
         if key in self._failures:
             raise self._failures[key]
 
+    def _note_programs(self, recipe: Recipe) -> None:
+        for word in recipe.get("command") or recipe.get("shell", "").split():
+            if word not in self._programs and os.path.isfile(word) and os.access(word, os.X_OK):
+                self._programs[word] = recipe["build"], file_digest(word)
+
+    def _check_programs(self, build: str) -> None:
+        """The config cannot show what `make N={n}` writes."""
+        for path, (maker, content) in self._programs.items():
+            if maker != build and (not os.path.isfile(path) or file_digest(path) != content):
+                raise UserError(
+                    f"one point's build replaced {path}, which another point runs, so the last "
+                    "build would be timed for all. Write the product to {exe}, and run {exe}.",
+                    ("build",),
+                )
+
     def _set_up(self, script: str) -> dict[str, str]:
         dump = self._scratch / "environment"
         dump.unlink(missing_ok=True)
-        script = f"{_DEFINE_MODULE}; {script}\n/usr/bin/env -0 >{shlex.quote(str(dump))}"
+        # A shell's -e lets `a && b` fail, so the last line's status is asked for.
+        script = f"{_DEFINE_MODULE}; {script}\n(exit $?); /usr/bin/env -0 >{shlex.quote(str(dump))}"
         run_step(self._processes, "setup", script, self._environments[""], self._scratch)
         if not dump.exists():
             raise StepFailed("`setup` left its shell. Remove its `exit` or `exec`", b"")
@@ -113,8 +141,11 @@ class Preparer:
         return dict(setting.split("=", 1) for setting in settings if "=" in setting)
 
     def _build_key(self, recipe: Recipe) -> str:
-        env = recipe.get("env", {})
-        env = {name: value for name, value in env.items() if not _RUN_TIME_VARIABLE.fullmatch(name)}
+        env = {
+            name: value
+            for name, value in _build_variables(recipe).items()
+            if name in recipe["build"] or not _RUN_TIME_VARIABLE.fullmatch(name)
+        }
         depends = {key: recipe.get(key) for key in ("build", "setup", "sources", "fingerprint")}
         return digest([depends, env, self._cpu])
 
@@ -127,8 +158,9 @@ class Preparer:
         aside.mkdir()
         paths = {"exe": str(aside / "exe")}
         script = fill_late(recipe["build"], paths, quote=True)
+        env = with_env({"env": _build_variables(recipe)}, env, paths)
         try:
-            run_step(self._processes, "build", script, with_env(recipe, env, paths), self._scratch)
+            run_step(self._processes, "build", script, env, self._scratch)
         finally:
             self._sources.check(recipe)
         # Products outside {exe} may have been overwritten since, so such a build is never skipped.

@@ -10,7 +10,7 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from functools import partial, reduce
 from time import perf_counter_ns
 
@@ -74,6 +74,8 @@ def time_part(
     while len(times) < warmup + iterations:
         elapsed, value = time_calls(work, calls, waits)
         if first:
+            if isinstance(value, Coroutine):
+                sys.exit("the callable is async, so its work never ran. Call asyncio.run in it.")
             # The first call may load a library or start a device, whose work is its own.
             returned, known = perf_counter_ns(), len(waits)
             waits = device_waits()

@@ -1,0 +1,48 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from benchsweep.config.templates import late
+from benchsweep.errors import UserError
+from benchsweep.measure.preparation import Preparer, StepFailed
+from benchsweep.measure.processes import Processes
+from benchsweep.measure.sources import SourceWatch
+
+
+@pytest.fixture
+def prepare(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with Processes(os.getppid()) as processes:
+        builds = tmp_path / "builds"
+        yield Preparer(
+            processes, SourceWatch({}), dict(os.environ), "cpu", builds, tmp_path
+        ).prepare
+
+
+def test_a_setup_whose_last_chain_breaks_has_failed(prepare):
+    with pytest.raises(StepFailed, match="`setup` failed: exit status 1"):
+        prepare({"setup": "test -e compiler && export CC=compiler"})
+
+
+def test_a_build_goes_without_the_variables_that_only_a_launch_can_fill(prepare):
+    recipe = {"build": f"echo ${{OUT:-none}} >{late('exe')}", "env": {"OUT": late("out")}}
+    assert Path(prepare(recipe).exe).read_text() == "none\n"
+
+
+def test_a_thread_count_builds_again_only_where_the_build_names_it(prepare):
+    def products(build):
+        recipes = ({"build": f"{build} >{late('exe')}", "env": {"N_THREADS": n}} for n in "12")
+        return {prepare(recipe).exe for recipe in recipes}
+
+    assert (len(products("echo")), len(products("echo $N_THREADS"))) == (1, 2)
+
+
+def test_a_build_may_not_replace_the_program_of_another(prepare):
+    def recipe(size, program):
+        return {"build": f"echo {size} >{program}; chmod +x {program}", "command": [program]}
+
+    prepare(recipe(1, "./one"))
+    prepare(recipe(2, "./two"))
+    with pytest.raises(UserError, match=r"\./one"):
+        prepare(recipe(3, "./one"))
