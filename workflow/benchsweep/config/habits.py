@@ -1,7 +1,7 @@
 """Cures for the mistakes that come from other tools' habits, and not from spelling."""
 
 from benchsweep.config.models import Config, Sweep
-from benchsweep.config.sections import Compare, Verify
+from benchsweep.config.sections import Compare, Section, Verify
 from benchsweep.errors import Key
 
 _MEANT = {
@@ -13,7 +13,7 @@ _MEANT = {
     "cmd": "command",
     "plots": "figures",
 }
-_PLACES = {
+_PLACES: dict[type[Section], str] = {
     Sweep: "in a sweep: under `sweeps`, and then under the sweep's name",
     Compare: "under a sweep's `compare`",
     Verify: "under a sweep's `verify`",
