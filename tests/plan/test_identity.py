@@ -74,6 +74,8 @@ def test_a_fingerprint_counts_by_its_output(planned):
         ({"command": "{exe}", "build": "gen >made.c; cc -o {exe} ./made.c"}, "made.c", False),
         ({"command": "sh made.sh", "build": ["cp a.in made.sh", "true"]}, "made.sh", False),
         ({"command": "python made.py", "before": "gen >made.py"}, "made.py", False),
+        ({"command": "python made.py", "before": "cp model.py made.py"}, "model.py", True),
+        ({"command": "python made.py", "before": "python cool_down.py"}, "cool_down.py", False),
         ({"command": "sleep $((2 * 3))", "shell": True}, "other.py", False),
         ({"command": "prog counter.txt"}, "counter.txt", False),
         ({"command": "generate -o made.c"}, "made.c", False),

@@ -54,6 +54,11 @@ class Mentions:
         self.paths += self._placed(paths)
         self.products += self._placed(products)
 
+    def feeds(self, other: "Mentions") -> bool:
+        """Whether this writes a file that `other` names."""
+        products = set(map(os.path.normpath, self.products)) - {os.devnull}
+        return not products.isdisjoint(map(os.path.normpath, other.paths))
+
     def _placed(self, paths: Sequence[str]) -> Sequence[str]:
         if not self._folders:
             return paths

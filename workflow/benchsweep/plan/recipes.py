@@ -94,6 +94,9 @@ class RecipeBook:
             # A build that writes elsewhere than {exe} makes the program, which is then no source.
             prebuilt = "build" not in recipe or "exe" in self._scripts["build"].names
             named += self._sources.named(launch, prebuilt)
+        for maker in (steps[key] for key in ("setup", "before") if key in steps):
+            if any(maker.feeds(step) for step in steps.values() if step is not maker):
+                named += self._sources.named(maker, False)
         # A generated file appears during the first run, and must not make a second one measure.
         products = {os.path.normpath(path) for step in steps.values() for path in step.products}
         listed = [path for it in self._listed for path in self._sources.listed(it.text_of(values))]
