@@ -125,3 +125,11 @@ def test_a_default_figure_shows_a_slice_of_a_large_sweep_and_says_so(tmp_path):
     figures = {figure["name"]: figure for figure in render(tmp_path, None, tmp_path)}
     assert "slice of the sweep at one seed" in figures["scaling"]["caption"]
     assert "seed\xa0=\xa029" in svg_text(tmp_path / "scaling.svg")
+
+
+def test_a_default_figure_that_cannot_be_drawn_says_why(tuned, tmp_path, monkeypatch):
+    monkeypatch.setattr(defaults, "choose", lambda sweep: {"limits": Figure(kind="roofline")})
+    (described,) = render(tuned, None, tmp_path)
+    assert described["caption"] is None
+    assert "limits: it was not drawn: no series has a value for gflops" in described["warnings"][0]
+    assert list(tmp_path.iterdir()) == []

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from benchsweep.figures.palette import candidate_styles
+from tests.decide.making import make_tables, series
 from tests.figures.reading import crosses, dashed, markers, rectangles, words
-from tests.figures.sweeps import build, drawn
+from tests.figures.sweeps import build, drawn, save
 
 FAST, SLOW = candidate_styles(["fast", "slow"]).values()
 A, B = candidate_styles(["a", "b"]).values()
@@ -167,3 +168,50 @@ def test_gflops_can_be_plotted(scaling):
     axes, shown = only_panel(scaling, kind="lines", x="threads", y="gflops", where="size == 16")
     assert markers(axes, FAST)[:, 1] == near([1, 2, 8])
     assert "compute rate (GFLOP/s)" in shown
+
+
+def test_a_heatmap_over_problems_marks_the_best_of_each(tuned):
+    keys = {"x": "rows", "y": "size", "color": "time", "where": "method == 'a'"}
+    axes, _ = only_panel(tuned, kind="heatmap", **keys)
+    assert [mark[:2] for mark in rectangles(axes)] == [(1, 0.5), (1, 1.5)]
+
+
+@pytest.mark.parametrize(("y", "heights"), [("efficiency", [1, 2 / 3]), ("speedup", [1, 4 / 3])])
+def test_bars_show_scaling_without_a_baseline(tmp_path, y, heights):
+    build(tmp_path, {"threads": [1, 2]}, lambda threads: 1 + 1 / threads)
+    axes, shown = only_panel(tmp_path, kind="bars", x="threads", y=y)
+    assert [bar[1] for bar in rectangles(axes)] == near(heights)
+    assert f"{y} against threads = 1" in shown
+
+
+@pytest.mark.parametrize(("y", "median"), [("gflops", 2), ("speedup", 3), ("slowdown", 1 / 3)])
+def test_spread_converts_each_launch(scaling, y, median):
+    axes, _ = only_panel(scaling, kind="spread", y=y, where="size == 8 and threads == 2")
+    factors = np.array([0.998, 0.999, 1, 1.001, 1.002]) ** (1 if y == "slowdown" else -1)
+    assert np.sort(markers(axes, FAST)[:, 0]) == near(np.sort(median * factors))
+
+
+def test_a_trace_converts_each_iteration(scaling):
+    axes, _ = only_panel(scaling, kind="trace", y="gflops", where="size == 8 and threads == 2")
+    assert np.median(markers(axes, FAST)[:, 1]) == pytest.approx(2, rel=0.01)
+
+
+@pytest.mark.parametrize("kind", ["scatter", "scatter3d"])
+@pytest.mark.parametrize("grid", [{"size": [1]}, {"size": [1, 2]}, {"method": ["a", "b"]}])
+def test_scatters_need_no_second_metric_or_parameter(tmp_path, kind, grid):
+    build(tmp_path, grid, lambda **params: 1.0)
+    drawing, warnings = drawn(tmp_path, kind=kind)
+    assert drawing.figure.axes
+    assert warnings == []
+
+
+def test_winners_takes_keys_that_say_what_it_does_anyway(scaling):
+    plain, _ = drawn(scaling, kind="winners", x="threads")
+    wordy, warnings = drawn(scaling, kind="winners", x="threads", y="time", color="method")
+    assert (words(wordy), warnings) == (words(plain), [])
+
+
+def test_a_measured_percentage_is_not_multiplied(tmp_path):
+    listed = [series([40.0, 41.0], method="a", metric="busy", unit="%")]
+    _, shown = only_panel(save(tmp_path, make_tables(*listed)), kind="bars")
+    assert {"busy (percent)", "40"} <= set(shown)

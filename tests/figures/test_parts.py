@@ -15,6 +15,11 @@ from benchsweep.figures.palette import candidate_styles
 quickly = settings(derandomize=True, max_examples=60, deadline=None)
 
 
+def test_a_candidate_keeps_its_style_among_other_rivals():
+    rivals = ([], ["blocked"], ["blocked", "simd", "tiled"])
+    assert len({candidate_styles(["naive", *others])["naive"] for others in rivals}) == 1
+
+
 def test_seventy_two_candidates_differ_in_colour_or_marker_whatever_their_order():
     labels = [f"v{number}" for number in range(72)]
     styles = candidate_styles(labels[::-1])

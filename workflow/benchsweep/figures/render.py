@@ -17,7 +17,8 @@ def render(
 ) -> list[dict[str, Any]]:
     """Writes NAME.svg and NAME.png for each figure, and gives its title, caption and warnings.
 
-    With `figures` None, those that suit the sweep are chosen, and none of them can fail.
+    With `figures` None, those that suit the sweep are chosen. One of them that cannot be drawn
+    is no error: it has no files, its caption is None, and its warning says why.
     """
     sweep, described = Sweep(tables_folder), []
     out_folder.mkdir(parents=True, exist_ok=True)
@@ -26,12 +27,15 @@ def render(
             request = Request(sweep, name, spec, may_slice=figures is None)
             try:
                 drawing = draw(request)
-            except UserError:
-                if figures is None:
-                    continue
-                raise
-            output.save(drawing.figure, out_folder, name, spec.pdf)
-            texts = {"title": drawing.title, "caption": drawing.caption}
+            except UserError as error:
+                if figures is not None:
+                    raise
+                reason = str(error).rstrip(".")
+                request.warn(f"it was not drawn: {reason}. Choose figures under `figures`.")
+                texts: dict[str, str | None] = {"title": name, "caption": None}
+            else:
+                output.save(drawing.figure, out_folder, name, spec.pdf)
+                texts = {"title": drawing.title, "caption": drawing.caption}
             described.append({"name": name, **texts, "warnings": request.warnings})
     return described
 
@@ -39,10 +43,15 @@ def render(
 def draw(request: Request) -> Drawing:
     """Call it within `output.house_style()`."""
     kind = registry.load(request.spec.kind)
-    given = request.spec.model_dump(exclude_defaults=True)
-    if unused := [key for key in given if key not in (*registry.COMMON_KEYS, *kind.KEYS)]:
+    unused = {
+        key: field.default
+        for key, field in Figure.model_fields.items()
+        if key not in (*registry.COMMON_KEYS, *kind.KEYS)
+        and getattr(request.spec, key) != field.default
+    }
+    if unused:
         request.warn(f"{request.spec.kind} has no use for {', '.join(unused)}. Leave that out.")
-        request.spec = Figure(**{key: value for key, value in given.items() if key not in unused})
+        request.change(**unused)
     try:
         if not request.sweep.summary["usable"].any():
             raise NothingUsable(request.sweep.summary)

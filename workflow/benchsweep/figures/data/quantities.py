@@ -9,11 +9,13 @@ from benchsweep.figures.data.frame import Frame, extremes, pick
 from benchsweep.figures.data.sweep import Sweep
 
 _RATIOS = ("speedup", "slowdown", "ratio", "efficiency")
+_RATES = ("gflops", "gbps", "roofline_share")
 _PRICED = {
     "gflops": ("compute rate", "GFLOP/s"),
     "gbps": ("memory traffic", "GB/s"),
     "arithmetic_intensity": ("arithmetic intensity", "FLOP/B"),
     "predicted": ("predicted time", "s"),
+    "roofline_share": ("share of the limit", "%"),
 }
 
 
@@ -37,10 +39,14 @@ def names(sweep: Sweep) -> list[str]:
 
 def find(sweep: Sweep, name: str | None, key: Key) -> Quantity:
     """By default, the compared metric. A metric hides a computed quantity of the same name."""
-    name, compared = name or sweep.metrics[0], sweep.metrics[0]
+    compared = sweep.metrics[0]
+    if not name or (name == "value" and name not in sweep.metrics):
+        name = compared
     if name in sweep.metrics:
         rows = sweep.summary.take(sweep.summary.has("metric", name) & sweep.summary["usable"])
         unit = rows.keys(["unit"])[0][0] or "" if len(rows) else ""
+        # `%` is the unit of a fraction, which an axis multiplies by 100.
+        unit = "percent" if unit == "%" else unit
         lower = sweep.lower_is_better if sweep.among and name == compared else "/s" not in unit
         return Quantity(name, name.replace("_", " "), unit, name, lower)
     if name in _PRICED:
@@ -57,6 +63,22 @@ def find(sweep: Sweep, name: str | None, key: Key) -> Quantity:
         return Quantity(name, title, unit, compared, name in ("slowdown", "ratio"))
     hint = "It is a parameter" if name in sweep.parameters else "It is not a metric"
     raise UserError(f"'{name}' cannot be plotted here. {hint}. {suggest(name, names(sweep))}", key)
+
+
+def has_samples(quantity: Quantity) -> bool:
+    """Whether a single launch or iteration has a value of it."""
+    return quantity.is_metric or quantity.name in (*_RATES, "speedup", "slowdown", "ratio")
+
+
+def converted(sweep: Sweep, seen: Frame, rows: Frame, quantity: Quantity) -> Frame:
+    """The samples `seen` as the quantity. Their series, `rows`, have it, and `measured` too."""
+    if quantity.is_metric:
+        return seen
+    order = np.argsort(rows["id"])
+    own = order[np.searchsorted(rows["id"], seen["id"], sorter=order)]
+    same_way = quantity.lower_is_better == find(sweep, quantity.metric, ()).lower_is_better
+    factor = (seen["value"] / rows["measured"][own]) ** (1 if same_way else -1)
+    return seen.assign(value=rows["value"][own] * factor)
 
 
 def with_ranking(sweep: Sweep, rows: Frame) -> Frame:
@@ -110,14 +132,14 @@ def compute(sweep: Sweep, rows: Frame, quantity: Quantity, key: Key) -> Frame:
     name = quantity.name
     if quantity.is_metric:
         return rows
-    if name in ("gflops", "gbps"):
+    if name in _RATES:
         return divided(rows, rows[name] * rows["value"], invert=True)
     if name in _PRICED:
         unknown = np.full(len(rows), np.nan)
         value = np.where(rows["usable"], rows[name], np.nan)
         return rows.assign(value=value, low=unknown, high=unknown)
     if name == "efficiency":
-        raise UserError("efficiency follows a line from its first x. Use kind: lines", key)
+        raise UserError("efficiency grows from the first x. Use kind: lines or bars", key)
     if name == "ratio" and sweep.among:
         leaders = sweep.ranking.take(sweep.ranking["rank"] == 1)
         reference = pick(leaders["value"], rows.match(leaders, [*sweep.per, "part"]))

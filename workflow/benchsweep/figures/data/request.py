@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -58,6 +59,16 @@ class Request:
                 raise self.error(field, f"{field} names '{name}', which is not a parameter. {hint}")
         return list(dict.fromkeys(names))
 
+    @property
+    def placed(self) -> list[str]:
+        """The parameters that need no axis."""
+        return [*self.parameters("color"), *self.parameters("facet"), *self.spec.best]
+
+    def free(self, rows: Frame) -> list[str]:
+        """The parameters that vary, and that an axis could take."""
+        unplaced = [name for name in self.sweep.identity if name not in self.placed]
+        return [name for name in unplaced if rows.count([name]) > 1]
+
     def quantity(self, field: str = "y", default: str | None = None) -> Quantity:
         given = getattr(self.spec, field) or [default]
         names = [given] if isinstance(given, str) else given
@@ -65,17 +76,24 @@ class Request:
             raise self.error(field, f"{field} takes one quantity here. Draw a figure for each")
         return quantities.find(self.sweep, names[0], self.key(field))
 
-    def metric(self) -> Quantity:
+    def sampled_quantity(self) -> Quantity:
         """`y`, for the kinds that draw samples."""
-        if not (quantity := self.quantity()).is_metric:
-            metrics = ", ".join(self.sweep.metrics)
-            raise self.error("y", f"{self.spec.kind} draws measured values. Choose from: {metrics}")
+        if not quantities.has_samples(quantity := self.quantity()):
+            cause = f"{self.spec.kind} draws measured values, and they have no {quantity.name}"
+            raise self.error("y", f"{cause}. Use kind: lines or bars")
         return quantity
+
+    def names_quantity(self, field: str) -> bool:
+        known = {*quantities.names(self.sweep), "value"} - set(self.dimensions)
+        return bool(names := getattr(self.spec, field)) and names[0] in known
+
+    def change(self, **keys: Any) -> None:
+        self.spec = self.spec.model_copy(update=keys)
 
     def plane(self) -> tuple[list[str], list[str], Quantity]:
         """The parameters along x and y, and the quantity over them: `z`, or else `y`."""
-        x, known = self.parameters("x"), set(quantities.names(self.sweep)) - set(self.dimensions)
-        if self.spec.y and self.spec.y[0] in known:
+        x = self.parameters("x")
+        if self.names_quantity("y"):
             return x[:1], x[1:], self.quantity("y")
         y = self.parameters("y")
         return (x, y, self.quantity("z")) if y else (x[:1], x[1:], self.quantity("z"))
@@ -192,16 +210,15 @@ class Request:
         return rows.assign(merit=merit, chosen=pick(judged["ranked"], found) == 1)
 
     def compute(self, rows: Frame, quantity: Quantity, field: str = "y") -> Frame:
-        """`value` becomes the quantity. A usable series that has none is counted in a warning."""
-        return self.checked(
-            quantities.compute(self.sweep, rows, quantity, self.key(field)), quantity
-        )
+        """`value` becomes the quantity, and `measured` keeps the metric. A lack is a warning."""
+        computed = quantities.compute(self.sweep, rows, quantity, self.key(field))
+        return self.checked(computed.assign(measured=rows["value"]), quantity)
 
     def checked(self, rows: Frame, quantity: Quantity) -> Frame:
         lacking = rows["usable"] & np.isnan(rows["value"])
         if lacking.any():
             cause = "the cost gives it none, or its time is 0"
-            if quantity.unit in ("×", "%"):
+            if quantity.unit == "×" or quantity.name == "efficiency":
                 cause = "what it is measured against is missing, has failed or is 0"
             self.warn(
                 f"{wording.count(int(lacking.sum()), 'series')} with no {quantity.name} cannot be "

@@ -18,7 +18,7 @@ from benchsweep.files import read_json
 from benchsweep.tables.info import SweepInfo
 
 _RANGES = ("min", "max", "reported_min", "reported_max")
-_PRICES = ("predicted", "gflops", "gbps", "arithmetic_intensity")
+_PRICES = ("predicted", "gflops", "gbps", "arithmetic_intensity", "roofline_share")
 
 
 class Sweep:

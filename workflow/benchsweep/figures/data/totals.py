@@ -46,6 +46,7 @@ def add_up(
         flops, moved = (summed(parts[rate] * parts["value"]) for rate in ("gflops", "gbps"))
         changed |= {"gflops": flops / value, "gbps": moved / value}
         changed["arithmetic_intensity"] = flops / moved
+        changed["roofline_share"] = changed["predicted"] / value
     ids = len(summary) + np.arange(len(rows))
     return Totals(rows.assign(id=ids, usable=usable, value=value, **changed), by_launch)
 

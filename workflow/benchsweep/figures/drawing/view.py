@@ -125,13 +125,19 @@ def default_color(request: Request, rows: Frame, shown: Sequence[str]) -> list[s
     return sorted(few, key=lambda name: (rows.is_numeric(name), -rows.count([name])))[:1] or among
 
 
+def default_number_line(request: Request, rows: Frame) -> list[str]:
+    """The numeric parameter with most values, if there is one. A problem's goes first."""
+    numeric = [name for name in request.free(rows) if rows.is_numeric(name)]
+    numeric.sort(key=lambda name: (name not in request.sweep.per, -rows.count([name])))
+    return numeric[:1]
+
+
 def default_plane(
     request: Request, rows: Frame, x: list[str], y: list[str], prefer: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """Fills an empty x or y with a parameter that varies: a preferred one, else a numeric one."""
     sweep = request.sweep
-    taken = [*x, *y, *request.parameters("facet"), *request.parameters("color"), *request.spec.best]
-    free = [name for name in sweep.identity if name not in taken and rows.count([name]) > 1]
+    free = [name for name in request.free(rows) if name not in [*x, *y]]
     free.sort(
         key=lambda name: (
             name not in prefer,

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.transforms import offset_copy
 
 from benchsweep import wording
-from benchsweep.figures.data import quantities
+from benchsweep.figures.data import quantities, scaling
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
@@ -29,7 +29,8 @@ def draw(request: Request) -> Drawing:
     rows = request.at_best(request.series(quantity), request.parameters("x"))
     x, coloring = arrange(request, rows, prefer_panels=False)
     rows, intervals = quantities.with_intervals(sweep, rows)
-    rows = _with_baseline(request, request.compute(rows, quantity), quantity)
+    title = text.by(quantity.title, x)
+    rows, quantity, guide = _with_baseline(request, rows, quantity, x)
     view = View(request, rows, [*x, *coloring.names])
     slots = Slots(view, x, coloring)
 
@@ -46,15 +47,9 @@ def draw(request: Request) -> Drawing:
     )
     extras = marks.failure_entries(view.rows)
     if np.isfinite(view.rows["baseline"]).any():
-        baseline = (
-            "the best"
-            if quantity.name == "ratio"
-            else f"baseline ({wording.point(sweep.baseline)})"
-        )
-        extras.insert(0, Entry(baseline, INK, dashes="--"))
+        extras.insert(0, Entry(guide, INK, dashes="--"))
     key = coloring.legend(view.rows, patch=not as_dots, marker=as_dots)
     legends = [Legend(extras)] if slots.names_its_colors else [key, Legend(extras)]
-    title = text.by(quantity.title, x)
     for panel, part in slots.lay_out(title, values, legends):
         _draw_panel(panel, part, slots, as_dots)
         if len(bars := part.take(part["usable"])) and not as_dots:
@@ -70,13 +65,25 @@ def draw(request: Request) -> Drawing:
     )
 
 
-def _with_baseline(request: Request, rows: Frame, quantity: Quantity) -> Frame:
-    sweep, level = request.sweep, np.full(len(rows), np.nan)
+def _with_baseline(
+    request: Request, rows: Frame, quantity: Quantity, x: list[str]
+) -> tuple[Frame, Quantity, str]:
+    """`value` becomes the quantity. Adds `baseline`, the dashed line, and gives its name."""
+    sweep = request.sweep
+    is_scaling = quantity.name == "speedup" and not sweep.baseline and scaling.counts_workers(x)
+    if (is_scaling or quantity.name == "efficiency") and not quantity.is_metric:
+        rows, quantity, guide = scaling.compute(request, rows, quantity, x)
+        return rows.assign(baseline=rows["guide"]), quantity, guide
+    rows = request.compute(rows, quantity)
+    level = np.full(len(rows), np.nan)
     if quantity.unit == "×" and not quantity.is_metric:
         level = np.ones(len(rows))
     elif sweep.baseline and quantity.name == sweep.metrics[0]:
         level = quantities.baseline_values(sweep, rows)
-    return rows.assign(baseline=level)
+    guide = (
+        "the best" if quantity.name == "ratio" else f"baseline ({wording.point(sweep.baseline)})"
+    )
+    return rows.assign(baseline=level), quantity, guide
 
 
 def _draw_panel(panel: Panel, rows: Frame, slots: Slots, as_dots: bool) -> None:
@@ -167,8 +174,8 @@ def _write_best_inside(panel: Panel, rows: Frame, slots: Slots) -> list[str]:
 
 
 def _labels(rows: Frame, quantity: Quantity, brief: bool) -> list[str]:
-    if quantity.unit == "×":
-        return [text.times(value) for value in rows["value"]]
+    if quantity.unit in ("×", "%"):
+        return [text.ratio(value, quantity.unit) for value in rows["value"]]
     labels = [wording.quantity(value, quantity.unit) for value in rows["value"]]
     ratios = rows["value"] / rows["baseline"]
     return [

@@ -1,4 +1,4 @@
-"""A quantity over two settings, with the best of each panel marked."""
+"""A quantity over two settings, with the best of each panel and problem marked."""
 
 import numpy as np
 from matplotlib import colormaps
@@ -16,12 +16,17 @@ from benchsweep.figures.layout.axis import value_axes
 from benchsweep.figures.layout.legend import ColorBar, Entry, Legend
 from benchsweep.figures.layout.page import Panel
 
-KEYS = ("x", "y", "z", "log", "best", "top", "tuned")
+KEYS = ("x", "y", "z", "color", "log", "best", "top", "tuned")
 _BEST = "#d7263d"
 _MOST_LABELS = 260
 
 
 def draw(request: Request) -> Drawing:
+    if request.names_quantity("color") and not request.spec.z:
+        request.change(z=request.spec.color and request.spec.color[0])
+    elif request.spec.color:
+        request.warn("a heatmap's color is a quantity, such as time. Parameters go in x and y.")
+    request.change(color=None)
     x, y, quantity = request.plane()
     rows = request.series(quantity)
     x, y = default_plane(request, rows, x, y, prefer=request.sweep.tune)
@@ -41,10 +46,13 @@ def draw(request: Request) -> Drawing:
     placed = grid.lay_out(
         title, legends, (0.42, 0.27) if grid.cells <= _MOST_LABELS else (0.17, 0.16)
     )
+    # Where an axis has problems, the smallest would be the best of all, which says nothing.
+    problem = [name for name in [*x, *y] if name in [*request.sweep.per, "part"]]
+    problem = problem if len(problem) < len([*x, *y]) else []
     for (panel, part), shade in zip(placed, shades, strict=True):
         fills = colors(scale.fraction(shade))
         fills[~part["usable"]] = to_rgba(marks.EMPTY_CELL)
-        _draw_panel(panel, part, fills, grid, quantity)
+        _draw_panel(panel, _with_best(part, problem, quantity), fills, grid, quantity)
     return view.drawing("Lighter is better, and a white cell was not measured.")
 
 
@@ -53,6 +61,12 @@ def _best(rows: Frame, quantity: Quantity) -> float:
     return (
         float(values.min() if quantity.lower_is_better else values.max()) if len(values) else np.nan
     )
+
+
+def _with_best(rows: Frame, problem: list[str], quantity: Quantity) -> Frame:
+    cost = rows["value"] * (1 if quantity.lower_is_better else -1)
+    best = rows.first_of_each(problem, cost)["value"][rows.ids(problem)]
+    return rows.assign(is_best=np.isclose(rows["value"], best, rtol=1e-12, atol=0))
 
 
 def _shades(view: View, quantity: Quantity) -> tuple[list[np.ndarray], Quantity]:
@@ -73,7 +87,7 @@ def _draw_panel(
     width, height = grid.cell(panel)
     marks.cells(axes, x, y, min(width, height) > 0.07, fills)
     marks.crosses(axes, x[~usable], y[~usable], markersize=min(4.6, 50 * min(width, height)))
-    best = np.isclose(rows["value"], _best(rows, quantity), rtol=1e-12, atol=0)
+    best = rows["is_best"]
     reach_x, reach_y = max(0.5, 0.04 / width), max(0.5, 0.04 / height)
     corners = (x[best] - reach_x, y[best] - reach_y, x[best] + reach_x, y[best] + reach_y)
     marks.boxes(axes, *corners, fill=False, edgecolor=_BEST, linewidth=1.5, clip_on=False, zorder=2)
@@ -90,4 +104,4 @@ def _label(value: float, unit: str) -> str:
     """The colour bar names any unit that does not change from cell to cell."""
     if unit in ("s", "B", "B/s"):
         return wording.quantity(value, unit).replace(" ", "\u2009")
-    return text.times(value) if unit == "×" else wording.significant(value)
+    return text.ratio(value, unit) if unit in ("×", "%") else wording.significant(value)

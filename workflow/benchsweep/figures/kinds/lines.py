@@ -1,17 +1,20 @@
 """Scaling: a quantity along a parameter, with bands, and the ideal line of a speedup."""
 
-import re
-from dataclasses import replace
-
 import numpy as np
 
-from benchsweep.figures.data import facets, quantities
-from benchsweep.figures.data.frame import Frame, pick
+from benchsweep.figures.data import facets, quantities, scaling
+from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.coloring import Coloring
-from benchsweep.figures.drawing.view import Drawing, View, default_color, with_ends
+from benchsweep.figures.drawing.view import (
+    Drawing,
+    View,
+    default_color,
+    default_number_line,
+    with_ends,
+)
 from benchsweep.figures.layout import scales, text
 from benchsweep.figures.layout.axis import Axis, NumberAxis
 from benchsweep.figures.layout.categories import CategoryAxis, category_axes
@@ -22,7 +25,6 @@ from benchsweep.figures.layout.sheet import FAINT, MUTED
 KEYS = ("x", "y", "color", "log", "best", "top", "tuned", "against")
 _MOST_COLORS = 18
 _HIGHLIGHTED = 8
-_WORKERS = re.compile(r"thread|core|proc|rank|node|[cg]pus?$|worker|job|task|device|^n?p$", re.I)
 
 
 def draw(request: Request) -> Drawing:
@@ -33,9 +35,9 @@ def draw(request: Request) -> Drawing:
     color = default_color(request, rows, [*x, *request.spec.best])
     coloring = Coloring(sweep, [name for name in color if name not in [*x, *request.spec.best]])
     rows, intervals = quantities.with_intervals(sweep, rows)
-    is_numeric = len(x) == 1 and rows.is_numeric(x[0]) and not rows.has(x[0], None).any()
+    is_numeric = scaling.is_number_line(rows, x)
     name = quantity.title
-    rows, quantity, guide = _with_quantity(request, rows, quantity, x, is_numeric)
+    rows, quantity, guide = scaling.compute(request, rows, quantity, x)
     view = View(request, rows, [*x, *coloring.names])
 
     x_axes = _x_axes(view, x, is_numeric)
@@ -62,14 +64,10 @@ def draw(request: Request) -> Drawing:
 
 
 def _default_x(request: Request, rows: Frame) -> list[str]:
-    """The numeric parameter with most values: a problem's if there is one."""
-    taken = [*request.parameters("color"), *request.parameters("facet"), *request.spec.best]
-    sweep = request.sweep
-    free = [name for name in sweep.identity if name not in taken and rows.count([name]) > 1]
-    numeric = [name for name in free if rows.is_numeric(name)]
-    if numeric:
-        return [max(numeric, key=lambda name: (name in sweep.per, rows.count([name])))]
-    return facets.spread_over_x(request, rows, [*taken, *sweep.among]) or free[:1]
+    if numeric := default_number_line(request, rows):
+        return numeric
+    shown = [*request.placed, *request.sweep.among]
+    return facets.spread_over_x(request, rows, shown) or request.free(rows)[:1]
 
 
 def _y_axes(view: View, quantity: Quantity, guide: str, x_axis: Axis) -> list[NumberAxis]:
@@ -96,48 +94,6 @@ def _named_lines(view: View, coloring: Coloring, quantity: Quantity) -> Frame:
     places = [name for name in view.shown if name not in coloring.names]
     cost = rows["value"] * (1 if quantity.lower_is_better else -1)
     return rows.leading(coloring.names, places, cost, _HIGHLIGHTED)
-
-
-def _with_quantity(
-    request: Request, rows: Frame, quantity: Quantity, x: list[str], is_numeric: bool
-) -> tuple[Frame, Quantity, str]:
-    """Adds `guide`, the height of the dashed line, and gives that line's name."""
-    sweep, against = request.sweep, request.spec.against
-    is_scaling = quantity.name in ("speedup", "efficiency") and not quantity.is_metric
-    if against is None and is_scaling:
-        counts_workers = len(x) == 1 and _WORKERS.search(x[0]) and x[0] not in sweep.baseline
-        wants_first = quantity.name == "efficiency" and not set(x) & set(sweep.baseline)
-        against = "first" if counts_workers or wants_first or not sweep.baseline else "baseline"
-    start = sweep.baseline.get(x[0]) if is_numeric and against == "baseline" else None
-    has_start = isinstance(start, int | float) and start > 0
-    if not is_scaling or (against == "baseline" and not has_start and quantity.name == "speedup"):
-        rows, is_ratio = request.compute(rows, quantity), quantity.unit == "×"
-        guide = ("the best" if quantity.name == "ratio" else "baseline") if is_ratio else ""
-        return rows.assign(guide=np.full(len(rows), 1.0 if guide else np.nan)), quantity, guide
-    if not is_numeric or rows.numeric(x[0]).min() <= 0:
-        raise request.error(
-            "x",
-            f"{quantity.name} along a line needs one parameter of positive numbers in x, such as "
-            "a number of threads. For a speedup over another candidate, give compare a baseline",
-        )
-    along = rows.numeric(x[0])
-    if against == "baseline":
-        if not sweep.baseline:
-            raise request.error("against", "the sweep has no baseline. Give compare one")
-        reference, first = quantities.baseline_values(sweep, rows), float(start or 1)
-        origin = "the baseline"
-    else:
-        first = along.min()
-        starts = rows.take(along == first)
-        lines = facets.unshown(request, rows, x)
-        reference = pick(starts["value"], rows.match(starts, lines))
-        origin = f"{x[0]} = {text.label(first)}"
-    ideal = along / first
-    share = ideal if quantity.name == "efficiency" else 1.0
-    lower = quantities.find(sweep, quantity.metric, ()).lower_is_better
-    rows = quantities.divided(rows, reference / share if lower else reference * share, lower)
-    quantity = replace(quantity, title=f"{quantity.name} against {origin}")
-    return request.checked(rows.assign(guide=ideal / share), quantity), quantity, "ideal"
 
 
 def _x_axes(view: View, x: list[str], is_numeric: bool) -> list[Axis]:

@@ -8,7 +8,8 @@ from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.clouds import Cloud
-from benchsweep.figures.drawing.view import Drawing
+from benchsweep.figures.drawing.view import Drawing, default_number_line
+from benchsweep.figures.kinds import spread
 from benchsweep.figures.layout.page import PanelSize
 
 KEYS = ("x", "y", "color", "log", "best", "top", "tuned")
@@ -19,17 +20,15 @@ def draw(request: Request) -> Drawing:
     others = [metric for metric in sweep.metrics if metric not in (spec.x or [])]
     y = request.quantity("y", default=(others or sweep.metrics)[0])
     others = [metric for metric in sweep.metrics if metric != y.name]
-    if not spec.x and not others:
-        raise request.error(
-            "x",
-            f"scatter needs an x, since the sweep's only metric is {y.name}. Name a numeric "
-            "parameter, or a quantity such as gflops",
-        )
-    parameter = spec.x[0] if spec.x and len(spec.x) == 1 and spec.x[0] in sweep.parameters else None
-    rows = request.at_best(request.series(y), [parameter] if parameter else [])
+    rows, parameter = request.series(y), None
+    if spec.x[0] in request.dimensions if spec.x else not others:
+        named = request.parameters("x") or default_number_line(request, rows)
+        if len(named) != 1 or not rows.is_numeric(named[0]):
+            # Names have no scale, so their dots stand in categories.
+            return spread.draw(request)
+        parameter = named[0]
+    rows = request.at_best(rows, [parameter] if parameter else [])
     if parameter:
-        if not rows.is_numeric(parameter):
-            raise request.error("x", f"{parameter} is not a number. Use kind: spread or bars")
         x, along = Quantity(parameter, parameter, "", ""), rows.numeric(parameter)
     else:
         x = request.quantity("x", default=(others or [y.name])[0])

@@ -56,6 +56,9 @@ def draw(request: Request) -> Drawing:
     x, y, quantity = request.plane()
     rows = request.series(quantity)
     x, y = default_plane(request, rows, x, y, prefer=request.sweep.per)
+    # Where fewer than two parameters vary, a side of the floor has a single value.
+    spare = [name for name in request.dimensions if name not in [*x, *y]]
+    x, y = (side or [spare.pop(0)] for side in (x, y))
     if len(x) != 1 or len(y) != 1:
         raise request.error(
             "x" if len(x) != 1 else "y",

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from benchsweep.figures.data import quantities
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
@@ -16,12 +17,14 @@ KEYS = ("x", "y", "color", "log", "best", "top", "tuned")
 
 
 def draw(request: Request) -> Drawing:
-    quantity = request.metric()
+    quantity = request.sampled_quantity()
     rows = request.at_best(request.series(quantity), request.parameters("x"))
+    rows = request.compute(rows, quantity)
     x, coloring = arrange(request, rows, prefer_panels=True)
     view = View(request, rows, [*x, *coloring.names])
     slots = Slots(view, x, coloring)
     seen, noun = _observations(request, view.rows)
+    seen = quantities.converted(request.sweep, seen, view.rows, quantity)
 
     def values(panel: Frame) -> np.ndarray:
         return np.append(panel["value"], seen["value"][np.isin(seen["id"], panel["id"])])
@@ -49,7 +52,7 @@ def _observations(request: Request, rows: Frame) -> tuple[Frame, str]:
     )
     if len(steady) > len(launches):
         return steady, "iteration"
-    return rows.take(rows["usable"]), "series"
+    return rows.assign(value=rows["measured"]).take(rows["usable"]), "series"
 
 
 def _draw_panel(panel: Panel, rows: Frame, seen: Frame, slots: Slots) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from benchsweep.figures.data import quantities
 from benchsweep.figures.data.frame import Frame, dense_ids
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
@@ -17,17 +18,19 @@ _SHADE = "#eef0f3"
 
 
 def draw(request: Request) -> Drawing:
-    sweep, quantity = request.sweep, request.metric()
+    sweep, quantity = request.sweep, request.sampled_quantity()
     rows = request.at_best(request.series(quantity, measured_parts=True), [])
     if (rows["id"] >= len(sweep.summary)).any():
         raise request.error(
             "part", "the parts are timed apart, so total has no iterations. Name one"
         )
+    rows = request.compute(rows, quantity)
     coloring = Coloring(sweep, default_color(request, rows, []))
     view = View(request, rows, coloring.names)
     seen = _in_order(sweep.iterations.take(np.isin(sweep.iterations["id"], view.rows["id"])))
     if not len(seen):
         raise request.error("kind", "the logs hold no iterations, only summaries. Use kind: bars")
+    seen = quantities.converted(sweep, seen, view.rows, quantity)
 
     def own(panel: Frame) -> Frame:
         return seen.take(np.isin(seen["id"], panel["id"]))

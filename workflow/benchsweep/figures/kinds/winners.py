@@ -19,7 +19,7 @@ from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import FAINT
 from benchsweep.figures.palette import COLORS
 
-KEYS = ("x", "y")
+KEYS = ("x", "y", "color")
 _MOST_NAMES = 150
 _MOST_LEADS = 320
 _LONGEST_STRIP = 60
@@ -44,6 +44,11 @@ _DOUBTS = {
 
 def draw(request: Request) -> Drawing:
     sweep = request.sweep
+    if request.spec.y == sweep.metrics[:1] and request.names_quantity("y"):
+        request.change(y=None)
+    if not set(request.spec.color or []) <= set(sweep.among):
+        request.warn("a cell always has its winner's colour. Leave color out.")
+    request.change(color=None)
     rows = _winners(request)
     x, y = _axes(request, rows)
     view = View(request, rows, [*x, *y, *sweep.among])

@@ -141,6 +141,13 @@ def wrap(text: str, room: float, size: float = SIZE, most: int = 3) -> list[str]
     return [elide(line, room, size) for line in lines if line]
 
 
+def ratio(value: float, unit: str) -> str:
+    """As `1.25×`, or as `125%`."""
+    if unit == "×":
+        return times(value)
+    return f"{value:.0%}" if value >= 0.1 else f"{value * 100:.2g}%"
+
+
 def times(ratio: float) -> str:
     """`1.45×`, `12.0×`."""
     return (
