@@ -68,6 +68,7 @@ def ordinary(tmp_path_factory):
     sweep = source(results, tables, figures=[figure], baseline={"method": "naive"})
     sweep.figures_folder.mkdir(parents=True)
     (sweep.figures_folder / "map.svg").write_text(SVG)
+    (sweep.figures_folder / "map.png").touch()
     return report_of(results, sweep)
 
 

@@ -6,8 +6,9 @@ The texts are in the order of their values, so the script sorts by code and form
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from typing import Any, Literal
+
+import numpy as np
 
 from benchsweep.figures.palette import natural_order
 from benchsweep.report.escaping import printable
@@ -42,17 +43,26 @@ def coded(
     spell: Callable[[Any], str] = scalar,
     order: Callable[[Any], Any] | None = None,
 ) -> Coded:
-    distinct = set(values) - {None, ""}
-    if order is None and isinstance(next(iter(distinct), None), str):
-        order = natural_order
-    ordered = sorted(distinct, key=order)
+    ordered, places = _sorted_once(values, order)
     text_at = cache(lambda index: printable(spell(ordered[index])))
     starts = [0, *_changes(text_at, 0, len(ordered) - 1)] if ordered else []
-    code_of: dict[Any, int] = {None: 0, "": 0}
-    for code, (start, end) in enumerate(pairwise([*starts, len(ordered)]), 1):
-        code_of |= dict.fromkeys(ordered[start:end], code)
-    texts = ["", *map(text_at, starts)]
-    return Coded(printable(title), kind, texts, list(map(code_of.__getitem__, values)))
+    codes = np.searchsorted(starts, places, side="right").tolist()
+    return Coded(printable(title), kind, ["", *map(text_at, starts)], codes)
+
+
+def _sorted_once(
+    values: Sequence[Any], order: Callable[[Any], Any] | None
+) -> tuple[list[Any], np.ndarray]:
+    """The distinct values in order, and each row's place among them: -1 where it has none."""
+    first = next((value for value in values if value is not None), None)
+    if isinstance(first, float):
+        numbers = np.array(values, float)
+        distinct, places = np.unique(numbers, return_inverse=True)
+        return distinct[~np.isnan(distinct)].tolist(), np.where(np.isnan(numbers), -1, places)
+    order = order or (natural_order if isinstance(first, str) else None)
+    ordered = sorted(set(values) - {None, ""}, key=order)
+    place_of = {None: -1, "": -1} | {value: place for place, value in enumerate(ordered)}
+    return ordered, np.fromiter(map(place_of.__getitem__, values), int, len(values))
 
 
 def _changes(text_at: Callable[[int], str], low: int, high: int) -> list[int]:

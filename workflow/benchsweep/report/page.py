@@ -1,6 +1,5 @@
 """report.html: one file that holds its own styles, script, data and figures."""
 
-import base64
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -17,25 +16,28 @@ from benchsweep.report.comparison import Comparison
 from benchsweep.report.escaping import printable, printable_lines
 from benchsweep.report.explorer import explorers_of
 from benchsweep.report.glance import VERDICTS, glance_at
+from benchsweep.report.images import embedded
 from benchsweep.report.provenance import describe_sittings
 from benchsweep.report.sweep import Sweep
 from benchsweep.wording import count, point
 
 _HERE = Path(__file__).parent
 _MOST_GLANCE_ROWS = 32
-# An SVG with thousands of marks is slow to draw, as well as large.
-_LARGEST_SVG = 400_000
+_MOST_BYTES = 9_900_000
+# No user's text can look like this, since its `<` would be escaped.
+_IMAGE = re.compile(r'<img src="(figures/[^"]+)"([^>]*)>')
 
 
-def html_report(sweeps: Sequence[tuple[Sweep, Answer]]) -> str:
+def html_report(sweeps: Sequence[tuple[Sweep, Answer]], cache: Path) -> str:
+    """`cache` keeps the compiled templates for the next run."""
     # Small sweeps need little room, so room goes by size.
     sizes = [len(sweep.summary) + 100 for sweep, _ in sweeps]
     sections = [
         _section(sweep, answer, size / sum(sizes))
         for (sweep, answer), size in zip(sweeps, sizes, strict=True)
     ]
-    return (
-        _environment()
+    page = (
+        _environment(cache)
         .get_template("page.html")
         .render(
             sections=sections,
@@ -45,11 +47,31 @@ def html_report(sweeps: Sequence[tuple[Sweep, Answer]]) -> str:
             script=Markup((_HERE / "static/report.js").read_text(encoding="utf-8")),
         )
     )
+    return _with_images(page, [sweep for sweep, _ in sweeps])
 
 
-def _environment() -> jinja2.Environment:
+def _with_images(page: str, sweeps: list[Sweep]) -> str:
+    """The figures get the room that the rest of the page has left."""
+    files = {
+        str(escape(sweep.shown_figure(name))): sweep.source.figures_folder / f"{name}.svg"
+        for sweep in sweeps
+        for name in sweep.figures
+    }
+    addresses = embedded(list(files.values()), _MOST_BYTES - len(page.encode()))
+
+    def image(match: re.Match[str]) -> str:
+        if address := addresses.get(files[match[1]]):
+            return f'<img src="{address}"{match[2]}>'
+        return f'<a href="{match[1]}">This figure did not fit in the page: see {match[1]}.</a>'
+
+    return _IMAGE.sub(image, page)
+
+
+def _environment(cache: Path) -> jinja2.Environment:
+    cache.mkdir(parents=True, exist_ok=True)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE / "templates"),
+        bytecode_cache=jinja2.FileSystemBytecodeCache(str(cache)),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -88,10 +110,6 @@ def _section(sweep: Sweep, answer: Answer, share: float) -> dict[str, Any]:
         "comparison": comparison,
         "scope": _scope(sweep, comparison),
         "explorers": explorers_of(sweep, share),
-        "figures": [
-            {**figure, "source": _image(sweep.source.figures_folder, figure["name"])}
-            for figure in sweep.source.figures
-        ],
         "machines": sorted(set(sweep.summary["machine"]) - {None}),
         "setups": describe_sittings(sweep.info.sittings),
         "swatches": {},
@@ -127,11 +145,3 @@ def _swatches(comparison: Comparison) -> dict[str, str]:
         printable(label): f"c{COLORS.index(style.color)} m{MARKERS.index(style.marker)}"
         for label, style in candidate_styles(comparison.candidates).items()
     }
-
-
-def _image(folder: Path, name: str) -> str:
-    svg, png = folder / f"{name}.svg", folder / f"{name}.png"
-    size = svg.stat().st_size
-    as_svg = size <= _LARGEST_SVG or size <= png.stat().st_size
-    kind, path = ("svg+xml", svg) if as_svg else ("png", png)
-    return Markup(f"data:image/{kind};base64,{base64.b64encode(path.read_bytes()).decode()}")

@@ -21,7 +21,7 @@ class SweepSource:
     config: str
     tables: Path
     figures_folder: Path
-    #: The `name`, `title`, `caption` and `warnings` of each figure.
+    #: The `name`, `title`, `caption` and `warnings` of each figure. One not drawn has no caption.
     figures: list[dict[str, Any]] = field(default_factory=list)
 
 
@@ -42,6 +42,8 @@ class Sweep:
         self.comparison = (
             Comparison(source.tables, selection, self.summary) if selection["roles"] else None
         )
+        #: Those that were drawn, by name.
+        self.figures = {it["name"]: it for it in source.figures if it["caption"] is not None}
         of_figures = [warning for figure in source.figures for warning in figure["warnings"]]
         warnings = [*self.info.warnings, *selection["warnings"], *of_figures]
         self.warnings: list[str] = list(dict.fromkeys(warnings))
@@ -49,6 +51,9 @@ class Sweep:
     def shown_path(self, file: str) -> str:
         """Where a table lies, relative to the report: a copied project gets the same report."""
         return f"tables/{self.source.tables.name}/{file}"
+
+    def shown_figure(self, name: str) -> str:
+        return f"figures/{self.source.figures_folder.name}/{name}.svg"
 
     def varying_columns(self) -> list[str]:
         """The columns that tell the rows of `values` apart."""
