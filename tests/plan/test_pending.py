@@ -1,11 +1,13 @@
 """What a config's edit, or the store's content, leaves to be done."""
 
+import itertools
 from pathlib import Path
 
 import pytest
 
 from benchsweep.config.loader import Document
 from benchsweep.config.project import project_from
+from benchsweep.files import write_json
 from benchsweep.plan.graph import Planner
 from benchsweep.store.writer import SittingWriter
 
@@ -37,14 +39,28 @@ def test_other_problems_parse_nothing_again():
     assert first.sweeps["s"].parse.digest == second.sweeps["s"].parse.digest
 
 
-def test_a_retry_sets_aside_the_failures_beyond_a_lowered_launches_too():
-    plan = planner({"command": "prog", "launches": 1})
-    (point,) = plan.sweeps["s"].measured.points
+def stored(sweep, *outcomes):
+    """A planner whose store has launches with these outcomes, a list for each point."""
+    plan = planner(sweep)
     with SittingWriter(plan.workspace.store, {}) as writer:
-        for number in (1, 2):
-            writer.append(
-                {"type": "launch", "id": point.identity, "number": number, "outcome": "failed"}
-            )
-    pending = plan.pending("s")
+        numbers = itertools.count(1)
+        for point, its in zip(plan.sweeps["s"].measured.points, outcomes, strict=True):
+            for outcome in its:
+                record = {"type": "launch", "id": point.identity, "outcome": outcome}
+                writer.append(record | {"number": next(numbers)})
+    return plan
+
+
+def test_a_retry_sets_aside_the_failures_beyond_a_lowered_launches_too():
+    pending = stored({"command": "prog", "launches": 1}, ["failed", "failed"]).pending("s")
     assert [entry.number for entry in pending.retried] == [1, 2]
-    assert pending.launches == {point.identity: 1}
+    assert list(pending.launches.values()) == [1]
+
+
+def test_a_crash_is_tried_again_where_no_other_point_gave_a_usable_number():
+    plan = stored(
+        {"command": "prog {n}", "params": {"n": [1, 2]}, "launches": 1}, ["ok"], ["failed"]
+    )
+    assert not plan.pending("s").problems
+    write_json(plan.workspace.stamp("select/s"), {"nothing_succeeded": True})
+    assert [entry.number for entry in plan.pending("s").retried] == [2]

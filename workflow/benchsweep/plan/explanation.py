@@ -65,6 +65,8 @@ def _reasons(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator
             elif len(stored) > len(pending.ledger[one.identity]):
                 timed_out = any(entry.outcome == "timeout" for entry in stored)
                 reason = "`timeout` was raised" if timed_out else "rechecked beside a new point"
+            elif stored and planned.sweep.launches.race:
+                reason = "in a race that may not be settled"
             elif stored:
                 reason = "fewer stored than `launches` asks for"
             else:

@@ -53,9 +53,12 @@ class Planner:
         jobs = self.sweeps[name]
         assert jobs.measured
         rules = digest(jobs.race_rules) if jobs.race_rules else None
-        return find_pending(
-            jobs.measured, self.index, self.workspace, rules, self.project.retry_failed
-        )
+        return find_pending(jobs.measured, self.index, self.workspace, rules, self._retries(name))
+
+    def _retries(self, name: str) -> bool:
+        """A process may end well and give no usable number, which only the last run can tell."""
+        stamp = read_cache(self.workspace.stamp(f"select/{name}")) or {}
+        return self.project.retry_failed or stamp.get("nothing_succeeded", False)
 
     def graph(self, on_cluster: bool) -> Graph:
         graph = Graph()
@@ -95,7 +98,7 @@ class Planner:
         memo_path = self.workspace.work / "complete" / f"{jobs.name}.json"
         key = digest([jobs.parse.digest, jobs.race_rules, store])
         memo = read_cache(memo_path)
-        if self.project.retry_failed or not memo or memo["key"] != key:
+        if self._retries(jobs.name) or not memo or memo["key"] != key:
             pending = self.pending(jobs.name)
             memo = {"key": key, "launches": ledger_digest(pending.ledger)}
             memo["damage"] = self.index.damage(set(pending.ledger))

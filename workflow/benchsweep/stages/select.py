@@ -19,12 +19,17 @@ def run(spec: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
         # It needs no winners of its own, and the sweep that combines it gives its other warnings.
         selection.warnings.clear()
     selection.save(folder)
-    return {"faults": _faults(spec["sweep"], tables, selection.regressions)}
+    faults = _faults(spec["sweep"], tables, selection.regressions)
+    return {"faults": faults, "nothing_succeeded": _nothing_succeeded(tables)}
+
+
+def _nothing_succeeded(tables: Tables) -> bool:
+    return set(tables.summary["status"].unique().to_pylist()).isdisjoint(USABLE_STATUSES)
 
 
 def _faults(sweep: str, tables: Tables, regressions: list[str]) -> list[str]:
     """Why the run should fail. It does so only after the report, which explains them."""
-    if set(tables.summary["status"].unique().to_pylist()).isdisjoint(USABLE_STATUSES):
+    if _nothing_succeeded(tables):
         first = next(filter(None, tables.summary["message"].to_pylist()), "there are no results")
         return [f"no point of the sweep {sweep} succeeded. The first error: {first}"]
     if regressions:
