@@ -97,7 +97,7 @@ def _check_depth(text: str, path: Path) -> None:
     for event in yaml.parse(text, Loader=_Loader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH:
+        if depth > MAX_DEPTH and event.start_mark:
             line = event.start_mark.line + 1
             raise UserError(f"{path}:{line}: nested more than {MAX_DEPTH} deep.")
 

@@ -48,8 +48,8 @@ def explain(planner: Planner, name: str) -> Iterator[str]:
         yield "  time: unknown, since no stored launch of this sweep gives anything to stand on"
         return
     yield f"  time: {bound}about {duration(sum(times.seconds.values()))}, without builds"
-    for basis, points in times.bases.most_common():
-        yield f"    {count(points, 'point')} {_BASES[basis]}"
+    for basis, number in times.bases.most_common():
+        yield f"    {count(number, 'point')} {_BASES[basis]}"
 
 
 def _reasons(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator[str]:

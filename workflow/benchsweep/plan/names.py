@@ -56,7 +56,7 @@ def _named_parameters(sweep: Sweep) -> dict[Key, Iterable[str] | None]:
     if sweep.verify:
         named["verify", "reference"] = sweep.verify.reference
     for name, figure in (sweep.figures or {}).items():
-        # Elsewhere these keys may name a metric, which only the logs know.
-        keys = ("facet", "best", *(("x", "color") if figure.kind in _BY_PARAMETER else ()))
-        named |= {("figures", name, key): getattr(figure, key) for key in keys}
+        # In other kinds these keys may name a metric, which only the logs know.
+        axes = ["x", "color"] if figure.kind in _BY_PARAMETER else []
+        named |= {("figures", name, key): getattr(figure, key) for key in ["facet", "best", *axes]}
     return named
