@@ -52,12 +52,23 @@ class _Version(argparse.Action):
         parser.exit()
 
 
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = build_parser()
+    args, rest = parser.parse_known_args(words)
+    # Older versions of argparse take no `key=value` that follows an option.
+    if "values" in args and not any(word.startswith("-") for word in rest):
+        args.values += rest
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return args
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     # All after `run` is for Snakemake, whose options argparse would take for its own.
     if words[:1] == ["run"] and words[1:] not in ([], ["-h"], ["--help"]):
         words.insert(1, "--")
-    args = build_parser().parse_args(words)
+    args = _parse(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -55,7 +55,8 @@ def select_launches(args: argparse.Namespace) -> tuple[Workspace, list[tuple[Poi
     project = project_of(args)
     sweeps = project.config.sweeps
     if args.sweep not in sweeps:
-        raise UserError(f"no sweep is called '{args.sweep}'. {suggest(args.sweep, sweeps)}")
+        cure = f"{suggest(args.sweep, sweeps)} For another config, add --configfile CONFIG."
+        raise UserError(f"no sweep is called '{args.sweep}'. {cure}")
     if not sweeps[args.sweep].is_measured:
         raise UserError(f"the sweep {args.sweep} measures nothing, so it has no launches.")
     with project.blaming(args.sweep):

@@ -73,7 +73,7 @@ _Dumper.add_representer(WrittenBoolean, _Dumper.represent_written)
 def load_project(path: Path | None, overrides: Mapping[str, str]) -> Project:
     """`overrides` are the `key=value` pairs after `--config`."""
     if path is None and not DEFAULT_CONFIG.exists():
-        cure = "Name a config file, or start a project with `benchsweep init`."
+        cure = "Name a config file with --configfile, or start a project with `benchsweep init`."
         raise UserError(f"{DEFAULT_CONFIG} is not in this folder. {cure}")
     return project_from(load_yaml(path or DEFAULT_CONFIG), overrides)
 
