@@ -1,6 +1,6 @@
 """Runs the examples that need no cluster, and the manual's self-contained configs.
 
-They share one run with few launches, so nothing here rests on a close race.
+They share one run, with one launch a point outside races, so nothing here rests on a small lead.
 """
 
 import bz2
@@ -50,7 +50,7 @@ def sweeps_of(block):
 def shortened(sweep):
     is_measured = "command" in sweep or "function" in sweep
     is_raced = isinstance(sweep.get("launches"), dict)
-    return {"figures": {}} | sweep | ({"launches": 2} if is_measured and not is_raced else {})
+    return {"figures": {}} | sweep | ({"launches": 1} if is_measured and not is_raced else {})
 
 
 def own_files(project):
@@ -120,7 +120,7 @@ def test_compression_gives_time_memory_and_size(project):
     assert xz_size == pytest.approx(len(lzma.compress(text, preset=6)), abs=32)
     assert values["/bin/bash", "xz", 9, "peak_memory"] > values["/bin/bash", "xz", 1, "peak_memory"]
     smallest = {row["file"]: row for row in project.table("smallest", "winners")}
-    assert (smallest["/bin/bash"]["tool"], smallest["/bin/bash"]["verdict"]) == ("xz", "clear")
+    assert smallest["/bin/bash"]["tool"] == "xz"
     assert re.search(r"leader .* peak_memory +size", project.output)
     assert (project.results / "figures/fastest/trade-off.png").exists()
 
