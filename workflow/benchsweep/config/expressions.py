@@ -154,7 +154,8 @@ class Expression:
                 return lambda params: then(params) if condition(params) else otherwise(params)
             case ast.Compare(ops=ops) if all(type(op) in _COMPARISONS for op in ops):
                 sides = each(node.left, *node.comparators)
-                links = [(_COMPARISONS[type(op)], *sides[i : i + 2]) for i, op in enumerate(ops)]
+                tests = [_COMPARISONS[type(op)] for op in ops]
+                links = list(zip(tests, sides, sides[1:], strict=False))
                 return lambda params: all(holds(a(params), b(params)) for holds, a, b in links)
             case ast.Call(func=ast.Name(id=name), args=args, keywords=[]):
                 if name not in _FUNCTIONS:
