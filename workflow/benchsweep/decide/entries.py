@@ -209,7 +209,7 @@ class Entries:
         joined.part = others.part[contests[right]]
 
         seen = groups.sizes(others.part[contests], len(self.parts))
-        usual = np.flatnonzero(seen == len(np.unique(problem)))
+        usual = np.flatnonzero(seen == np.count_nonzero(np.bincount(problem)))
         if not len(usual) or not len(problem):
             usual = np.array([self._total])
         alone = np.flatnonzero(~np.isin(own_problem, problem) & (silent.flaw == FAILED))

@@ -29,34 +29,29 @@ class Launches:
 
 
 def read_launches(tables: Tables) -> Launches:
-    samples = _with_reported(tables)
-    row = pc.index_in(samples["series"], tables.summary["series"].combine_chunks())
-    steady = pc.and_(pc.equal(samples["phase"], "steady"), row.is_valid()).fill_null(False)
-    keep = np.flatnonzero(steady.to_numpy())
-    sittings = samples["sitting"].fill_null("")
+    """A launch that printed only a summary counts as a launch of one iteration."""
+    samples = tables.samples
+    if not pc.all(is_steady := pc.equal(samples["phase"], "steady")).as_py():
+        samples = samples.filter(is_steady)
+    both = pa.concat_tables([samples.select(tables.reported.column_names), tables.reported])
+    series, number = both["series"], both["launch"].to_numpy()
+    # A launch's rows are adjacent, so its text needs looking up only once.
+    opens = np.ones(len(number), bool)
+    opens[1:] = (number[1:] != number[:-1]) | pc.not_equal(series[1:], series[:-1]).to_numpy()
+    starts = np.flatnonzero(opens)
+    lengths = np.diff(starts, append=len(number))
+    heads = both.select(["series", "sitting"]).filter(opens)
 
-    def numbers(column: pa.ChunkedArray) -> Ints:
-        return column.fill_null(0).to_numpy()[keep].astype(np.int64, copy=False)
-
-    row, number, iteration = numbers(row), numbers(samples["launch"]), numbers(samples["iteration"])
-    sitting = value_codes(sittings)[keep] - 1
-    launch = group_ids([row, number - number.min(initial=0), sitting], len(keep))
-    order = (launch * (iteration.max(initial=0) + 1) + iteration).argsort(kind="stable")
-    lengths = np.bincount(launch)
-    heads = order[starts_of(lengths)]
-    values = samples["value"].to_numpy()[keep[order]]
-    names = sorted(sittings.unique().to_pylist())
-    return Launches(row[heads], number[heads], sitting[heads], names, lengths, values)
-
-
-def _with_reported(tables: Tables) -> pa.Table:
-    """A launch that printed only a summary is one observation, like a launch of one iteration."""
-    reported, size = tables.reported, len(tables.reported)
-    if not size:
-        return tables.samples
-    reported = reported.append_column("iteration", pa.repeat(0, size))
-    reported = reported.append_column("phase", pa.repeat("steady", size))
-    return pa.concat_tables([tables.samples, reported.select(tables.samples.column_names)])
+    row = pc.index_in(heads["series"], tables.summary["series"].combine_chunks())
+    row = row.fill_null(-1).to_numpy().astype(np.int64)
+    order = row.argsort(kind="stable")[np.sum(row < 0) :]
+    starts, lengths, sittings = starts[order], lengths[order], heads["sitting"].fill_null("")
+    return Launches(
+        *(row[order], number[starts], value_codes(sittings)[order] - 1),
+        sitting_names=sorted(sittings.unique().to_pylist()),
+        lengths=lengths,
+        steady=both["value"].to_numpy()[spans(starts, lengths)],
+    )
 
 
 @dataclass

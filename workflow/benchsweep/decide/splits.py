@@ -158,7 +158,8 @@ def _unrelated(entries: Entries) -> list[str]:
 
 def _without_metric(entries: Entries) -> list[str]:
     points = entries.keys.ids(entries.parameters)
-    absent = len(np.setdiff1d(points[~entries.unrelated], points[entries.row]))
+    accounted = np.concatenate([points[entries.row], points[entries.unrelated]])
+    absent = int(np.sum(groups.sizes(accounted, group_count(points)) == 0))
     if not absent:
         return []
     return [
