@@ -141,3 +141,19 @@ def test_the_column_that_candidates_were_cut_from_splits_no_problem(tmp_path):
     selection = compare(read(tmp_path / "t.csv", TIME, tags=tags), among=["kind"])
     assert (selection.roles.per, selection.warnings) == (["n"], [])
     assert selection.winners["kind"].to_pylist() == ["fast", "fast"]
+
+
+def test_a_whole_number_spelt_two_ways_is_one_value(parse):
+    assert rows(parse("size,time\n8,1\n8.0,3\n16,2\n"), "size", "n_launches") == [(8, 2), (16, 1)]
+
+
+def test_a_total_in_capitals_is_not_added_to_its_own_parts(parse):
+    tables = parse("method,pass,time\na,f,1\na,g,2\na,TOTAL,4\n", part="pass")
+    winners = compare(tables, among=["method"]).winners
+    assert winners.select(["part", "value"]).to_pylist()[2:] == [{"part": "total", "value": 0.004}]
+
+
+def test_two_phases_that_both_count_as_steady_are_named(parse):
+    text = "run,phase,time\n0,warmup,5\n0,setup,9\n0,timed,1\n"
+    (warning,) = parse(text, launch="run", phase="phase").info.warnings
+    assert "'setup' and 'timed'" in warning

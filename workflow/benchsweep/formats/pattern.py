@@ -7,9 +7,10 @@ from typing import Any
 from benchsweep.errors import UserError
 from benchsweep.formats.delimited import plain_number
 from benchsweep.formats.options import UNIT_KEY, check_decimal, check_unit_and_metric, metric_of
+from benchsweep.formats.phases import is_warmup, mind_phases
 from benchsweep.formats.reader import UNENDED, Log, Options, Reader
 from benchsweep.formats.results import Entry, Results
-from benchsweep.formats.values import is_warmup, printed_step
+from benchsweep.formats.values import printed_step
 
 _EXAMPLE = r"'took (?P<value>\S+) ms'"
 _compile = cache(re.compile)
@@ -20,16 +21,19 @@ def read(log: Log, results: Results) -> None:
     result = _compile(options["result"])
     context = _compile(options["context"]) if "context" in options else None
     inherited: dict[str, Any] = {}
-    unended = log.unended_line
+    unended, phases = log.unended_line, set()
     for number, raw in log.lines():
         line = raw.replace("\N{NO-BREAK SPACE}", " ")
         if context and (match := context.search(line)):
             inherited = _groups(match)
         for match in result.finditer(line):
             if match.end() > match.start():
-                _add(inherited | _groups(match), options, number, line, results)
+                groups = inherited | _groups(match)
+                phases.add(groups.get("phase", ""))
+                _add(groups, options, number, line, results)
                 if number == unended and match.end("value") == len(line):
                     results.warn(UNENDED, number)
+    mind_phases(phases, results)
 
 
 def _groups(match: re.Match[str]) -> dict[str, Any]:

@@ -10,11 +10,12 @@ from benchsweep.formats.arrays import Coded, Floats, Ints, Ragged, group, occurr
 from benchsweep.formats.block import Block
 from benchsweep.formats.delimited import AmbiguousNumber, find_decimal, plain_number
 from benchsweep.formats.options import metric_of
+from benchsweep.formats.phases import is_warmup, mind_phases
 from benchsweep.formats.reader import UNENDED, Log
 from benchsweep.formats.results import Results
 from benchsweep.formats.table_columns import Cells, no_such_column, read_cells
 from benchsweep.formats.units import base_unit, default_metric
-from benchsweep.formats.values import is_warmup, natural, printed_step, snake_case
+from benchsweep.formats.values import natural, printed_step, snake_case
 
 _ROLES = ("value", "unit_column", "launch", "part", "phase")
 # What pandas calls its row numbers after they have been through a file.
@@ -49,7 +50,9 @@ def table_entries(log: Log, results: Results) -> Block | None:
     _mind_unit_column(params, options.get("unit"), results)
 
     part = roles.get("part", Coded.repeat("", size)).map(lambda name: name or "total")
-    warm = roles["phase"].array(is_warmup, bool) if "phase" in roles else np.zeros(size, bool)
+    phase = roles.get("phase", Coded.repeat("", size))
+    mind_phases(phase.values, results)
+    warm = phase.array(is_warmup, bool)
     steady, warmup = readable & ~warm, readable & warm
     return Block.build(
         size,
@@ -97,8 +100,14 @@ def _sort_columns(cells: Cells, log: Log) -> tuple[dict[str, Coded], dict[str, C
         if name in params and at not in used:
             raise twice(name)
         if at not in used and not _ROW_NUMBERS.fullmatch(name):
-            params[name] = cells.columns[at]
+            params[name] = _spelt_once(cells.columns[at])
     return roles, params
+
+
+def _spelt_once(text: Coded) -> Coded:
+    """Joined exports often have `8` in some rows and `8.0` in others, for one value."""
+    whole = {f"{cell}.0": cell for cell in text.values if cell.isdigit()}
+    return text if whole.keys().isdisjoint(text.values) else text.map(lambda c: whole.get(c, c))
 
 
 def _plainly_written(column: Coded, decimal: str) -> Coded:

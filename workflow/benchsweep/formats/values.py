@@ -33,7 +33,3 @@ def printed_step(number: str) -> float:
     digits, _, exponent = number.strip().lower().partition("e")
     decimals = len(digits.partition(".")[2])
     return float(f"1e{int(exponent[:5]) - decimals}") if exponent else 10.0**-decimals
-
-
-def is_warmup(phase: str) -> bool:
-    return phase.lower().startswith("warm")

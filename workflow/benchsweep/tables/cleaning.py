@@ -39,6 +39,8 @@ def clean(records: Records) -> Block:
         entries,
         steady=steady.keep(usable),
         warmup=warmup.keep(_usable(warmup, signed)),
+        # A log's own `Total` would otherwise be added to the parts that it sums up.
+        part=entries.part.map(lambda name: "total" if name.lower() == "total" else name),
         unit=unit,
         message=_with_reasons(entries.message, reasons) if len(spoilt) else entries.message,
         resolution=entries.resolution * times / over,

@@ -11,7 +11,7 @@ from benchsweep.errors import UserError, suggest
 from benchsweep.formats.arrays import Coded, Ragged, group, occurrence
 from benchsweep.formats.block import Block
 from benchsweep.formats.options import metric_of
-from benchsweep.formats.values import is_warmup
+from benchsweep.formats.phases import is_warmup
 from benchsweep.store.records import Sitting
 from benchsweep.tables.param_types import settled
 from benchsweep.tables.records import Logs, Records, Remarks, Sources
