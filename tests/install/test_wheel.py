@@ -46,7 +46,7 @@ def test_init_and_run_give_winners_and_reports_without_a_compiler(site, project,
     winners = {row["size"]: row["method"] for row in project.table("unique", "winners")}
     assert winners.keys() == {10, 100, 1000}
     assert winners[1000] != "scan"
-    assert "<svg" in (project.results / "report.html").read_text()
+    assert "image/svg+xml" in (project.results / "report.html").read_text()
 
     project.command("run", "--report", "snakemake.zip")
     with zipfile.ZipFile(project.folder / "snakemake.zip") as archive:
