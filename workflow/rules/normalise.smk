@@ -6,6 +6,7 @@ rule normalise:
     output:
         samples=paths.tables("{sweep}") / "samples.parquet",
         summary=paths.tables("{sweep}") / "summary.parquet",
+        reported=paths.tables("{sweep}") / "reported.parquet",
         rejects=paths.tables("{sweep}") / "rejects.csv",
         info=paths.tables("{sweep}") / "sweep.json",
         stamp=paths.stamp("normalise/{sweep}"),

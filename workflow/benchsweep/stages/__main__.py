@@ -1,5 +1,6 @@
 """Runs one job: `__main__.py RESULTS SNAKEMAKE_PID SPEC LOG`."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -10,4 +11,9 @@ if _PACKAGE_PARENT not in sys.path:
 
 from benchsweep.stages.job import main  # noqa: E402
 
-raise SystemExit(main(*sys.argv[1:]))
+# Most of a short job is imports, which make many objects and no garbage. Looking for some, on the
+# way and again at exit, took a quarter of a figure job's time.
+gc.set_threshold(200_000)
+status = main(*sys.argv[1:])
+gc.freeze()
+raise SystemExit(status)
