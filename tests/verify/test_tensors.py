@@ -10,12 +10,16 @@ from hypothesis.extra import numpy as hnp
 
 from benchsweep.errors import UserError
 from benchsweep.verify import chunks
-from benchsweep.verify.statistics import COLUMNS, canonical_names
-from benchsweep.verify.tensors import tensor_statistics
+from benchsweep.verify.statistics import COLUMNS, DEFAULT, canonical_names
+from benchsweep.verify.tensors import chunk_statistics
 from tests.verify.answers import noise
 
 ALL = list(COLUMNS)
 INF, NAN = math.inf, math.nan
+
+
+def tensor_statistics(array, names=DEFAULT):
+    return chunk_statistics(chunks.array_chunks(np.asarray(array)), names)
 
 
 def by_definition(array):

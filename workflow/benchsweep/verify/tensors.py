@@ -9,8 +9,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from benchsweep.verify.chunks import array_chunks
-from benchsweep.verify.statistics import COLUMNS, DEFAULT, Statistics, canonical_names
+from benchsweep.verify.statistics import COLUMNS, Statistics, canonical_names
 
 _MAX_EXPONENT = 1000
 
@@ -95,7 +94,3 @@ def chunk_statistics(chunks: Iterable[np.ndarray], names: Sequence[str]) -> Stat
     for chunk in chunks:
         tally.add(chunk)
     return tally.statistics()
-
-
-def tensor_statistics(array: np.ndarray, names: Sequence[str] = DEFAULT) -> Statistics:
-    return chunk_statistics(array_chunks(np.asarray(array)), names)
