@@ -75,6 +75,11 @@ def test_damage_behind_the_index_is_found_when_reading(sitting):
     assert not cache.exists()
 
 
+def test_a_copy_of_a_sittings_file_does_not_count_twice(sitting):
+    sitting.with_stem(f"{sitting.stem} (copy)").write_bytes(sitting.read_bytes())
+    assert numbers(sitting) == [1, 2, 3]
+
+
 def test_a_newer_sitting_copied_into_the_store_is_refused(sitting):
     sitting.with_name("theirs.jsonl").write_bytes(lines.encode({"type": "sitting", "version": 2}))
     with pytest.raises(UserError, match=r"theirs\.jsonl: .*newer"):

@@ -58,6 +58,11 @@ class Index:
         self._forgotten: dict[str, set[int]] = defaultdict(set)
         self._sittings_of: dict[str, list[str]] = defaultdict(list)
         for sitting, scan in self._scans.items():
+            # A copy under another name, as file-sync tools leave, holds no further launches.
+            if (
+                original := scan["header"].get("sitting", sitting)
+            ) != sitting and original in files:
+                continue
             for other, numbers in scan["forget"]:
                 self._forgotten[other].update(numbers)
             for identity in scan["launches"]:

@@ -23,7 +23,7 @@ class SittingWriter:
         now = datetime.now(UTC)
         self.id = f"{now:%Y%m%dT%H%M%S.%f}Z-{os.urandom(3).hex()}"
         self.path = store / f"{self.id}{lines.SUFFIX}"
-        self._header = {"type": "sitting", "version": lines.VERSION}
+        self._header = {"type": "sitting", "version": lines.VERSION, "sitting": self.id}
         self._header |= {"started": now.isoformat(timespec="seconds"), **header}
         self._file: int | None = None
         self._size = 0
