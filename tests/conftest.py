@@ -5,6 +5,28 @@ import pytest
 
 from tests.support.project import Project
 
+TESTS = Path(__file__).parent
+# Started first, so that no worker is left with a long file at the end.
+SLOWEST = (
+    *("workflow/test_cluster.py", "workflow/test_staleness.py"),
+    *("workflow", "manual", "install", "suites"),
+)
+
+
+def pytest_xdist_auto_num_workers(config):
+    """No workers for a quick selection, else one more than cores: cluster tests mostly sleep."""
+    if not any((TESTS / "workflow").is_relative_to(Path(arg).resolve()) for arg in config.args):
+        return 0
+    return min(os.cpu_count() or 1, 7) + 1
+
+
+def pytest_collection_modifyitems(items):
+    def place(item):
+        inside = [item.path.is_relative_to(TESTS / name) for name in SLOWEST]
+        return [*inside, True].index(True)
+
+    items.sort(key=place)
+
 
 @pytest.fixture(scope="session")
 def corpus():
