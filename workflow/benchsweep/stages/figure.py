@@ -12,7 +12,7 @@ def run(spec: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
     folder.mkdir(parents=True, exist_ok=True)
     # The planner has validated them, and building a validator takes a tenth of this job.
     figures = spec["figures"] and {
-        name: Figure.model_construct(it) for name, it in spec["figures"].items()
+        name: Figure.model_construct(**it) for name, it in spec["figures"].items()
     }
     for name in figures or ():
         (folder / f"{name}.pdf").unlink(missing_ok=True)
