@@ -7,7 +7,7 @@ sweeps:
     function: benchsweep.suites.dilated_conv:passes
     params:
       method: [normal, im2col, subpixel, batchroll, batchstack]
-      size: [16, 64]
+      size: [8, 32]
       channels_in: [4, 32]
       channels_out: [4, 32]
       dilation: [2, 4]

@@ -8,7 +8,8 @@ import tempfile
 import time
 
 BENCHSWEEP = [sys.executable, "-m", "benchsweep"]
-EMPTY_WORKFLOW = "rule all:\n    input: []\n"
+# No rule at all: running even one empty job adds a second, which would flatter every ratio.
+EMPTY_WORKFLOW = ""
 
 
 def seconds(command, **options):

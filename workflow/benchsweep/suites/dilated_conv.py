@@ -6,6 +6,8 @@ and weights are (channels_out, channels_in, 3, 3). `grads` is the gradient of th
 It is one module, because a function's module is what counts as its source.
 """
 
+import hashlib
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
@@ -224,19 +226,18 @@ def passes(
             "size, channels_in, channels_out, dilation and batch must be whole numbers from 1 up, "
             f"and they are {', '.join(map(str, lengths))}."
         )
-    # RandomState's stream is frozen, so answers stay comparable across versions of NumPy.
-    random = np.random.RandomState(0)
-    images, weights, grads = (
-        random.uniform(-1, 1, shape).astype(np.float32)
-        for shape in (
-            (batch, channels_in, size, size),
-            (channels_out, channels_in, KERNEL, KERNEL),
-            (batch, channels_out, size, size),
-        )
-    )
+    images = _noise("images", batch, channels_in, size, size)
+    weights = _noise("weights", channels_out, channels_in, KERNEL, KERNEL)
+    grads = _noise("grads", batch, channels_out, size, size)
     kernels = METHODS[method](dilation)
     return {
         "fprop": partial(kernels.fprop, images, weights),
         "bprop inputs": partial(kernels.bprop_inputs, grads, weights),
         "bprop weights": partial(kernels.bprop_weights, images, grads),
     }
+
+
+def _noise(seed: str, *shape: int) -> np.ndarray:
+    """Values from -1 to 1, the same everywhere. numpy.random is slow to import."""
+    stream = hashlib.shake_128(seed.encode()).digest(2 * math.prod(shape))
+    return np.frombuffer(stream, "<i2").reshape(shape) / np.float32(2**15)
