@@ -118,7 +118,7 @@ def _portable(path: str) -> str:
 
 
 def _listed_name(path: str) -> str:
-    """A name that stays the same when the project moves, with `../shared` beside it or not."""
+    """A name that stays the same when the project moves, with the folders beside it or not."""
     relative = os.path.relpath(path)
     is_fixed = os.path.isabs(path) and relative.split(os.sep)[0] == os.pardir
     return os.path.normpath(path) if is_fixed else relative

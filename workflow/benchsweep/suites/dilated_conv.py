@@ -8,6 +8,7 @@ It is one module, because a function's module is what counts as its source.
 
 import hashlib
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
@@ -141,17 +142,17 @@ class Subpixel:
         return result
 
 
-class _ThroughBatch:
+class _ThroughBatch(ABC):
     """One dense convolution of a batch that holds all the sub-images."""
 
     def __init__(self, dilation: int) -> None:
         self.dilation = dilation
 
-    def _to_batch(self, images: Array) -> Array:
-        raise NotImplementedError
+    @abstractmethod
+    def _to_batch(self, images: Array) -> Array: ...
 
-    def _from_batch(self, sub_images: Array) -> Array:
-        raise NotImplementedError
+    @abstractmethod
+    def _from_batch(self, sub_images: Array) -> Array: ...
 
     def _split(self, images: Array) -> Array:
         """Sub-images must be of one size, so zeros first fill up what the dilation leaves over."""
