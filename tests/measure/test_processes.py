@@ -40,7 +40,7 @@ def test_words_and_variables_arrive_unchanged(processes):
 
 @pytest.mark.parametrize("name", ["QUIT", "PIPE", "SEGV"])
 def test_a_launch_ignores_no_signal(processes, name):
-    if signal.getsignal(signal.SIGQUIT) == signal.SIG_IGN:
+    if name == "QUIT" and signal.getsignal(signal.SIGQUIT) == signal.SIG_IGN:
         pytest.skip("the tests run in the background, where SIGQUIT is ignored already")
     assert run(processes, f"ulimit -c 0; kill -{name} $$").code == -signal.Signals[f"SIG{name}"]
 
