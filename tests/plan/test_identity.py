@@ -136,3 +136,16 @@ def test_builds_that_overwrite_each_other_are_refused(planned, sweep):
 )
 def test_builds_that_stay_apart_are_not(planned, sweep):
     assert len(planned(**sweep, params={"n": [1, 2]}).points) == 2
+
+
+def test_a_script_whose_name_is_a_number_is_the_source_of_its_own_point(planned):
+    def identities():
+        return {
+            it.params["n"]: it.identity
+            for it in planned(command="sh {n}", params={"n": [1, 2, 3]}).points
+        }
+
+    Path("2").write_text("one")
+    before = identities()
+    Path("2").write_text("two")
+    assert [n for n, identity in identities().items() if identity != before[n]] == [2]

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
 def digest(value: Any) -> str:
@@ -30,7 +30,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def write_json(path: Path, value: Any) -> None:
-    write_atomically(path, json.dumps(value))
+    write_atomically(path, json.dumps(value, separators=(",", ":"), check_circular=False))
 
 
 def read_json(path: Path) -> Any:

@@ -1,6 +1,7 @@
 """Answers the rules' questions: a job's spec, what it needs, and its resources."""
 
 import contextlib
+import gc
 import os
 import re
 import shlex
@@ -23,7 +24,10 @@ CLUSTER_RETRIES = 5
 
 
 @contextlib.contextmanager
-def _exit_on_user_error() -> Iterator[None]:
+def _planning() -> Iterator[None]:
+    """Ends the run with a plain message on bad input."""
+    # A plan is millions of objects and no garbage, and looking for some took a third of its time.
+    gc.disable()
     try:
         yield
     except (UserError, OSError) as error:
@@ -31,6 +35,9 @@ def _exit_on_user_error() -> Iterator[None]:
         print(f"Error: {message}", file=sys.stderr, flush=True)
         # Snakemake would add a traceback to any exception, even SystemExit, from an input function.
         os._exit(1)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 class Run:
@@ -39,7 +46,7 @@ class Run:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         self._workflow = workflow
         self._make_nodes: Callable[[], dict[str, Node]]
-        with _exit_on_user_error():
+        with _planning():
             if frozen := settings_as_typed(workflow).get(PLAN_KEY):
                 self._thaw(Path(unquote(frozen)))
             else:
@@ -67,7 +74,7 @@ class Run:
 
     @cached_property
     def _nodes(self) -> dict[str, Node]:
-        with _exit_on_user_error():
+        with _planning():
             return self._make_nodes()
 
     def _node(self, job: str, wildcards: Any) -> Node:

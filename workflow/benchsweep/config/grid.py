@@ -119,22 +119,20 @@ def expand(grids: Sequence[Grid]) -> Iterator[tuple[dict[str, Value], dict[str, 
     names = parameter_names(grids)
     seen = set()
     for grid in grids or [{}]:
-        axes = [[_with_text(value) for value in grid.get(name, [None])] for name in names]
-        for chosen in itertools.product(*axes):
+        axes = [list(grid.get(name, [None])) for name in names]
+        values = [[unspelt(value) for value in axis] for axis in axes]
+        texts = [[None if value is None else written(value) for value in axis] for axis in axes]
+        for chosen, spelling in zip(
+            itertools.product(*values), itertools.product(*texts), strict=True
+        ):
             if len(grids) > 1:
-                spelling = tuple(text for _, text in chosen)
                 if spelling in seen:
                     continue
                 seen.add(spelling)
-            pairs = list(zip(names, chosen, strict=True))
-            yield (
-                {name: value for name, (value, _) in pairs},
-                {name: text for name, (_, text) in pairs if text is not None},
-            )
-
-
-def _with_text(value: Value) -> tuple[Value, str | None]:
-    return unspelt(value), None if value is None else written(value)
+            spelt = {
+                name: text for name, text in zip(names, spelling, strict=True) if text is not None
+            }
+            yield dict(zip(names, chosen, strict=True)), spelt
 
 
 def textual_parameters(grids: Sequence[Grid]) -> set[str]:

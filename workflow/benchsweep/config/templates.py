@@ -114,12 +114,14 @@ class WordsTemplate(Template):
         words: list[str] = []
         for word in self.words:
             only = word[0] if len(word) == 1 else None
-            if isinstance(only, str):
+            if only is None:
+                words.append(_join(word, values))
+            elif isinstance(only, str):
                 words.append(only)
-            elif only is not None and only.split:
+            elif only.split:
                 words += self._split(only, values)
             else:
-                words.append(_join(word, values))
+                words.append(values[only.name])
         return words
 
 

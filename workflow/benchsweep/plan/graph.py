@@ -117,8 +117,9 @@ class Planner:
     ) -> list[Job]:
         times = forecast(planned, pending, self.index) if on_cluster else Forecast()
         batches = pack(planned, pending, times, self.project.config.batches if on_cluster else None)
-        # A name for this run alone, which no job that an earlier run left on a cluster shares.
-        run = os.urandom(3).hex()
+        # A name for this run alone, which no job that an earlier run left on a cluster shares. It
+        # also keeps the specs apart, so their problems need no key.
+        run = os.urandom(5).hex()
         made = []
         for number, batch in enumerate(batches, 1):
             minutes = time_limit_minutes(batch, planned, pending)

@@ -36,9 +36,12 @@ class Job:
     needs: list[str] = field(default_factory=list)
     resources: JobResources = field(default_factory=dict)
 
+    #: Stands for the spec's `problems` in the digest, since hashing every recipe again is slow.
+    problems_key: Any = None
+
     @cached_property
     def digest(self) -> str:
-        return digest([self.name, self.spec])
+        return digest([self.name, self.spec | {"problems": self.problems_key}])
 
 
 def section(model: BaseModel | None) -> dict[str, Any] | None:
@@ -74,7 +77,11 @@ class SweepJobs:
                 # Problems follow from `compare`, and only a recheck reads launches by problem.
                 problems = [sorted(self.measured.points, key=lambda point: point.identity)]
             spec["problems"] = [[point.row() for point in points] for points in problems]
-            return Job(f"parse/{self.name}", spec)
+            # An identity is its recipe's digest, and all points have the same parameters.
+            key: list[Any] = [list(problems[0][0].params), list(map(len, problems))]
+            key += [point.identity for points in problems for point in points]
+            key += [it for points in problems for point in points for it in point.params.values()]
+            return Job(f"parse/{self.name}", spec, problems_key=key)
         spec["logs"] = [dataclasses.asdict(log) for log in self.logs]
         spec["contents"] = [self._content(log.path) for log in self.logs]
         resources = (

@@ -47,6 +47,8 @@ class RecipeBook:
         self._listed = [Template(text, ("sources",)) for text in sweep.sources]
         self.machine = Template(sweep.machine or machine, ("machine",))
         self._fingerprint, self._in_lines = cache(_fingerprint), cache(in_lines)
+        self._unless_number = cache(_unless_number)
+        self._sealed: dict[tuple[str | None, ...], str | None] = {}
         self._check_names(parameters)
 
     def recipe(self, params: Mapping[str, Value], texts: Texts) -> Recipe:
@@ -67,20 +69,35 @@ class RecipeBook:
             recipe["python"] = self._python.words_of(values)
         if self._env:
             recipe["env"] = {name: template.text_of(values) for name, template in self._env.items()}
-        if asked := {
-            name: it
-            for name, it in self.resources(values).items()
-            if name not in _NO_PART_OF_IDENTITY
-        }:
+        if self._resources and (
+            asked := {
+                name: it
+                for name, it in self.resources(values).items()
+                if name not in _NO_PART_OF_IDENTITY
+            }
+        ):
             recipe["resources"] = asked
         if "fingerprint" in recipe:
             recipe["fingerprint"] = self._fingerprint(recipe["fingerprint"])
-        if paths := self._source_paths(recipe, values):
-            recipe["sources"] = self._sources.seal(paths)
+        if sources := self._sealed_sources(recipe, values):
+            recipe["sources"] = sources
         return recipe  # type: ignore[return-value]
 
     def resources(self, texts: Texts) -> dict[str, str]:
         return {name: template.text_of(texts) for name, template in self._resources.items()}
+
+    def _sealed_sources(self, recipe: dict[str, Any], values: Texts) -> str | None:
+        """Most points differ only in numbers, and then their sources are looked for once."""
+        key = (
+            *map(self._unless_number, recipe.get("command", ())),
+            *map(recipe.get, ("shell", *_STEPS)),
+            recipe.get("env", {}).get("PYTHONPATH"),
+            *[template.text_of(values) for template in self._listed],
+        )
+        if key not in self._sealed:
+            paths = self._source_paths(recipe, values)
+            self._sealed[key] = self._sources.seal(paths) if paths else None
+        return self._sealed[key]
 
     def _source_paths(self, recipe: dict[str, Any], values: Texts) -> list[str]:
         steps = {key: self._in_lines(recipe[key]) for key in _STEPS if key in recipe}
@@ -117,6 +134,12 @@ class RecipeBook:
             build = self._scripts.get("build")
             if "exe" in template.names and not (build and "exe" in build.names):
                 raise UserError("{exe} needs a `build` that writes {exe}.", template.key)
+
+
+def _unless_number(word: str) -> str | None:
+    """None for `512` or `--size=512`, unless a file has that name."""
+    number = re.fullmatch(r"(?:-[\w-]+=)?([0-9][0-9.]*)", word)
+    return None if number and not os.path.exists(number[1]) else word
 
 
 def _check_program(words: list[str]) -> None:
