@@ -96,12 +96,14 @@ class GridbenchLog:
     def _reject_incomplete(self, numbers: Ints) -> None:
         first = 1
         for piece in map(clean_utf8, pieces(self._data) if len(numbers) else ()):
-            following = first + piece.count(b"\n")
+            ends = np.flatnonzero(np.frombuffer(piece, np.uint8) == ord("\n"))
+            following = first + len(ends)
             here = numbers[(numbers >= first) & (numbers < following + (piece[-1:] != b"\n"))]
-            lines = piece.split(b"\n") if len(here) else []
+            bounds = np.concatenate([[-1], ends, [len(piece)]])
             for number in here.tolist():
                 reason = "it has another number of samples than the rows around it, or is cut"
-                self._results.reject(number, lines[number - first].decode(), reason)
+                line = piece[bounds[number - first] + 1 : bounds[number - first + 1]]
+                self._results.reject(number, line.decode(), reason)
             first = following
 
 

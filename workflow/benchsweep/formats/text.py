@@ -12,7 +12,8 @@ _WIDE_MARKS = (
 )
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\(B)")
 _PIECE_BYTES = 1 << 20
-_NOT_PLAIN = (b"\r", b"\x1b", b"\0")
+_CLEANED_BYTES = 1 << 13
+_NOT_PLAIN = b"\r\x1b\0"
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -27,9 +28,11 @@ codecs.register_error("benchsweep.cp1252", _as_windows_1252)
 def decode(data: bytes) -> str:
     """Text with plain line ends, and without byte-order marks, colour codes and NULs."""
     if encoding := _wide_encoding(data):
-        text = data.decode(encoding, "replace")
-    else:
-        text = data.decode("utf-8", "benchsweep.cp1252")
+        return _clean(data.decode(encoding, "replace"))
+    return _clean(data.decode("utf-8", "benchsweep.cp1252"))
+
+
+def _clean(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "\x1b" in text:
@@ -44,9 +47,13 @@ def pieces(data: bytes) -> Iterator[memoryview]:
     """Runs of whole lines, each for `clean_utf8`, so that a large log is never copied whole."""
     if _wide_encoding(data):
         data = decode(data).encode()
+    return _runs_of_lines(data, _PIECE_BYTES)
+
+
+def _runs_of_lines(data: bytes, size: int) -> Iterator[memoryview]:
     start = 0
     while start < len(data):
-        end = data.find(b"\n", start + _PIECE_BYTES) + 1 or len(data)
+        end = data.find(b"\n", start + size) + 1 or len(data)
         yield memoryview(data)[start:end]
         start = end
 
@@ -54,9 +61,19 @@ def pieces(data: bytes) -> Iterator[memoryview]:
 def clean_utf8(piece: memoryview) -> bytes:
     """What `decode` gives, as UTF-8."""
     data = bytes(piece)
-    if data.isascii() and not any(byte in data for byte in _NOT_PLAIN):
+    if _is_plain(data):
         return data
-    return decode(data).encode()
+    if _wide_encoding(data):
+        return decode(data).encode()
+    # A few lines at a time, so that one odd line does not have all the others decoded.
+    return b"".join(
+        run if _is_plain(run) else _clean(run.decode("utf-8", "benchsweep.cp1252")).encode()
+        for run in map(bytes, _runs_of_lines(data, _CLEANED_BYTES))
+    )
+
+
+def _is_plain(data: bytes) -> bool:
+    return data.isascii() and not any(byte in data for byte in _NOT_PLAIN)
 
 
 def _wide_encoding(data: bytes) -> str | None:
