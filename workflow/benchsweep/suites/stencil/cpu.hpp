@@ -58,8 +58,9 @@ struct Tile {
 };
 
 // Kernels come by value: the compiler then knows that writing a field does not change them.
+// Inlined, the loops over the tiles would take registers that a row needs for its pointers.
 template <class Kernel>
-void run_tile(const Kernel kernel, const Tile tile, std::vector<int>&) {
+[[gnu::noinline]] void run_tile(const Kernel kernel, const Tile tile, std::vector<int>&) {
   for (int z = tile.first.z; z < tile.end.z; ++z) {
     for (int y = tile.first.y; y < tile.end.y; ++y) {
 #pragma omp simd
@@ -69,7 +70,8 @@ void run_tile(const Kernel kernel, const Tile tile, std::vector<int>&) {
 }
 
 template <class Grid>
-void run_tile(const Shared<Grid> kernel, const Tile tile, std::vector<int>& shared) {
+[[gnu::noinline]] void run_tile(const Shared<Grid> kernel, const Tile tile,
+                                std::vector<int>& shared) {
   const int width = tile.end.x - tile.first.x, columns = width * (tile.end.y - tile.first.y);
   shared.resize(Stencil::neighbours * columns);
   for (int y = tile.first.y; y < tile.end.y; ++y) {
