@@ -1,4 +1,4 @@
-# Peak rates, written by hand because `benchsweep calibrate` measures only CPUs.
+# Nominal peak rates, not measured ones, because `benchsweep calibrate` measures only CPUs.
 # For another GPU, copy this file and put in the figures of its data sheet.
 name: Tesla V100 PCIe
 gflops: 7000

@@ -1,4 +1,4 @@
-"""The twelve places where SystemDS's own estimator is wrong, each with a value worked by hand."""
+"""The twelve places where SystemDS's own estimator is wrong, each with its value written out."""
 
 import pytest
 

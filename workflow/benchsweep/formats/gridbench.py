@@ -3,17 +3,18 @@
 import re
 
 from benchsweep.errors import UserError
+from benchsweep.formats.gridbench_names import (
+    BLOCKS,
+    FLAGS,
+    SIZES,
+    STENCILS,
+    THREADS,
+    first_in,
+    variant_of,
+)
 from benchsweep.formats.options import UNIT_KEY, check_time_unit
 from benchsweep.formats.reader import Log, Options, Reader
 from benchsweep.formats.results import Results
-
-STENCILS = ("hdiff", "laplap", "fastwaves")
-VARIANTS = ("naive", "idxvar-kloop-sliced", "idxvar-kloop", "idxvar-shared", "idxvar")
-#: Each flag, and the text in a name that sets it.
-FLAGS = {"unstructured": "unstr", "z_curves": "z-curves", "comp": "comp", "no_chase": "no-chase"}
-SIZES, BLOCKS, THREADS = (
-    tuple(f"{n}_{axis}" for axis in "xyz") for n in ("size", "blocks", "threads")
-)
 
 _GAP = r'[ "]*+[,;\t][ "]*+'
 _HEADER_OR_ROW = re.compile(
@@ -21,17 +22,6 @@ _HEADER_OR_ROW = re.compile(
     rf'|[,;\t][ "]*+(?:single|double)(?:{_GAP}\d++){{10}}',
     re.IGNORECASE | re.MULTILINE,
 )
-_KNOWN_WORDS = re.compile("|".join([*STENCILS, "regular", r"unstr[a-z]*", *FLAGS.values()]))
-
-
-def first_in(name: str, choices: tuple[str, ...]) -> str | None:
-    return next((choice for choice in choices if choice in name), None)
-
-
-def variant_of(name: str) -> str | None:
-    """An unknown variant is what remains of the name, so that two of them stay apart."""
-    rest = filter(None, _KNOWN_WORDS.sub("", name).split("-"))
-    return first_in(name, VARIANTS) or "-".join(rest) or None
 
 
 def read(log: Log, results: Results) -> None:

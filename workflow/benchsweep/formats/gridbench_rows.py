@@ -9,7 +9,7 @@ import numpy as np
 
 from benchsweep.formats.arrays import Coded, Floats, Ints, Mask, Ragged
 from benchsweep.formats.delimited import plain_number
-from benchsweep.formats.gridbench import BLOCKS, SIZES, THREADS
+from benchsweep.formats.gridbench_names import BLOCKS, SIZES, THREADS
 
 SHAPE = (*SIZES, *BLOCKS, *THREADS)
 #: The numbers before the samples: the shape, then average, median, minimum and maximum.

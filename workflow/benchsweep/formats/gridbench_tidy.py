@@ -6,15 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from benchsweep.formats import gridbench
+from benchsweep.formats import gridbench_names
 from benchsweep.formats.arrays import Coded, Floats, Ints
 from benchsweep.formats.arrow import from_coded, from_list, from_numpy
 from benchsweep.formats.gridbench_log import GridbenchLog
 from benchsweep.formats.gridbench_rows import WRONG_MARK, Rows
 from benchsweep.formats.results import Reject, Results
 
-_SHAPE = (*gridbench.SIZES, *gridbench.BLOCKS, "threads_prod", *gridbench.THREADS)
-_COLUMNS = ("", "stencil", "precision", "variant", *gridbench.FLAGS, *_SHAPE)
+_SHAPE = (*gridbench_names.SIZES, *gridbench_names.BLOCKS, "threads_prod", *gridbench_names.THREADS)
+_COLUMNS = ("", "stencil", "precision", "variant", *gridbench_names.FLAGS, *_SHAPE)
 HEADER = (",".join(_COLUMNS).replace("_", "-") + ",median,avg,min,max\n").encode()
 _ROWS_AT_ONCE = 50_000
 
@@ -34,7 +34,9 @@ def sound_rows(data: bytes) -> tuple[Rows, Ints, list[Reject]]:
 
 def tidy_csv(rows: Rows, numbers: Ints) -> Iterator[bytes | pa.Buffer]:
     yield HEADER
-    stencil = rows.name.map(lambda name: gridbench.first_in(name, gridbench.STENCILS) or "")
+    stencil = rows.name.map(
+        lambda name: gridbench_names.first_in(name, gridbench_names.STENCILS) or ""
+    )
     shapes, printed = rows.shapes(), rows.printed
     texts = [stencil, rows.precision, rows.name.map(_variant_and_flags)]
     comma, newline, nothing = from_list([",", "\n", ""], str)
@@ -52,8 +54,8 @@ def tidy_csv(rows: Rows, numbers: Ints) -> Iterator[bytes | pa.Buffer]:
 
 
 def _variant_and_flags(name: str) -> str:
-    flags = (str(text in name) for text in gridbench.FLAGS.values())
-    return ",".join([gridbench.first_in(name, gridbench.VARIANTS) or "", *flags])
+    flags = (str(text in name) for text in gridbench_names.FLAGS.values())
+    return ",".join([gridbench_names.first_in(name, gridbench_names.VARIANTS) or "", *flags])
 
 
 def _whole(numbers: Ints) -> pa.Array:
