@@ -19,6 +19,11 @@ def file_digest(path: Path | str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:24]
 
 
+def file_state(status: os.stat_result) -> list[int]:
+    """While this stays the same, so does the file. No copy or `touch -r` can fake its ctime."""
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}")

@@ -47,8 +47,15 @@ class Workspace:
         """Written last by `job`, such as `select/SWEEP`, to say what it was made from."""
         return self.work / "done" / f"{job}.json"
 
+    def stamps(self, jobs: str) -> Path:
+        """The folder with the stamps of a family of jobs, such as `figure/SWEEP`."""
+        return self.stamp(jobs).with_suffix("")
+
     def log(self, job: str) -> Path:
         return self.work / "logs" / f"{job}.log"
+
+    def logs(self, jobs: str) -> Path:
+        return self.log(jobs).with_suffix("")
 
     def error(self, job: str) -> Path:
         return self.work / "errors" / f"{job}.json"

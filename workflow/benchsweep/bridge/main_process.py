@@ -61,7 +61,7 @@ class MainProcess:
         needs = [workspace.stamp(need) for need in job.needs]
         if name in graph.launches and not needs:
             # The last batches stay inputs, or Snakemake's `input` trigger would parse once more.
-            batches = workspace.stamp(f"measure/{job.spec['sweep']}/any").parent
+            batches = workspace.stamps(f"measure/{job.spec['sweep']}")
             needs = sorted(batches.glob("[!.]*.json"))
         return Node(str(workspace.spec(job.digest)), list(map(str, needs)), job.resources)
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, WithJsonSchema
 
-from benchsweep.config.values import Value, check_value, unspelt, written
+from benchsweep.config.values import SCALAR_SCHEMA, Value, check_value, unspelt, written
 from benchsweep.errors import suggest
 
 MAX_POINTS = 1_000_000
@@ -76,14 +76,13 @@ def _axis(value: Any) -> Sequence[Value]:
     return values
 
 
-_SCALAR = {"type": ["string", "number", "boolean", "null"]}
 _RANGE = {
     "type": "object",
     "properties": {key: {"type": "number"} for key in _RANGE_KEYS},
     "required": ["from", "to"],
     "additionalProperties": False,
 }
-_AXIS = {"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR, "minItems": 1}, _RANGE]}
+_AXIS = {"anyOf": [SCALAR_SCHEMA, {"type": "array", "items": SCALAR_SCHEMA, "minItems": 1}, _RANGE]}
 _GRID = {"type": "object", "additionalProperties": _AXIS}
 
 Grid = dict[str, Annotated[Any, BeforeValidator(_axis)]]

@@ -73,11 +73,11 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-_SCALAR_SCHEMA = {"type": ["string", "number", "boolean", "null"]}
+SCALAR_SCHEMA = {"type": ["string", "number", "boolean", "null"]}
 _NUMBER_OR_TEXT = WithJsonSchema({"type": ["string", "number"]})
 _TEXT_SCHEMA = {"type": ["string", "number", "boolean"]}
 
-Scalar = Annotated[Any, BeforeValidator(check_value), WithJsonSchema(_SCALAR_SCHEMA)]
+Scalar = Annotated[Any, BeforeValidator(check_value), WithJsonSchema(SCALAR_SCHEMA)]
 Text = Annotated[str, BeforeValidator(_text), WithJsonSchema(_TEXT_SCHEMA)]
 Texts = Annotated[
     list[Text],

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from benchsweep.errors import UserError
-from benchsweep.files import file_digest
+from benchsweep.files import file_digest, file_state
 from benchsweep.measure.recipe import Recipe
 
 
@@ -14,13 +14,12 @@ class SourceWatch:
     def __init__(self, source_sets: Mapping[str, Mapping[str, str]]) -> None:
         """`source_sets` maps a recipe's `sources` to the path and digest of each file."""
         self._sets = source_sets
-        self._states: dict[str, tuple[int, ...]] = {}
+        self._states: dict[str, list[int]] = {}
 
     def check(self, recipe: Recipe) -> None:
         for path, expected in self._sets.get(recipe.get("sources", ""), {}).items():
             try:
-                status = os.stat(path)
-                state = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+                state = file_state(os.stat(path))
                 if self._states.get(path) == state:
                     continue
                 if file_digest(path) == expected:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from benchsweep.files import digest, file_digest, read_cache, write_json
+from benchsweep.files import digest, file_digest, file_state, read_cache, write_json
 
 
 class Contents:
@@ -16,8 +16,7 @@ class Contents:
         if os.path.isdir(path):
             files = (entry for entry in os.scandir(path) if entry.is_file())
             return digest({entry.name: self(entry.path) for entry in files})
-        status = os.stat(path)
-        state = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+        state = file_state(os.stat(path))
         *state_before, content = self._before.get(path, [None])
         if state_before != state:
             content = file_digest(path)

@@ -49,15 +49,15 @@ def remove_leftovers(graph: Graph, workspace: Workspace, project: Project) -> No
             shutil.rmtree(scratch, ignore_errors=True)
     for name, sweep in project.config.sweeps.items():
         if any(job.startswith(f"measure/{name}/") for job in graph.jobs):
-            for folder_of in (workspace.stamp, workspace.log):
-                shutil.rmtree(folder_of(f"measure/{name}/any").parent, ignore_errors=True)
+            for folder_of in (workspace.stamps, workspace.logs):
+                shutil.rmtree(folder_of(f"measure/{name}"), ignore_errors=True)
         if sweep.figures is not None:
             workspace.stamp(f"default_figures/{name}").unlink(missing_ok=True)
             for file in workspace.figures(name).glob("*"):
                 if file.suffix in _FIGURE_SUFFIXES and file.stem not in sweep.figures:
                     file.unlink()
         else:
-            shutil.rmtree(workspace.stamp(f"figure/{name}/any").parent, ignore_errors=True)
+            shutil.rmtree(workspace.stamps(f"figure/{name}"), ignore_errors=True)
     _remove_dropped_sweeps(graph, workspace, project)
 
 

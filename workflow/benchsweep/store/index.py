@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchsweep.files import read_cache, write_json
+from benchsweep.files import file_state, read_cache, write_json
 from benchsweep.store import lines
 from benchsweep.wording import count
 
@@ -35,7 +35,7 @@ def store_files(store: Path) -> dict[str, list[int]]:
         # Opened, because NFS may otherwise answer with a size that is a minute old.
         with open(path, "rb", buffering=0) as file:
             status = os.fstat(file.fileno())
-        files[path.stem] = [status.st_size, status.st_mtime_ns, status.st_ctime_ns, _CACHE_LAYOUT]
+        files[path.stem] = [*file_state(status), _CACHE_LAYOUT]
     return files
 
 
