@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from benchsweep.cost.profile import Profile
-from benchsweep.cost.systemds.walk import estimate_plan
+from benchsweep.machine_profile import Profile
+from benchsweep.systemds.walk import estimate_plan
 
 MIB = 2**20
 RATES = {

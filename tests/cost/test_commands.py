@@ -6,8 +6,8 @@ import pytest
 
 from benchsweep.cli.main import main
 from benchsweep.cost import calibrate
-from benchsweep.cost.profile import PLAN_FIELDS, Profile, load_profile, save_profile
 from benchsweep.errors import UserError
+from benchsweep.machine_profile import PLAN_FIELDS, Profile, load_profile, save_profile
 from tests.cost.plans import RATE, RATES, call, function, generic, largest, loop, plan_text, rand
 
 COST = ["cost", "plan.txt", "--profile", "machine.json"]

@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchsweep.cost.systemds.matrix import Matrix
 from benchsweep.errors import UserError
+from benchsweep.systemds.matrix import Matrix
 from tests.cost.plans import (
     MIB,
     ONE,

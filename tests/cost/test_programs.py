@@ -6,9 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from benchsweep.cost.profile import Profile
-from benchsweep.cost.systemds.walk import estimate_plan
 from benchsweep.errors import UserError
+from benchsweep.machine_profile import Profile
+from benchsweep.systemds.walk import estimate_plan
 from tests.cost.plans import (
     RATES,
     SCALAR_OUT,

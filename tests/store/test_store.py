@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchsweep.errors import UserError
 from benchsweep.store import lines
-from benchsweep.store.index import Entry, Index
+from benchsweep.store.index import Index, LaunchRef
 from benchsweep.store.ledger import is_worth_retrying, missing
 from benchsweep.store.reader import LaunchReader, describe_sittings
 from benchsweep.store.writer import SittingWriter
@@ -99,5 +99,5 @@ def test_a_newer_sitting_copied_into_the_store_is_refused(sitting):
     ],
 )
 def test_when_a_point_stops_and_whether_a_retry_takes_it_up(outcomes, lacking, retried):
-    entries = [Entry("s", 0, 0, outcome, 1.0, False) for outcome in outcomes.split()]
+    entries = [LaunchRef("s", 0, 0, outcome, 1.0, False) for outcome in outcomes.split()]
     assert (missing(entries, 5), is_worth_retrying(entries)) == (lacking, retried)

@@ -7,7 +7,7 @@ import pytest
 from benchsweep.config.expressions import Expression
 from benchsweep.config.grid import expand
 from benchsweep.config.project import load_project
-from benchsweep.cost.profile import load_profile
+from benchsweep.machine_profile import load_profile
 from tests.suites.stencil import program, reference
 
 #: For each cell inside the halo: operations, and fields moved.

@@ -31,8 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from benchsweep.cost.calibrate import measure_profile
-    from benchsweep.cost.profile import profile_text, save_profile
     from benchsweep.errors import UserError
+    from benchsweep.machine_profile import profile_text, save_profile
 
     if args.output and args.output.is_dir():
         raise UserError(f"{args.output} is a folder. Give -o a file, such as machine.yaml")

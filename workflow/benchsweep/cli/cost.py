@@ -49,9 +49,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from benchsweep.cost.profile import PLAN_FIELDS, load_profile
-    from benchsweep.cost.systemds.show import as_json, as_text
-    from benchsweep.cost.systemds.walk import estimate_plan
+    from benchsweep.machine_profile import PLAN_FIELDS, load_profile
+    from benchsweep.systemds.show import as_json, as_text
+    from benchsweep.systemds.walk import estimate_plan
 
     profile = load_profile(args.profile, PLAN_FIELDS)
     estimate = estimate_plan(args.plan, profile, dict(args.returns))

@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchsweep.cli.selecting import add_point_arguments, select_launches
+from benchsweep.cli.project_arguments import add_point_arguments, select_launches
 from benchsweep.errors import UserError
 from benchsweep.wording import count
 

@@ -8,7 +8,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from benchsweep import wording
-from benchsweep.cli.selecting import add_point_arguments, select_launches
+from benchsweep.cli.project_arguments import add_point_arguments, select_launches
 
 if TYPE_CHECKING:
     from benchsweep.store.records import Launch

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchsweep.cli.selecting import add_settings, project_of
+from benchsweep.cli.project_arguments import add_settings, project_of
 
 EXAMPLE = "benchsweep plan config/config.yaml"
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from benchsweep import columns
 from benchsweep.config import grid
+from benchsweep.config.cures import ONLY_ONE
 from benchsweep.config.expressions import Expression
-from benchsweep.config.habits import ONLY_ONE
-from benchsweep.config.models import ORIGINS, Config, Sweep
+from benchsweep.config.models import ORIGINS, Config, SweepConfig
 from benchsweep.config.templates import LATE_NAMES
 from benchsweep.errors import Key, UserError, suggest
 
@@ -52,7 +52,7 @@ def check_sweep(name: str, config: Config) -> None:
     list(expressions(sweep))
 
 
-def expressions(sweep: Sweep) -> Iterator[Expression]:
+def expressions(sweep: SweepConfig) -> Iterator[Expression]:
     texts: dict[Key, str | None] = {("where",): sweep.where}
     texts |= {("derive", name): text for name, text in sweep.derive.items()}
     texts |= {("figures", name, "where"): it.where for name, it in (sweep.figures or {}).items()}
@@ -61,7 +61,7 @@ def expressions(sweep: Sweep) -> Iterator[Expression]:
     return (Expression(text, key) for key, text in texts.items() if text is not None)
 
 
-def _check_origin(sweep: Sweep) -> None:
+def _check_origin(sweep: SweepConfig) -> None:
     given = [key for key in ORIGINS if getattr(sweep, key) is not None]
     if len(given) != 1:
         found = f"This one has {' and '.join(given) or 'none'}."
@@ -82,7 +82,7 @@ def _check_origin(sweep: Sweep) -> None:
         raise UserError(f"'{sweep.function}' names no function. {cure}", ("function",))
 
 
-def _check_parameter_names(sweep: Sweep) -> None:
+def _check_parameter_names(sweep: SweepConfig) -> None:
     keys: list[Key] = [("tags", name) for name in sweep.tags]
     keys += [("derive", name) for name in sweep.derive]
     for index, one_grid in enumerate(sweep.params):

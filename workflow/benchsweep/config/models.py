@@ -41,7 +41,7 @@ def _fixed_launches(value: Any) -> Any:
     return {"min": value, "max": value}
 
 
-class Sweep(Reading):
+class SweepConfig(Reading):
     """A named set of measurements, with how to read, compare and draw them."""
 
     command: Text | None = Field(None, description="The command to time; a template.")
@@ -108,4 +108,4 @@ class Config(Section):
     results: Text = Field("results", min_length=1, description="The output folder.")
     machine: Text = Field("default", description="A label for where this is measured.")
     batches: Batches = Field(default_factory=Batches)
-    sweeps: dict[str, Sweep] = Field(min_length=1)
+    sweeps: dict[str, SweepConfig] = Field(min_length=1)

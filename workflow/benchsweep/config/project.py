@@ -11,7 +11,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from benchsweep.config.checks import check_name, check_sweep
-from benchsweep.config.habits import ONLY_ONE, cure_for_key
+from benchsweep.config.cures import ONLY_ONE, cure_for_key
 from benchsweep.config.loader import Document, load_yaml
 from benchsweep.config.models import Config
 from benchsweep.config.values import WrittenBoolean, WrittenFloat, written

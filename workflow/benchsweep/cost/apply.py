@@ -10,9 +10,9 @@ import pyarrow as pa
 from benchsweep import columns, wording
 from benchsweep.config.sections import Cost
 from benchsweep.cost.pricers import KernelPricer, PlanPricer, Profiles, Row
-from benchsweep.cost.profile import MIB, Profile
 from benchsweep.cost.roofline import Price
-from benchsweep.cost.systemds.estimate import warnings_of
+from benchsweep.machine_profile import MIB, Profile
+from benchsweep.systemds.estimate import warnings_of
 from benchsweep.tables.info import SweepInfo
 from benchsweep.tables.model import Tables
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 
-from benchsweep.cost.profile import MIB, Profile, save_profile
 from benchsweep.errors import UserError
+from benchsweep.machine_profile import MIB, Profile, save_profile
 
 _PROBES = Path(__file__).with_name("probes.py")
 _BLAS_THREADS = ("OMP", "OPENBLAS", "MKL", "BLIS")

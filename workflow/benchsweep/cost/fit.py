@@ -11,8 +11,8 @@ import numpy as np
 from benchsweep.config.sections import Cost
 from benchsweep.cost.curves import Curve, fit_curve
 from benchsweep.cost.pricers import KernelPricer, PlanPricer
-from benchsweep.cost.profile import Profile
 from benchsweep.errors import UserError
+from benchsweep.machine_profile import Profile
 
 Params = Mapping[str, Any]
 

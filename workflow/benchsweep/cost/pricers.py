@@ -8,11 +8,11 @@ from benchsweep import wording
 from benchsweep.config.sections import Cost
 from benchsweep.config.templates import Template
 from benchsweep.config.values import written
-from benchsweep.cost.profile import PLAN_FIELDS, ROOFLINE_FIELDS, Profile, load_profile
 from benchsweep.cost.roofline import PRECISIONS, Count, Price, roofline
-from benchsweep.cost.systemds.estimate import PlanEstimate
-from benchsweep.cost.systemds.walk import estimate_plan
 from benchsweep.errors import UserError, suggest
+from benchsweep.machine_profile import PLAN_FIELDS, ROOFLINE_FIELDS, Profile, load_profile
+from benchsweep.systemds.estimate import PlanEstimate
+from benchsweep.systemds.walk import estimate_plan
 
 #: A series' parameters, `part` and `machine`.
 Row = Mapping[str, Any]

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from benchsweep import wording
 from benchsweep.config.expressions import Expression
 from benchsweep.config.sections import Cost
-from benchsweep.cost.profile import Profile
 from benchsweep.errors import UserError
+from benchsweep.machine_profile import Profile
 
 PRECISIONS = {
     **dict.fromkeys(("single", "float", "float32", "fp32", "f32", "32"), "single"),

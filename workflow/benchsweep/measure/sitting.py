@@ -15,7 +15,7 @@ from benchsweep.measure.processes import Interrupted, Processes
 from benchsweep.measure.progress import Progress
 from benchsweep.measure.recipe import Point, readable
 from benchsweep.measure.sources import SourceWatch
-from benchsweep.store.index import Entry
+from benchsweep.store.index import LaunchRef
 from benchsweep.store.ledger import Ledger, Policy, missing
 from benchsweep.store.writer import SittingWriter
 
@@ -106,7 +106,7 @@ class Sitting:
         offset = self.writer.append(
             {"type": "launch", "id": point.identity, "number": number} | record
         )
-        entry = Entry(
+        entry = LaunchRef(
             self.writer.id, number, offset, outcome, record.get("seconds", 0), "answer" in record
         )
         self.ledger[point.identity].append(entry)

@@ -10,7 +10,7 @@ from benchsweep.files import digest
 from benchsweep.plan.pending import Pending
 from benchsweep.plan.points import MeasuredSweep, Problem
 from benchsweep.store.history import stored_points
-from benchsweep.store.index import Entry, Index
+from benchsweep.store.index import Index, LaunchRef
 
 GUESSED_LAUNCH_SECONDS = 2.0
 _HARNESS_SECONDS = 0.001
@@ -70,6 +70,6 @@ def forecast(planned: MeasuredSweep, pending: Pending, index: Index) -> Forecast
     return result
 
 
-def _typical_seconds(entries: Sequence[Entry]) -> float | None:
+def _typical_seconds(entries: Sequence[LaunchRef]) -> float | None:
     times = [entry.seconds for entry in entries if entry.outcome == "ok"]
     return statistics.median(times) if times else None

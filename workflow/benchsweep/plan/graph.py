@@ -16,7 +16,7 @@ from benchsweep.plan.names import check_names
 from benchsweep.plan.pending import Pending, find_pending
 from benchsweep.plan.points import MeasuredSweep, plan_points
 from benchsweep.plan.resources import job_resources
-from benchsweep.store.index import Entry, Index, store_files
+from benchsweep.store.index import Index, LaunchRef, store_files
 from benchsweep.store.ledger import ledger_digest
 from benchsweep.verify.statistics import check_names as check_statistics
 
@@ -27,7 +27,7 @@ class Graph:
     jobs: dict[str, Job] = field(default_factory=dict)
     #: For each measured sweep's parse job, the digest of the launches that it should have read.
     launches: dict[str, str] = field(default_factory=dict)
-    retried: list[Entry] = field(default_factory=list)
+    retried: list[LaunchRef] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def add(self, *jobs: Job) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from benchsweep.config import grid
-from benchsweep.config.models import Sweep
+from benchsweep.config.models import SweepConfig
 from benchsweep.config.project import Project
 from benchsweep.config.sections import Reading
 from benchsweep.config.templates import Template
@@ -59,7 +59,7 @@ class SweepJobs:
         content: Callable[[str], str],
     ) -> None:
         self.name, self.measured = name, measured
-        self.sweep: Sweep = project.config.sweeps[name]
+        self.sweep: SweepConfig = project.config.sweeps[name]
         self._machine = self.sweep.machine or project.config.machine
         self._content = content
         self._is_combined = any(name in (it.combine or ()) for it in project.config.sweeps.values())

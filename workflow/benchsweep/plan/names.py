@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from benchsweep import columns
 from benchsweep.config import grid
 from benchsweep.config.checks import expressions
-from benchsweep.config.models import Sweep
+from benchsweep.config.models import SweepConfig
 from benchsweep.errors import Key, UserError, suggest
 
 # Columns that expressions over series may name beside the parameters.
@@ -15,7 +15,7 @@ _MEANINGS = {"value", "unit", "part", "metric", "phase"}
 _BY_PARAMETER = ("lines", "bars", "spread")
 
 
-def known_parameters(sweep: Sweep) -> set[str] | None:
+def known_parameters(sweep: SweepConfig) -> set[str] | None:
     """None where a log may bring more."""
     if not sweep.is_measured:
         return None
@@ -33,7 +33,7 @@ def known_parameters(sweep: Sweep) -> set[str] | None:
     return None
 
 
-def check_names(sweep: Sweep) -> None:
+def check_names(sweep: SweepConfig) -> None:
     known = known_parameters(sweep)
     if known is None:
         return
@@ -47,7 +47,7 @@ def check_names(sweep: Sweep) -> None:
                 raise UserError(f"'{name}' is not a parameter. {suggest(name, known)}", key)
 
 
-def _named_parameters(sweep: Sweep) -> dict[Key, Iterable[str] | None]:
+def _named_parameters(sweep: SweepConfig) -> dict[Key, Iterable[str] | None]:
     named: dict[Key, Iterable[str] | None] = {("rename", name): [name] for name in sweep.rename}
     named |= {("tags", name, "from"): [tag.source] for name, tag in sweep.tags.items()}
     if sweep.compare:

@@ -4,15 +4,15 @@ import os
 import re
 
 from benchsweep.config import grid
-from benchsweep.config.models import Sweep
+from benchsweep.config.models import SweepConfig
 from benchsweep.config.templates import Template
 from benchsweep.errors import UserError
-from benchsweep.plan.mentions import in_lines
+from benchsweep.plan.command_words import in_lines
 
 _COMPILER_VARIABLE = re.compile(r"CC|CXX|FC|(C|CPP|CXX|F|LD|NVCC|RUST)FLAGS")
 
 
-def check_builds_stay_apart(sweep: Sweep) -> None:
+def check_builds_stay_apart(sweep: SweepConfig) -> None:
     if sweep.build:
         for name in sorted(_lost_in_building(sweep).intersection(grid.varying(sweep.params))):
             raise UserError(
@@ -22,7 +22,7 @@ def check_builds_stay_apart(sweep: Sweep) -> None:
             )
 
 
-def _lost_in_building(sweep: Sweep) -> set[str]:
+def _lost_in_building(sweep: SweepConfig) -> set[str]:
     """Parameters that change what is built, but not which product a launch finds."""
     build, command = "\n".join(sweep.build), sweep.command or ""
     building, running = Template(build).names, Template(command).names

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from benchsweep.files import read_cache
 from benchsweep.plan.points import MeasuredSweep, Problem
-from benchsweep.store.index import Entry, Index
+from benchsweep.store.index import Index, LaunchRef
 from benchsweep.store.ledger import Ledger, is_worth_retrying, missing, race_key, read_sweep
 from benchsweep.workspace import Workspace
 
@@ -14,7 +14,7 @@ class Pending:
     #: The stored launches that count, less those in `retried`.
     ledger: Ledger
     #: Failed launches to set aside, so that their points are tried again.
-    retried: list[Entry]
+    retried: list[LaunchRef]
     problems: list[Problem]
     #: For each point of those problems, how many more launches it may need.
     launches: dict[str, int]
@@ -27,7 +27,7 @@ def find_pending(
     policy = planned.policy
     problems = [problem.identities for problem in planned.problems]
     ledger = read_sweep(index, problems, policy)
-    retried: list[Entry] = []
+    retried: list[LaunchRef] = []
     # Where nothing at all works, the fault is seldom the points': a missing program, say.
     if retry or not any(entry.outcome == "ok" for entries in ledger.values() for entry in entries):
         for identity, entries in ledger.items():

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchsweep import wording
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
-from benchsweep.config.models import Config, Sweep
+from benchsweep.config.models import Config, SweepConfig
 from benchsweep.config.values import Value, written
 from benchsweep.errors import UserError
 from benchsweep.files import digest
@@ -42,7 +42,7 @@ class Problem:
 @dataclass
 class MeasuredSweep:
     name: str
-    sweep: Sweep
+    sweep: SweepConfig
     problems: list[Problem]
     #: Whether nothing is known to compete, so that jobs may share the points out freely.
     divisible: bool
@@ -118,7 +118,7 @@ def _split(points: list[Point], resources: Mapping[str, Resources]) -> list[Prob
     return [Problem(part, asked, whole=len(parts) == 1) for asked, part in parts.items()]
 
 
-def _point_filter(sweep: Sweep) -> Callable[[Mapping[str, Value]], object] | None:
+def _point_filter(sweep: SweepConfig) -> Callable[[Mapping[str, Value]], object] | None:
     """None unless `where` follows from the config's parameters alone.
 
     It sees them as it would see a log's: after `rename`, and with what `derive` makes of them.

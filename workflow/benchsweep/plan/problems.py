@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
-from benchsweep.config.models import Sweep
+from benchsweep.config.models import SweepConfig
 from benchsweep.config.sections import Compare
 from benchsweep.formats.registry import default_compare
 from benchsweep.measure.recipe import Point
@@ -19,7 +19,7 @@ class Grouping(NamedTuple):
     following: Sequence[str] = ()
 
 
-def find_grouping(sweep: Sweep, points: Sequence[Point], machine_names: set[str]) -> Grouping:
+def find_grouping(sweep: SweepConfig, points: Sequence[Point], machine_names: set[str]) -> Grouping:
     names = grid.parameter_names(sweep.params)
     varying = [name for name in names if len({point.params[name] for point in points}) > 1]
     default = sweep.log_format and default_compare(sweep.log_format)
@@ -55,7 +55,7 @@ def without_role(names: Sequence[str], compare: Compare | None) -> list[str]:
     return [name for name in names if name not in taken]
 
 
-def computed_from(sweep: Sweep, names: Sequence[str]) -> set[str]:
+def computed_from(sweep: SweepConfig, names: Sequence[str]) -> set[str]:
     """`names`, and all that their tags and expressions draw on."""
     found: set[str] = set()
     pending = list(names)

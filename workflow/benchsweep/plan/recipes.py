@@ -9,12 +9,12 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from benchsweep.config.models import Sweep
+from benchsweep.config.models import SweepConfig
 from benchsweep.config.templates import LATE_VALUES, ShellTemplate, Template, WordsTemplate
 from benchsweep.config.values import Value
 from benchsweep.errors import UserError, suggest
 from benchsweep.measure.recipe import SHELL, Recipe
-from benchsweep.plan.mentions import in_lines, in_words
+from benchsweep.plan.command_words import in_lines, in_words
 from benchsweep.plan.sources import Sources
 
 FINGERPRINT_TIMEOUT_SECONDS = 300
@@ -30,7 +30,9 @@ Texts = Mapping[str, str]
 
 
 class RecipeBook:
-    def __init__(self, sweep: Sweep, machine: str, parameters: list[str], sources: Sources) -> None:
+    def __init__(
+        self, sweep: SweepConfig, machine: str, parameters: list[str], sources: Sources
+    ) -> None:
         self._sweep, self._sources = sweep, sources
         scripts = {key: "\n".join(getattr(sweep, key)) for key in _STEPS}
         scripts["fingerprint"] = sweep.fingerprint or ""

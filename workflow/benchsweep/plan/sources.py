@@ -12,7 +12,7 @@ from pathlib import Path
 from benchsweep.bundled import PACKAGE
 from benchsweep.errors import UserError
 from benchsweep.files import digest, file_digest
-from benchsweep.plan.mentions import Mentions
+from benchsweep.plan.command_words import CommandWords
 
 _SOURCE_NAME = re.compile(
     r".*\.(c|cc|cpp|cxx|c\+\+|cu|cuh|hip|cl|h|hh|hpp|hxx|inc|f|f77|f90|f95|f03|f08|s|asm|rs|go|zig"
@@ -56,7 +56,7 @@ class Sources:
             self._listed[pattern] = files
         return self._listed[pattern]
 
-    def named(self, mentions: Mentions, compiled_too: bool) -> list[str]:
+    def named(self, mentions: CommandWords, compiled_too: bool) -> list[str]:
         """The project's programs, scripts and source files among a command's words.
 
         Any other file may be one that the command writes, which would change its own identity.

@@ -14,7 +14,7 @@ from benchsweep.wording import count
 _CACHE_LAYOUT = 1
 
 
-class Entry(NamedTuple):
+class LaunchRef(NamedTuple):
     """A launch without its output."""
 
     sitting: str
@@ -71,10 +71,10 @@ class Index:
     def path(self, sitting: str) -> Path:
         return self.store / f"{sitting}{lines.SUFFIX}"
 
-    def launches(self, identity: str) -> list[Entry]:
+    def launches(self, identity: str) -> list[LaunchRef]:
         """Oldest first, without those that were set aside."""
         return [
-            Entry(sitting, *row)
+            LaunchRef(sitting, *row)
             for sitting in self._sittings_of.get(identity, ())
             for row in self._scans[sitting]["launches"][identity]
             if row[0] not in self._forgotten.get(sitting, ())

@@ -4,9 +4,9 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from benchsweep.files import digest
-from benchsweep.store.index import Entry, Index
+from benchsweep.store.index import Index, LaunchRef
 
-Ledger = dict[str, list[Entry]]
+Ledger = dict[str, list[LaunchRef]]
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,10 @@ class Policy:
 
 
 def read_sweep(
-    index: Index, problems: Iterable[Sequence[str]], policy: Policy, without: Container[Entry] = ()
+    index: Index,
+    problems: Iterable[Sequence[str]],
+    policy: Policy,
+    without: Container[LaunchRef] = (),
 ) -> Ledger:
     """The launches that count for each point, as if those in `without` had been set aside."""
     ledger: Ledger = {}
@@ -37,7 +40,7 @@ def read_sweep(
     return {identity: entries[: policy.launches] for identity, entries in ledger.items()}
 
 
-def has_stopped(entries: Sequence[Entry]) -> bool:
+def has_stopped(entries: Sequence[LaunchRef]) -> bool:
     """After a timeout, a failed build, or two failures with no success, a point is not tried."""
     outcomes = {entry.outcome for entry in entries}
     if outcomes == {"failed"}:
@@ -45,11 +48,11 @@ def has_stopped(entries: Sequence[Entry]) -> bool:
     return "timeout" in outcomes or "unprepared" in outcomes
 
 
-def missing(entries: Sequence[Entry], wanted: int) -> int:
+def missing(entries: Sequence[LaunchRef], wanted: int) -> int:
     return 0 if len(entries) >= wanted or has_stopped(entries) else wanted - len(entries)
 
 
-def is_worth_retrying(entries: Sequence[Entry]) -> bool:
+def is_worth_retrying(entries: Sequence[LaunchRef]) -> bool:
     """A flaky point is not: dropping its failures would pass it off as sound."""
     failures = sum(entry.outcome != "ok" for entry in entries)
     return failures > 0 and (has_stopped(entries) or 2 * failures >= len(entries))

@@ -7,7 +7,7 @@ from typing import BinaryIO, Self
 
 from benchsweep.errors import UserError
 from benchsweep.store import lines
-from benchsweep.store.index import Entry, Index
+from benchsweep.store.index import Index, LaunchRef
 from benchsweep.store.records import Launch, Sitting
 
 _MAX_OPEN_FILES = 64
@@ -26,7 +26,7 @@ class LaunchReader:
         for file in self._files.values():
             file.close()
 
-    def read(self, entry: Entry) -> Launch:
+    def read(self, entry: LaunchRef) -> Launch:
         file = self._file(entry.sitting)
         file.seek(entry.offset)
         record = lines.decode(file.readline())

@@ -11,7 +11,7 @@ from typing import Any, Self
 from benchsweep.errors import UserError
 from benchsweep.files import write_atomically
 from benchsweep.store import lines
-from benchsweep.store.index import Entry
+from benchsweep.store.index import LaunchRef
 
 _SYNC_SECONDS = 1.0
 
@@ -77,7 +77,7 @@ class SittingWriter:
         )
 
 
-def set_aside(store: Path, entries: Iterable[Entry], reason: str) -> Path:
+def set_aside(store: Path, entries: Iterable[LaunchRef], reason: str) -> Path:
     """Marks launches as not to be read, and returns the marker. Their records stay."""
     by_sitting: dict[str, list[int]] = {}
     for entry in entries:

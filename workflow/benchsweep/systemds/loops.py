@@ -5,8 +5,8 @@ import re
 from fractions import Fraction
 from itertools import takewhile
 
-from benchsweep.cost.systemds.explain import Node
-from benchsweep.cost.systemds.refusal import Refusal
+from benchsweep.systemds.explain import Node
+from benchsweep.systemds.refusal import Refusal
 
 _SETS_BOUND = re.compile(r" __pred\b")
 _LITERAL_BOUND = re.compile(

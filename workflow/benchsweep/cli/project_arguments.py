@@ -12,7 +12,7 @@ from benchsweep.errors import UserError, suggest
 if TYPE_CHECKING:
     from benchsweep.config.project import Project
     from benchsweep.measure.recipe import Point
-    from benchsweep.store.index import Entry
+    from benchsweep.store.index import LaunchRef
     from benchsweep.workspace import Workspace
 
 
@@ -47,7 +47,9 @@ def project_of(args: argparse.Namespace) -> Project:
     return load_project(args.configfile, _pairs(args.config))
 
 
-def select_launches(args: argparse.Namespace) -> tuple[Workspace, list[tuple[Point, list[Entry]]]]:
+def select_launches(
+    args: argparse.Namespace,
+) -> tuple[Workspace, list[tuple[Point, list[LaunchRef]]]]:
     """The points that match, each with all its stored launches that do."""
     from benchsweep.plan.points import plan_points
     from benchsweep.store.index import Index

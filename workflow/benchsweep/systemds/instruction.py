@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from benchsweep.cost.systemds.refusal import Refusal
+from benchsweep.systemds.refusal import Refusal
 
 TYPE_SUFFIX = re.compile(
     r"\.(?P<kind>MATRIX|SCALAR|FRAME|LIST|TENSOR|UNKNOWN)\.(?P<type>[A-Z][A-Z0-9]*)"

@@ -1,7 +1,7 @@
 """Each result's rows and columns, for where the compiler did not know them."""
 
-from benchsweep.cost.systemds.matrix import SCALAR, UNKNOWN
-from benchsweep.cost.systemds.operation import Operation
+from benchsweep.systemds.matrix import SCALAR, UNKNOWN
+from benchsweep.systemds.operation import Operation
 
 Shapes = list[tuple[int, int]]
 

@@ -1,8 +1,8 @@
 """Which names stand for which values, and how much memory those values hold."""
 
-from benchsweep.cost.profile import MIB
-from benchsweep.cost.systemds.matrix import Matrix
-from benchsweep.cost.systemds.refusal import Refusal
+from benchsweep.machine_profile import MIB
+from benchsweep.systemds.matrix import Matrix
+from benchsweep.systemds.refusal import Refusal
 
 
 class Heap:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from typing import Any
 
 from benchsweep import wording
-from benchsweep.cost.profile import MIB
-from benchsweep.cost.systemds.estimate import Charge, PlanEstimate, Step, total
+from benchsweep.machine_profile import MIB
+from benchsweep.systemds.estimate import Charge, PlanEstimate, Step, total
 
 _HEADINGS = ("line", "opcode", "visits", "time", "share", "compute", "memory", "I/O")
 

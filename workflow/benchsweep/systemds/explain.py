@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchsweep.cost.systemds.instruction import TYPE_SUFFIX
 from benchsweep.errors import UserError
 from benchsweep.formats.text import decode
+from benchsweep.systemds.instruction import TYPE_SUFFIX
 
 BLOCKS = ("GENERIC", "IF", "ELSE", "WHILE", "FOR", "PARFOR")
 _BACKENDS = ("CP", "SPARK", "SP", "GPU", "FED", "OOC")

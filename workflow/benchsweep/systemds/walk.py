@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from benchsweep.cost.profile import Profile
-from benchsweep.cost.systemds.estimate import Charge, PlanEstimate, Step, total
-from benchsweep.cost.systemds.explain import Node, Plan, read_plan
-from benchsweep.cost.systemds.functions import Call, ResultFinder, Returns, parse_call, short_name
-from benchsweep.cost.systemds.instruction import Instruction, parse_instruction
-from benchsweep.cost.systemds.loops import count_passes
-from benchsweep.cost.systemds.machine import Machine
-from benchsweep.cost.systemds.pricing import BOOKKEEPING, Visit, keep_books
-from benchsweep.cost.systemds.refusal import Refusal
-from benchsweep.cost.systemds.variables import Heap, Scope
+from benchsweep.machine_profile import Profile
+from benchsweep.systemds.estimate import Charge, PlanEstimate, Step, total
+from benchsweep.systemds.explain import Node, Plan, read_plan
+from benchsweep.systemds.functions import Call, ResultFinder, Returns, parse_call, short_name
+from benchsweep.systemds.instruction import Instruction, parse_instruction
+from benchsweep.systemds.loops import count_passes
+from benchsweep.systemds.machine import Machine
+from benchsweep.systemds.pricing import BOOKKEEPING, Visit, keep_books
+from benchsweep.systemds.refusal import Refusal
+from benchsweep.systemds.variables import Heap, Scope
 
 ASSUMED_PASSES = 10
 _MAX_DEPTH = 150

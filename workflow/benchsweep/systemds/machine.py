@@ -2,9 +2,9 @@
 
 import math
 
-from benchsweep.cost.profile import MIB, Profile
-from benchsweep.cost.systemds.instruction import unsupported
-from benchsweep.cost.systemds.matrix import File, Matrix
+from benchsweep.machine_profile import MIB, Profile
+from benchsweep.systemds.instruction import unsupported
+from benchsweep.systemds.matrix import File, Matrix
 
 # Shares of the peak rates, as SystemDS's own estimator has them.
 _COMPUTE_SHARE = 0.5

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from benchsweep.cost.systemds.instruction import Instruction, malformed
-from benchsweep.cost.systemds.matrix import Matrix
-from benchsweep.cost.systemds.variables import Scope
+from benchsweep.systemds.instruction import Instruction, malformed
+from benchsweep.systemds.matrix import Matrix
+from benchsweep.systemds.variables import Scope
 
 
 @dataclass(frozen=True)

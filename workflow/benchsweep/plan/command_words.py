@@ -17,7 +17,7 @@ _REDIRECTION = re.compile(r"[&|]?[<>]+[&|]?")
 
 
 @dataclass
-class Mentions:
+class CommandWords:
     #: Every word that may be the path of a file to read, or a glob for some.
     paths: list[str] = field(default_factory=list)
     #: What an interpreter is told to run, which is a script whatever its name.
@@ -54,7 +54,7 @@ class Mentions:
         self.paths += self._placed(paths)
         self.products += self._placed(products)
 
-    def feeds(self, other: "Mentions") -> bool:
+    def feeds(self, other: "CommandWords") -> bool:
         """Whether this writes a file that `other` names."""
         products = set(map(os.path.normpath, self.products)) - {os.devnull}
         return not products.isdisjoint(map(os.path.normpath, other.paths))
@@ -65,14 +65,14 @@ class Mentions:
         return [os.path.join(folder, path) for folder in ("", *self._folders) for path in paths]
 
 
-def in_words(words: Sequence[str]) -> Mentions:
-    mentions = Mentions()
+def in_words(words: Sequence[str]) -> CommandWords:
+    mentions = CommandWords()
     mentions.add_words(words)
     return mentions
 
 
-def in_lines(script: str) -> Mentions:
-    mentions = Mentions()
+def in_lines(script: str) -> CommandWords:
+    mentions = CommandWords()
     mentions.add_lines(script)
     return mentions
 

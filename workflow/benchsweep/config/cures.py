@@ -1,6 +1,6 @@
 """Cures for the mistakes that come from other tools' habits, and not from spelling."""
 
-from benchsweep.config.models import Config, Sweep
+from benchsweep.config.models import Config, SweepConfig
 from benchsweep.config.sections import Compare, Section, Verify
 from benchsweep.errors import Key
 
@@ -14,7 +14,7 @@ _MEANT = {
     "plots": "figures",
 }
 _PLACES: dict[type[Section], str] = {
-    Sweep: "in a sweep: under `sweeps`, and then under the sweep's name",
+    SweepConfig: "in a sweep: under `sweeps`, and then under the sweep's name",
     Compare: "under a sweep's `compare`",
     Verify: "under a sweep's `verify`",
     Config: "at the top level",

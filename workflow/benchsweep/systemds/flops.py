@@ -2,9 +2,9 @@
 
 import math
 
-from benchsweep.cost.systemds.instruction import malformed, unsupported
-from benchsweep.cost.systemds.matrix import SCALAR, SPARSE_BELOW
-from benchsweep.cost.systemds.operation import Operation
+from benchsweep.systemds.instruction import malformed, unsupported
+from benchsweep.systemds.matrix import SCALAR, SPARSE_BELOW
+from benchsweep.systemds.operation import Operation
 
 _PER_MOMENT = {"2": 16, "3": 31, "4": 51}
 _PER_STATISTIC = {"count": 1, "min": 1, "max": 1, "sum": 4, "mean": 8, "variance": 16}

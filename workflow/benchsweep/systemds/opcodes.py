@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from benchsweep.cost.systemds import flops, shapes
-from benchsweep.cost.systemds.instruction import Instruction, unsupported
-from benchsweep.cost.systemds.operation import Operation
+from benchsweep.systemds import flops, shapes
+from benchsweep.systemds.instruction import Instruction, unsupported
+from benchsweep.systemds.operation import Operation
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from benchsweep.cost.systemds.explain import Plan
-from benchsweep.cost.systemds.instruction import (
+from benchsweep.errors import UserError, suggest
+from benchsweep.systemds.explain import Plan
+from benchsweep.systemds.instruction import (
     Instruction,
     Operand,
     malformed,
     parse_operands,
     unsupported,
 )
-from benchsweep.cost.systemds.matrix import Matrix
-from benchsweep.cost.systemds.refusal import Refusal
-from benchsweep.cost.systemds.variables import Scope
-from benchsweep.errors import UserError, suggest
+from benchsweep.systemds.matrix import Matrix
+from benchsweep.systemds.refusal import Refusal
+from benchsweep.systemds.variables import Scope
 
 #: A function's name, with or without its namespace, to its results' names in declared order.
 Returns = Mapping[str, Sequence[str]]

@@ -4,14 +4,14 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from benchsweep.cost.systemds.estimate import Charge
-from benchsweep.cost.systemds.instruction import Instruction, Operand, malformed, unsupported
-from benchsweep.cost.systemds.machine import Machine
-from benchsweep.cost.systemds.matrix import SCALAR, File, Matrix
-from benchsweep.cost.systemds.opcodes import Family, look_up
-from benchsweep.cost.systemds.operation import Operation
-from benchsweep.cost.systemds.refusal import Refusal
-from benchsweep.cost.systemds.variables import Heap, Scope
+from benchsweep.systemds.estimate import Charge
+from benchsweep.systemds.instruction import Instruction, Operand, malformed, unsupported
+from benchsweep.systemds.machine import Machine
+from benchsweep.systemds.matrix import SCALAR, File, Matrix
+from benchsweep.systemds.opcodes import Family, look_up
+from benchsweep.systemds.operation import Operation
+from benchsweep.systemds.refusal import Refusal
+from benchsweep.systemds.variables import Heap, Scope
 
 BOOKKEEPING = ("createvar", "cpvar", "mvvar", "rmvar", "assignvar")
 
