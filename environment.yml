@@ -37,6 +37,7 @@ dependencies:
       - idna==3.22
       - immutables==0.21
       - iniconfig==2.3.1
+      - inotify-simple==2.0.1
       - jinja2==3.1.6
       - jsonschema==4.26.0
       - jsonschema-specifications==2025.9.1
