@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchsweep.errors import UserError
-from benchsweep.formats import gridbench_log
 from benchsweep.formats.reader import CUT_SHORT
+from benchsweep.formats.readers.gridbench import log as gridbench_log
 from benchsweep.formats.results import Results
 from tests.tables.gridlogs import header, row
 from tests.tables.sweeps import read, rows
@@ -16,7 +16,7 @@ MICROSECONDS = {"name": "gridbench", "unit": "us"}
 def parse(request, tmp_path, monkeypatch):
     if request.param == "in bulk":
         monkeypatch.setattr(gridbench_log, "_BULK_BYTES", 0)
-        monkeypatch.setattr("benchsweep.formats.text._PIECE_BYTES", 200)
+        monkeypatch.setattr("benchsweep.text._PIECE_BYTES", 200)
 
     def parse(text, encoding="utf-8"):
         (tmp_path / "log.csv").write_bytes(text.encode(encoding))

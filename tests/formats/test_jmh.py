@@ -1,6 +1,6 @@
 import json
 
-from benchsweep.formats import jmh
+from benchsweep.formats.readers import jmh
 from tests.formats.support import LOGS, by, compare, read_text, sample, warns
 from tests.tables.sweeps import read
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchsweep.errors import UserError
-from benchsweep.formats.json_records import EACH, MAX_DEPTH, load
+from benchsweep.formats.parsing.json_records import EACH, MAX_DEPTH, load
 from benchsweep.formats.reader import CUT_SHORT, Log
 from benchsweep.formats.results import Results
 

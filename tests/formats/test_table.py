@@ -3,7 +3,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from benchsweep.errors import UserError
-from benchsweep.formats import table_columns
+from benchsweep.formats.readers.table import columns as table_columns
 from tests.formats.support import compare
 from tests.tables.sweeps import measure, point, read, rows
 

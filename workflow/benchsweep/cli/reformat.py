@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from benchsweep.formats.compression import read_file
-    from benchsweep.formats.gridbench_tidy import sound_rows, tidy_csv
+    from benchsweep.formats.readers.gridbench.tidy import sound_rows, tidy_csv
 
     name = "standard input" if args.input == "-" else args.input
     try:

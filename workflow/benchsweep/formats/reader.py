@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchsweep.formats.results import Results
-from benchsweep.formats.text import decode
+from benchsweep.text import decode
 
 HEAD_BYTES = 1 << 16
 CUT_SHORT = (

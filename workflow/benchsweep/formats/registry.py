@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchsweep.errors import UserError, suggest
-from benchsweep.formats import wall
 from benchsweep.formats.plugins import load_reader
 from benchsweep.formats.reader import Log, Options, Reader
+from benchsweep.formats.readers import wall
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from benchsweep.config.sections import Compare, Format
 
 ENTRY_POINTS = "benchsweep.formats"
-# Each format's module in this package, which has a `READER`. `auto` asks them in this order.
+_READERS = "benchsweep.formats.readers"
+# Each format's module in `readers`, which has a `READER`. `auto` asks them in this order.
 _MODULES = {
     "table": "table",
     "pattern": "pattern",
@@ -110,7 +111,7 @@ def recognise(log: Log) -> str:
 @cache
 def find_reader(name: str) -> Reader:
     if name in _MODULES:
-        reader: Reader = importlib.import_module(f"benchsweep.formats.{_MODULES[name]}").READER
+        reader: Reader = importlib.import_module(f"{_READERS}.{_MODULES[name]}").READER
         return reader
     if ":" in name:
         return load_reader(name, name)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchsweep.errors import UserError
-from benchsweep.formats.text import decode
 from benchsweep.systemds.instruction import TYPE_SUFFIX
+from benchsweep.text import decode
 
 BLOCKS = ("GENERIC", "IF", "ELSE", "WHILE", "FOR", "PARFOR")
 _BACKENDS = ("CP", "SPARK", "SP", "GPU", "FED", "OOC")

@@ -12,17 +12,17 @@ import numpy as np
 
 from benchsweep.config.values import written
 from benchsweep.errors import UserError
-from benchsweep.formats import timer, wall
 from benchsweep.formats.arrays import Coded
 from benchsweep.formats.block import Block
 from benchsweep.formats.compression import unpack
 from benchsweep.formats.reader import Log
+from benchsweep.formats.readers import timer, wall
 from benchsweep.formats.registry import choose_reader, recognise
 from benchsweep.formats.results import Entry, Results
-from benchsweep.formats.text import decode
 from benchsweep.store.records import Launch, MeasuredPoint, Sitting
 from benchsweep.tables.param_types import settle
 from benchsweep.tables.records import Logs, Records, Remarks, Sources, launch_name
+from benchsweep.text import decode
 
 if TYPE_CHECKING:
     from benchsweep.config.sections import Format

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchsweep.errors import UserError
-from benchsweep.formats.text import decode
 from benchsweep.tables.csvfile import spreadsheet_text
+from benchsweep.text import decode
 from benchsweep.verify.statistics import COLUMNS, REAL, Statistics
 
 FIXED_COLUMNS = (

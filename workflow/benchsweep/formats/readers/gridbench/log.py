@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from benchsweep.formats.arrays import Ints, Mask
-from benchsweep.formats.delimited import DELIMITERS, find_decimal, split_line
-from benchsweep.formats.gridbench_rows import Piece, Row, Rows, read_row
+from benchsweep.formats.parsing.delimited import DELIMITERS, find_decimal, split_line
 from benchsweep.formats.reader import CUT_SHORT
+from benchsweep.formats.readers.gridbench.rows import Piece, Row, Rows, read_row
 from benchsweep.formats.results import Results
-from benchsweep.formats.text import clean_utf8, decode, pieces
+from benchsweep.text import clean_utf8, decode, pieces
 
 # Below this, importing and starting Arrow costs more than it saves.
 _BULK_BYTES = 1 << 16
@@ -42,7 +42,7 @@ class GridbenchLog:
 
     def _pieces(self) -> Iterable[Piece]:
         if len(self._data) > _BULK_BYTES:
-            from benchsweep.formats.gridbench_bulk import read_regular
+            from benchsweep.formats.readers.gridbench.bulk import read_regular
 
             return read_regular(self._data)
         lines = decode(self._data).split("\n")

@@ -4,12 +4,12 @@ import math
 import re
 from typing import Any
 
-from benchsweep.formats import gbench_rows
-from benchsweep.formats.arguments import labelled, with_arguments
-from benchsweep.formats.exports import find_header
-from benchsweep.formats.gbench_rows import CONSOLE_HEADER, CSV_COLUMNS, Row
-from benchsweep.formats.json_records import has_keys
+from benchsweep.formats.parsing.arguments import labelled, with_arguments
+from benchsweep.formats.parsing.exports import find_header
+from benchsweep.formats.parsing.json_records import has_keys
 from benchsweep.formats.reader import Log, Reader
+from benchsweep.formats.readers.gbench import rows as gbench_rows
+from benchsweep.formats.readers.gbench.rows import CONSOLE_HEADER, CSV_COLUMNS, Row
 from benchsweep.formats.results import Entry, Reported, Results
 from benchsweep.formats.units import default_metric
 from benchsweep.formats.values import snake_case

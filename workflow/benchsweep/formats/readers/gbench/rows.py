@@ -6,10 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from benchsweep.formats import json_records
-from benchsweep.formats.exports import CsvRow, each_row
-from benchsweep.formats.json_fields import Damaged, is_number, number, optional, required, text_at
-from benchsweep.formats.json_records import EACH, Record
+from benchsweep.formats.parsing import json_records
+from benchsweep.formats.parsing.exports import CsvRow, each_row
+from benchsweep.formats.parsing.json_fields import (
+    Damaged,
+    is_number,
+    number,
+    optional,
+    required,
+    text_at,
+)
+from benchsweep.formats.parsing.json_records import EACH, Record
 from benchsweep.formats.reader import CUT_SHORT, UNENDED, Log
 from benchsweep.formats.results import Results, Status
 from benchsweep.formats.values import printed_step

@@ -7,9 +7,9 @@ the log is another launch.
 import re
 from typing import Any
 
-from benchsweep.formats.arguments import labelled, with_arguments
-from benchsweep.formats.go_lines import HEADER_KEYS, NAME, Measurement, Run, scan
+from benchsweep.formats.parsing.arguments import labelled, with_arguments
 from benchsweep.formats.reader import Log, Reader
+from benchsweep.formats.readers.go.lines import HEADER_KEYS, NAME, Measurement, Run, scan
 from benchsweep.formats.results import Entry, Results
 from benchsweep.formats.values import printed_step
 

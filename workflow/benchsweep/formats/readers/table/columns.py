@@ -8,7 +8,13 @@ import numpy as np
 
 from benchsweep.errors import UserError, suggest
 from benchsweep.formats.arrays import Coded, Ints, Mask
-from benchsweep.formats.delimited import DELIMITERS, Row, find_delimiter, split_line, split_rows
+from benchsweep.formats.parsing.delimited import (
+    DELIMITERS,
+    Row,
+    find_delimiter,
+    split_line,
+    split_rows,
+)
 from benchsweep.formats.reader import CUT_SHORT, Log
 from benchsweep.formats.results import Results
 from benchsweep.formats.values import snake_case

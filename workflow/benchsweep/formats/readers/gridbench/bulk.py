@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from benchsweep.formats.arrays import Ints, Ragged, starts_of
 from benchsweep.formats.arrow import from_numpy, to_coded, to_numpy
-from benchsweep.formats.gridbench_rows import FIXED, WRONG_MARK, Piece, Rows
-from benchsweep.formats.text import clean_utf8, pieces
+from benchsweep.formats.readers.gridbench.rows import FIXED, WRONG_MARK, Piece, Rows
+from benchsweep.text import clean_utf8, pieces
 
 _MAX_THREADS = 8
 _REGULAR = (

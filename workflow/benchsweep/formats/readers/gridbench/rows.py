@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from benchsweep.formats.arrays import Coded, Floats, Ints, Mask, Ragged
-from benchsweep.formats.delimited import plain_number
-from benchsweep.formats.gridbench_names import BLOCKS, SIZES, THREADS
+from benchsweep.formats.parsing.delimited import plain_number
+from benchsweep.formats.readers.gridbench.names import BLOCKS, SIZES, THREADS
 
 SHAPE = (*SIZES, *BLOCKS, *THREADS)
 #: The numbers before the samples: the shape, then average, median, minimum and maximum.

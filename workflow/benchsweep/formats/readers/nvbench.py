@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from benchsweep.formats import json_records
-from benchsweep.formats.arguments import with_arguments
-from benchsweep.formats.json_fields import (
+from benchsweep.formats.parsing import json_records
+from benchsweep.formats.parsing.arguments import with_arguments
+from benchsweep.formats.parsing.json_fields import (
     Damaged,
     Object,
     checked,
@@ -17,7 +17,7 @@ from benchsweep.formats.json_fields import (
     required,
     text_at,
 )
-from benchsweep.formats.json_records import EACH, Document, Record, has_keys
+from benchsweep.formats.parsing.json_records import EACH, Document, Record, has_keys
 from benchsweep.formats.reader import Log, Reader
 from benchsweep.formats.results import Entry, Reported, Results
 

@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any
 
 from benchsweep.errors import UserError
-from benchsweep.formats.delimited import plain_number
 from benchsweep.formats.options import UNIT_KEY, check_decimal, check_unit_and_metric, metric_of
+from benchsweep.formats.parsing.delimited import plain_number
 from benchsweep.formats.phases import is_warmup, mind_phases
 from benchsweep.formats.reader import UNENDED, Log, Options, Reader
 from benchsweep.formats.results import Entry, Results

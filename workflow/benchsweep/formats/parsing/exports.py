@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from benchsweep.errors import UserError
-from benchsweep.formats.delimited import Rows, read_rows
+from benchsweep.formats.parsing.delimited import Rows, read_rows
 from benchsweep.formats.reader import CUT_SHORT, UNENDED, Log
 from benchsweep.formats.results import Results
 from benchsweep.formats.values import snake_case

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from benchsweep.errors import UserError
-from benchsweep.formats.json_fields import Damaged, Object
+from benchsweep.formats.parsing.json_fields import Damaged, Object
 from benchsweep.formats.reader import CUT_SHORT, Log
 from benchsweep.formats.results import MAX_SHOWN, Results
 

@@ -1,8 +1,8 @@
 """A process's own time and peak memory, and beside them any other metric that it prints."""
 
 from benchsweep.errors import UserError
-from benchsweep.formats import pattern
 from benchsweep.formats.reader import Log, Options, Reader
+from benchsweep.formats.readers import pattern
 from benchsweep.formats.results import Entry, Results
 from benchsweep.store.records import Launch
 

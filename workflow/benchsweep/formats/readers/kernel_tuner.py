@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from benchsweep.errors import UserError
-from benchsweep.formats import json_records
-from benchsweep.formats.arguments import with_arguments
-from benchsweep.formats.json_fields import (
+from benchsweep.formats.parsing import json_records
+from benchsweep.formats.parsing.arguments import with_arguments
+from benchsweep.formats.parsing.json_fields import (
     Damaged,
     Object,
     is_number,
@@ -20,7 +20,7 @@ from benchsweep.formats.json_fields import (
     required,
     text_at,
 )
-from benchsweep.formats.json_records import EACH, Document, Record, has_keys
+from benchsweep.formats.parsing.json_records import EACH, Document, Record, has_keys
 from benchsweep.formats.reader import Log, Reader
 from benchsweep.formats.results import Entry, Reported, Results, Status
 from benchsweep.formats.units import default_metric

@@ -9,7 +9,7 @@ _TEXT_OPTIONS = ("value", "unit", "unit_column", "metric", "launch", "part", "ph
 
 
 def read(log: Log, results: Results) -> None:
-    from benchsweep.formats.table_entries import table_entries
+    from benchsweep.formats.readers.table.entries import table_entries
 
     log.options = {"value": "value", **log.options}
     if block := table_entries(log, results):

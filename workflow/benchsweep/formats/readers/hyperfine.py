@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from benchsweep.formats import json_records
-from benchsweep.formats.arguments import with_arguments
-from benchsweep.formats.exports import CsvRow, each_row, find_header
-from benchsweep.formats.json_fields import (
+from benchsweep.formats.parsing import json_records
+from benchsweep.formats.parsing.arguments import with_arguments
+from benchsweep.formats.parsing.exports import CsvRow, each_row, find_header
+from benchsweep.formats.parsing.json_fields import (
     Damaged,
     is_number,
     number,
@@ -18,7 +18,7 @@ from benchsweep.formats.json_fields import (
     required,
     statistics,
 )
-from benchsweep.formats.json_records import EACH, Record, has_keys
+from benchsweep.formats.parsing.json_records import EACH, Record, has_keys
 from benchsweep.formats.reader import Log, Reader
 from benchsweep.formats.results import Entry, Reported, Results
 

@@ -8,12 +8,12 @@ import numpy as np
 from benchsweep.errors import UserError
 from benchsweep.formats.arrays import Coded, Floats, Ints, Ragged, group, occurrence
 from benchsweep.formats.block import Block
-from benchsweep.formats.delimited import AmbiguousNumber, find_decimal, plain_number
 from benchsweep.formats.options import metric_of
+from benchsweep.formats.parsing.delimited import AmbiguousNumber, find_decimal, plain_number
 from benchsweep.formats.phases import is_warmup, mind_phases
 from benchsweep.formats.reader import UNENDED, Log
+from benchsweep.formats.readers.table.columns import Cells, no_such_column, read_cells
 from benchsweep.formats.results import Results
-from benchsweep.formats.table_columns import Cells, no_such_column, read_cells
 from benchsweep.formats.units import base_unit, default_metric
 from benchsweep.formats.values import natural, printed_step, snake_case
 

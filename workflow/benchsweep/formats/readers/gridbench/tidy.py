@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from benchsweep.formats import gridbench_names
 from benchsweep.formats.arrays import Coded, Floats, Ints
 from benchsweep.formats.arrow import from_coded, from_list, from_numpy
-from benchsweep.formats.gridbench_log import GridbenchLog
-from benchsweep.formats.gridbench_rows import WRONG_MARK, Rows
+from benchsweep.formats.readers.gridbench import names as gridbench_names
+from benchsweep.formats.readers.gridbench.log import GridbenchLog
+from benchsweep.formats.readers.gridbench.rows import WRONG_MARK, Rows
 from benchsweep.formats.results import Reject, Results
 
 _SHAPE = (*gridbench_names.SIZES, *gridbench_names.BLOCKS, "threads_prod", *gridbench_names.THREADS)

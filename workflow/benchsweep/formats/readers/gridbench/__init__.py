@@ -3,7 +3,9 @@
 import re
 
 from benchsweep.errors import UserError
-from benchsweep.formats.gridbench_names import (
+from benchsweep.formats.options import UNIT_KEY, check_time_unit
+from benchsweep.formats.reader import Log, Options, Reader
+from benchsweep.formats.readers.gridbench.names import (
     BLOCKS,
     FLAGS,
     SIZES,
@@ -12,8 +14,6 @@ from benchsweep.formats.gridbench_names import (
     first_in,
     variant_of,
 )
-from benchsweep.formats.options import UNIT_KEY, check_time_unit
-from benchsweep.formats.reader import Log, Options, Reader
 from benchsweep.formats.results import Results
 
 _GAP = r'[ "]*+[,;\t][ "]*+'
@@ -29,7 +29,7 @@ def read(log: Log, results: Results) -> None:
 
     from benchsweep.formats.arrays import Coded
     from benchsweep.formats.block import Block
-    from benchsweep.formats.gridbench_log import GridbenchLog
+    from benchsweep.formats.readers.gridbench.log import GridbenchLog
 
     found = GridbenchLog(log.data, results)
     name, size = found.rows.name, len(found.rows)

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from benchsweep.formats import json_records
-from benchsweep.formats.arguments import with_arguments
-from benchsweep.formats.json_fields import (
+from benchsweep.formats.parsing import json_records
+from benchsweep.formats.parsing.arguments import with_arguments
+from benchsweep.formats.parsing.json_fields import (
     Damaged,
     Object,
     checked,
@@ -15,7 +15,7 @@ from benchsweep.formats.json_fields import (
     optional,
     required,
 )
-from benchsweep.formats.json_records import EACH, Record, has_keys
+from benchsweep.formats.parsing.json_records import EACH, Record, has_keys
 from benchsweep.formats.reader import Log, Reader
 from benchsweep.formats.results import Entry, Reported, Results
 from benchsweep.formats.units import default_metric

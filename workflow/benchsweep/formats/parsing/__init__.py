@@ -1,0 +1,1 @@
+"""The parts that several readers share: JSON records, CSV rows, numbers and names."""

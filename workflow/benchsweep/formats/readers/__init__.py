@@ -1,0 +1,1 @@
+"""One module, or one folder, for each format. It has a `READER`, which `registry` lists."""
