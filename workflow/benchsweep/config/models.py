@@ -89,6 +89,11 @@ class SweepConfig(Reading):
         return self.origin in ("command", "function")
 
     @property
+    def strategy(self) -> str:
+        """The module in `measure.strategies` that says what to launch."""
+        return "race" if self.launches.race else "fixed"
+
+    @property
     def log_format(self) -> Format | None:
         """None where there is no log: a function's timer needs no format."""
         default = {"command": "wall", "files": "auto"}.get(self.origin)

@@ -19,7 +19,7 @@ from benchsweep.measure.recipe import Point
 from benchsweep.measure.sitting import Sitting
 from benchsweep.measure.sources import SourceWatch
 from benchsweep.store.index import Index
-from benchsweep.store.ledger import Policy, read_sweep
+from benchsweep.store.ledger import Policy
 from benchsweep.store.writer import SittingWriter
 from benchsweep.workspace import Workspace
 
@@ -28,10 +28,9 @@ from benchsweep.workspace import Workspace
 class Batch:
     sweep: str
     problems: Sequence[Sequence[Point]]
-    #: Points whose answers a race checks others against. They may belong to other batches.
-    references: Sequence[Point]
     policy: Policy
-    racing: bool
+    #: The name of a module in `strategies`.
+    strategy: str
     source_sets: Mapping[str, Mapping[str, str]]
     #: The time limit in minutes that a cluster was asked for; None for a local job.
     runtime: int | None
@@ -43,11 +42,11 @@ class Batch:
 
 @contextlib.contextmanager
 def open_sitting(batch: Batch, workspace: Workspace, snakemake: int) -> Iterator[Sitting]:
-    """A sitting whose points are built. `snakemake` is the process that this job lives under."""
+    """`snakemake` is the process that this job lives under."""
     env = launch_environment(snakemake)
     deadline = job_deadline(env, batch.runtime) if batch.runtime else math.inf
     host = describe_host()
-    progress = Progress(batch.sweep, len(batch.points) * batch.policy.launches, batch.racing)
+    progress = Progress(batch.sweep, open_ended=batch.strategy != "fixed")
     keys = [point.identity for point in batch.points]
     if batch.runtime is None:
         # No scheduler keeps local jobs apart if --max-threads or a killed run gets in the way.
@@ -60,10 +59,6 @@ def open_sitting(batch: Batch, workspace: Workspace, snakemake: int) -> Iterator
             claim.acquire(_waiting(processes, progress))
             # Read only now, since the job that was waited for has added to the store.
             index = Index(workspace.store, workspace.index)
-            problems = [[point.identity for point in problem] for problem in batch.problems]
-            ledger = read_sweep(index, problems, batch.policy)
-            progress.skip(sum(map(len, ledger.values())))
-            ledger = {it.identity: index.launches(it.identity) for it in batch.references} | ledger
             writer = stack.enter_context(
                 SittingWriter(workspace.store, {"sweep": batch.sweep} | host)
             )
@@ -72,9 +67,16 @@ def open_sitting(batch: Batch, workspace: Workspace, snakemake: int) -> Iterator
             builds = workspace.work.absolute() / "builds"
             preparer = Preparer(processes, sources, env, host["cpu"], builds, scratch)
             sitting = Sitting(
-                writer, ledger, batch.policy, processes, preparer, sources, progress, scratch
+                writer,
+                index,
+                batch.problems,
+                batch.policy,
+                processes,
+                preparer,
+                sources,
+                progress,
+                scratch,
             )
-            sitting.prepare(batch.points)
             load = LoadMeter()
             try:
                 yield sitting

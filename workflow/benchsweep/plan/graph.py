@@ -130,7 +130,6 @@ class Planner:
                 "sweep": planned.name,
                 "problems": [[point.row() for point in it.points] for it in batch.problems],
                 "whole": [problem.whole for problem in batch.problems],
-                "references": [it.row() for it in planned.references] if jobs.race_rules else [],
                 "policy": vars(planned.policy),
                 "race": jobs.race_rules,
                 "source_sets": {key: it for key, it in planned.source_sets.items() if key in used},

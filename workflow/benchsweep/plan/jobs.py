@@ -137,7 +137,7 @@ class SweepJobs:
         """All that decides a race."""
         if not self.measured or not self.sweep.launches.race:
             return None
-        rules = {"code": code_digest("racing"), "bounds": self.sweep.launches.race}
+        rules = {"code": code_digest("measure"), "bounds": self.sweep.launches.race}
         compare = self._with_written(self.sweep.compare, "baseline")
         if compare and self.measured.following:
             compare["ignore"] = [*compare.get("ignore", ()), *self.measured.following]

@@ -11,7 +11,7 @@ from benchsweep.store import lines
 from benchsweep.wording import count
 
 # Raise it when `_scan` changes what it returns.
-_CACHE_LAYOUT = 1
+_CACHE_LAYOUT = 2
 
 
 class LaunchRef(NamedTuple):
@@ -25,6 +25,15 @@ class LaunchRef(NamedTuple):
     #: How long it took; for a timeout, the limit that it hit.
     seconds: float
     has_answer: bool
+    #: The points that took turns share it, within a sitting. None where it was not recorded.
+    round: int | None = None
+
+
+def reference_row(record: dict[str, Any], offset: int) -> list[Any]:
+    """The fields of a launch's `LaunchRef` that follow `sitting`."""
+    seconds = record.get("limit") or round(record.get("seconds") or 0, 6)
+    facts = [record["outcome"], seconds, "answer" in record, record.get("round")]
+    return [record["number"], offset, *facts]
 
 
 def store_files(store: Path) -> dict[str, list[int]]:
@@ -112,9 +121,7 @@ def _scan(path: Path) -> dict[str, Any]:
                 if line.endswith(b"\n") and line.strip():
                     damaged.append(line_number)
             elif record["type"] == "launch":
-                seconds = record.get("limit") or round(record.get("seconds") or 0, 6)
-                row = [record["number"], offset, record["outcome"], seconds, "answer" in record]
-                launches[record["id"]].append(row)
+                launches[record["id"]].append(reference_row(record, offset))
             elif record["type"] == "point":
                 launches.setdefault(record["id"], [])
             elif record["type"] == "forget":

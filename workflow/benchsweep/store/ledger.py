@@ -29,8 +29,7 @@ def read_sweep(
             ledger[identity] = [
                 entry
                 for entry in index.launches(identity)
-                if entry not in without
-                and (entry.outcome != "timeout" or entry.seconds >= policy.timeout)
+                if entry not in without and counts_under(entry, policy.timeout)
             ]
         if policy.recheck:
             running = [identity for identity in problem if not has_stopped(ledger[identity])]
@@ -38,6 +37,11 @@ def read_sweep(
             for identity in running:
                 ledger[identity] = [entry for entry in ledger[identity] if entry.sitting in shared]
     return {identity: entries[: policy.launches] for identity, entries in ledger.items()}
+
+
+def counts_under(entry: LaunchRef, timeout: float) -> bool:
+    """A launch that ran into a shorter limit says nothing of how it would end under this one."""
+    return entry.outcome != "timeout" or entry.seconds >= timeout
 
 
 def has_stopped(entries: Sequence[LaunchRef]) -> bool:

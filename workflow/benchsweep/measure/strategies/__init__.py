@@ -1,0 +1,1 @@
+"""What to launch next. Each strategy is a module with a generator `steps(task, seen)`."""
