@@ -87,6 +87,13 @@ class Compare(Section):
     fail_if_slower: Percentage | None = Field(
         None, description="Fail the run if a candidate is this much slower than its baseline."
     )
+    allow_missing: bool = Field(False, description="Let fail_if_slower pass a removed benchmark.")
+    fail_if_undecided: bool = Field(
+        False, description="Fail what is shown neither over nor under fail_if_slower."
+    )
+    trade_off: str | None = Field(
+        None, description="A second metric: marks the candidates that nothing beats on both."
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -97,6 +104,11 @@ class Compare(Section):
             raise ValueError("among is empty. Name the parameters that make a candidate")
         if self.fail_if_slower is not None and not self.baseline:
             raise ValueError("fail_if_slower needs a baseline, such as baseline: {version: old}")
+        for key in ("allow_missing", "fail_if_undecided"):
+            if getattr(self, key) and self.fail_if_slower is None:
+                raise ValueError(f"{key} needs a limit, such as fail_if_slower: 5%")
+        if self.trade_off == self.metric:
+            raise ValueError(f"trade_off names a second metric, but {self.metric} is the first")
         return self
 
 

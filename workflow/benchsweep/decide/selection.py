@@ -1,8 +1,8 @@
 """The outcome of a comparison, in memory and in a sweep's folder."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,7 +12,21 @@ from benchsweep.tables.csvfile import write_csv
 from benchsweep.tables.model import read_parquet
 from benchsweep.tables.roles import Roles
 
-_TABLES = ("ranking", "winners", "overall")
+#: Only some sweeps have these.
+_OPTIONAL_TABLES = ("changes", "trade_offs", "scaling")
+_TABLES = ("ranking", "winners", "overall", *_OPTIONAL_TABLES)
+
+
+@dataclass
+class Gate:
+    """What `fail_if_slower` found."""
+
+    #: `passed` only where every rival of a baseline was shown to be under the limit.
+    outcome: Literal["passed", "undecided", "failed"]
+    #: The results that had a baseline, and those of them shown neither over nor under the limit.
+    checked: int
+    not_shown: int
+    sentence: str
 
 
 @dataclass
@@ -25,26 +39,59 @@ class Selection:
     unit: str
     margin: float
     warnings: list[str]
-    #: For each part, the best single candidate, its geometric mean `ratio` to each problem's
-    #: leader, and the number of `problems` behind that.
+    #: For each part, the `best_single` candidate, its geometric mean `ratio` to each problem's
+    #: leader, the number of `problems` behind that, and its `reason` if it failed somewhere.
     gain: dict[str, dict[str, Any]] = field(default_factory=dict)
-    #: Why `fail_if_slower` fails the run, if it does.
-    regressions: list[str] = field(default_factory=list)
+
+    #: Each candidate against its baseline in every metric, worst first.
+    changes: pa.Table | None = None
+    #: For each `candidate` and `metric`, the geometric mean `change` over so many `results`.
+    mean_changes: list[dict[str, Any]] = field(default_factory=list)
+    #: Whether the sweep asks what changed, more than who wins.
+    old_against_new: bool = False
+
     fail_if_slower: float | None = None
+    gate: Gate | None = None
+    #: Why the gate fails the run, if it does.
+    regressions: list[str] = field(default_factory=list)
+
+    #: Every series in both metrics, and the second one's `metric`, `unit` and `better`.
+    trade_offs: pa.Table | None = None
+    trade_off: dict[str, str] | None = None
+
+    #: Where the candidates are numbers of workers: each one's speedup and efficiency.
+    scaling: pa.Table | None = None
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         facts = dict(vars(self))
         for name in _TABLES:
-            pq.write_table(facts.pop(name), folder / f"{name}.parquet")
-        write_csv(self.winners, folder / "winners.csv")
-        write_csv(self.overall, folder / "overall.csv")
+            parquet, csv = folder / f"{name}.parquet", folder / f"{name}.csv"
+            if (table := facts.pop(name)) is None:
+                parquet.unlink(missing_ok=True)
+                csv.unlink(missing_ok=True)
+                continue
+            pq.write_table(table, parquet)
+            if name != "ranking":
+                write_csv(table, csv)
         if self.roles:
             facts["roles"] = {k: v for k, v in vars(self.roles).items() if k != "warnings"}
+        facts["gate"] = self.gate and asdict(self.gate)
         write_json(folder / "selection.json", facts)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         facts = read_json(folder / "selection.json")
         facts["roles"] = Roles(**facts["roles"]) if facts["roles"] else None
-        return cls(**{name: read_parquet(folder / f"{name}.parquet") for name in _TABLES}, **facts)
+        facts["gate"] = Gate(**facts["gate"]) if facts.get("gate") else None
+        for name in _TABLES:
+            path = folder / f"{name}.parquet"
+            if name not in _OPTIONAL_TABLES or path.exists():
+                facts[name] = read_parquet(path)
+        return cls(**facts)
+
+
+def own_column(table: pa.Table, table_name: str, column: str) -> str:
+    """What a table calls a column of its own: `changes_outcome` beside a parameter `outcome`."""
+    prefixed = f"{table_name}_{column}"
+    return prefixed if prefixed in table.column_names else column
