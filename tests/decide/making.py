@@ -45,7 +45,7 @@ def make_tables(*listed, **info):
             for launch in launches
         ]
         samples += [
-            dict(zip(SAMPLES_SCHEMA.names, (f"s{index}", sitting, n, i, "steady", v), strict=True))
+            dict(zip(SAMPLES_SCHEMA.names, (f"s{index}", sitting, n, i, "steady", v), strict=False))
             for n, (sitting, values) in enumerate(launches)
             for i, v in enumerate(values)
         ]
@@ -113,6 +113,7 @@ def grid_tables(times, counts=None):
         "iteration": np.tile(np.arange(iterations), len(row)),
         "phase": pa.repeat("steady", values.size),
         "value": values.ravel(),
+        "round": pa.nulls(values.size, pa.int64()),
     }
     summary = {"problem": np.arange(size) // methods, "method": np.arange(size) % methods}
     for field in SUMMARY_SCHEMA:

@@ -72,7 +72,8 @@ class Sweep:
         """With the parameters of each sample's series, and what else `rank` needs to know."""
         joined = [*self.parameters, "machine", "part", "metric", "unit", "status", "printed_step"]
         joined.append("series")
-        return self.summary[joined].merge(_frame(self.tables.samples), on="series")
+        samples = _frame(self.tables.as_shown(self.tables.samples))
+        return self.summary[joined].merge(samples, on="series")
 
     @cached_property
     def rejects(self) -> pd.DataFrame:

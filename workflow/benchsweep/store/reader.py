@@ -47,6 +47,7 @@ class LaunchReader:
             log=lines.unpack_output("log", record),
             timings=record.get("timings"),
             answer=record.get("answer"),
+            round=record.get("round"),
         )
 
     def _file(self, sitting: str) -> BinaryIO:

@@ -30,6 +30,8 @@ class Launch:
     timings: dict[str, dict[str, Any]] | None = None
     #: The point's answer as `verify.answers.describe_folder` gave it; in its first success only.
     answer: dict[str, Any] | None = None
+    #: Shared, within a sitting, by the launches that took turns in one shuffled pass.
+    round: int | None = None
 
 
 @dataclass(slots=True)

@@ -80,7 +80,7 @@ def stacked_records(sweeps: Sequence[Tables], outer: Mapping[str, Coded]) -> Rec
         params[chosen] = settled(_stacked(sweeps, name))
     source, first = group([sweep, *params.values(), summary["machine"]], len(sweep))
 
-    entries, row, sitting = _entries(sweeps, summary)
+    entries, row, sitting, rounds = _entries(sweeps, summary)
     log, starts = group([source[row], entries.launch, sitting], len(row))
     nothing = Coded.repeat(None, len(starts))
     ids = summary["series"].tolist()
@@ -96,6 +96,7 @@ def stacked_records(sweeps: Sequence[Tables], outer: Mapping[str, Coded]) -> Rec
             sitting.take(starts),
             nothing,
             nothing,
+            round=rounds.take(starts),
         ),
         Sources(
             {name: column.take(first) for name, column in params.items()},
@@ -126,9 +127,11 @@ def _remarks(sweeps: Sequence[Tables]) -> Remarks:
     return remarks
 
 
-def _entries(sweeps: Sequence[Tables], summary: Mapping[str, Coded]) -> tuple[Block, Ints, Coded]:
+def _entries(
+    sweeps: Sequence[Tables], summary: Mapping[str, Coded]
+) -> tuple[Block, Ints, Coded, Coded]:
     """An entry for each launch, with the row of its series and its sitting."""
-    timed, row, sitting = _timed_launches(sweeps)
+    timed, row, sitting, rounds = _timed_launches(sweeps)
     size = len(summary["status"])
     usable = summary["status"].array(columns.USABLE_STATUSES.__contains__, bool)
     # A series that is wrong or skipped needs a launch that says so, should it be pooled.
@@ -157,7 +160,8 @@ def _entries(sweeps: Sequence[Tables], summary: Mapping[str, Coded]) -> tuple[Bl
         resolution=np.nan_to_num(_floats(summary["printed_step"]))[row],
         reported=reported,
     )
-    return entries, row, Coded.join([sitting, Coded.repeat(None, len(failed))])
+    unknown = Coded.repeat(None, len(failed))
+    return entries, row, Coded.join([sitting, unknown]), Coded.join([rounds, unknown])
 
 
 def _floats(column: Coded) -> Floats:
@@ -167,8 +171,8 @@ def _floats(column: Coded) -> Floats:
     return column.array(number, np.float64)
 
 
-def _timed_launches(sweeps: Sequence[Tables]) -> tuple[Block, Ints, Coded]:
-    blocks, rows, sittings, offset = [], [], [], 0
+def _timed_launches(sweeps: Sequence[Tables]) -> tuple[Block, Ints, Coded, Coded]:
+    blocks, rows, sittings, rounds, offset = [], [], [], [], 0
     for tables in sweeps:
         for table in (tables.samples, tables.reported):
             row = pc.index_in(table["series"], tables.summary["series"].combine_chunks())
@@ -178,8 +182,9 @@ def _timed_launches(sweeps: Sequence[Tables]) -> tuple[Block, Ints, Coded]:
             blocks.append(_launches(known, run, first))
             rows.append(row[first])
             sittings.append(sitting.take(first))
+            rounds.append(to_coded(known["round"]).take(first))
         offset += len(tables.summary)
-    return Block.join(blocks), np.concatenate(rows), Coded.join(sittings)
+    return Block.join(blocks), np.concatenate(rows), Coded.join(sittings), Coded.join(rounds)
 
 
 def _launches(table: pa.Table, run: Ints, first: Ints) -> Block:

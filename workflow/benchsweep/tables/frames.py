@@ -1,5 +1,6 @@
 """Records from a DataFrame of measurements."""
 
+import re
 from dataclasses import asdict
 from typing import Any
 
@@ -32,6 +33,10 @@ def frame_records(frame: pd.DataFrame, value: str, unit: str | None, metric: str
 
     # A frame with `series` came from benchsweep's tables, whose other columns are no parameters.
     skipped = {value, "iteration", *_MEANINGFUL, *(columns.RESERVED if "series" in frame else ())}
+    rounds = Coded.repeat(None, size)
+    if name := _round_column(frame, skipped):
+        skipped.add(name)
+        rounds = _coded(frame[name].astype("Int64"))
     params = {
         f"param_{name}" if name in columns.RESERVED else name: settled(_coded(frame[name]))
         for name in frame
@@ -39,7 +44,7 @@ def frame_records(frame: pd.DataFrame, value: str, unit: str | None, metric: str
     }
     machine, sitting, units = label("machine", None), label("sitting", "frame"), label("unit", unit)
     source, points = group([*params.values(), machine], size)
-    log, first = group([source, sitting], size)
+    log, first = group([source, sitting, rounds.sorted()], size)
     part, metrics = label("part", "total"), _metrics(label("metric", None), units, metric)
     repeat = occurrence(group([log, part, metrics], size)[0])
     warm = label("phase", "steady").array(is_warmup, bool)
@@ -62,11 +67,33 @@ def frame_records(frame: pd.DataFrame, value: str, unit: str | None, metric: str
     return Records(
         entries,
         log,
-        Logs(source[first], Coded.repeat("row", len(first)), sitting.take(first), nothing, nothing),
+        Logs(
+            source[first],
+            Coded.repeat("row", len(first)),
+            sitting.take(first),
+            nothing,
+            nothing,
+            round=rounds.take(first),
+        ),
         Sources({name: each.take(points) for name, each in params.items()}, machine.take(points)),
         Remarks(),
         [asdict(Sitting(name)) for name in sitting.values],
     )
+
+
+def _round_column(frame: pd.DataFrame, skipped: set[str]) -> str | None:
+    """Only rows from benchsweep's tables have rounds. A `round` that tells series apart is none."""
+    names = [name for name in frame if re.fullmatch("(launch_)*round", name)]
+    if not names or not {"series", "launch"} <= {*frame}:
+        return None
+    name = max(names, key=len)
+    labels = [
+        each for each in frame if each not in skipped or each in ("machine", "part", "metric")
+    ]
+    labels.remove(name)
+    apart = len(frame[labels].drop_duplicates()) >= frame["series"].nunique()
+    is_whole = pd.api.types.is_integer_dtype(frame[name].convert_dtypes())
+    return name if frame[name].isna().all() or (apart and is_whole) else None
 
 
 def _numbers(frame: pd.DataFrame, value: str) -> np.ndarray:

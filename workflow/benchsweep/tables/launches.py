@@ -58,6 +58,7 @@ def parse_launches(
         Coded.of([status for status, _ in verdicts]),
         Coded.of([message for _, message in verdicts]),
         np.array([launch.number for point in points for launch in point.launches], np.int64),
+        Coded.of([launch.round for point in points for launch in point.launches]),
     )
     used = [asdict(sittings.get(name) or Sitting(name)) for name in sorted(sitting.values)]
     return Records(entries, log, logs, _sources(points), collector.remarks, used)

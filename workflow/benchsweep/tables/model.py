@@ -1,5 +1,6 @@
 """A sweep's tables, in memory and in their folder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -20,8 +21,8 @@ def _schema(names: tuple[str, ...], types: dict[pa.DataType, tuple[str, ...]]) -
 
 
 SAMPLES_SCHEMA = _schema(
-    columns.SAMPLES,
-    {pa.string(): ("series", "sitting", "phase"), pa.int64(): ("launch", "iteration")},
+    (*columns.SAMPLES, "round"),
+    {pa.string(): ("series", "sitting", "phase"), pa.int64(): ("launch", "iteration", "round")},
 )
 REPORTED_SCHEMA = pa.schema([f for f in SAMPLES_SCHEMA if f.name not in ("iteration", "phase")])
 #: The summary's own columns, which follow its parameters.
@@ -37,6 +38,21 @@ REJECTS_SCHEMA = _schema(
     ("file", "line", "text", "reason"),
     {pa.string(): ("file", "text", "reason"), pa.int64(): ("line",)},
 )
+
+
+def round_column(parameters: Sequence[str]) -> str:
+    """What users see `round` as. It gives way to a parameter of that name, so that joins work."""
+    name = "round"
+    while name in parameters:
+        name = f"launch_{name}"
+    return name
+
+
+def _read_launches(path: Path, round_name: str) -> pa.Table:
+    table = read_parquet(path)
+    if round_name not in table.column_names:
+        return table.append_column("round", pa.nulls(len(table), pa.int64()))
+    return table.rename_columns({round_name: "round"})
 
 
 def repeating(schema: pa.Schema) -> list[str]:
@@ -65,14 +81,18 @@ class Tables:
     #: For the series without samples: each launch's own median, or else its mean.
     reported: pa.Table = field(default_factory=REPORTED_SCHEMA.empty_table)
 
+    def as_shown(self, launches: pa.Table) -> pa.Table:
+        """`samples` or `reported`, with `round` under the name that users see."""
+        return launches.rename_columns({"round": round_column(self.info.parameters)})
+
     def save(self, folder: Path) -> None:
         self.save_without_samples(folder)
-        _write_parquet(self.samples, folder / "samples.parquet")
+        _write_parquet(self.as_shown(self.samples), folder / "samples.parquet")
 
     def save_without_samples(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         _write_parquet(self.summary, folder / "summary.parquet")
-        _write_parquet(self.reported, folder / "reported.parquet")
+        _write_parquet(self.as_shown(self.reported), folder / "reported.parquet")
         write_csv(self.rejects, folder / "rejects.csv")
         self.info.save(folder)
         if self.answers:
@@ -83,15 +103,17 @@ class Tables:
     @classmethod
     def load(cls, folder: Path) -> Self:
         answers = folder / "answers.json"
+        info = SweepInfo.load(folder)
+        round_name = round_column(info.parameters)
         return cls(
             summary=read_parquet(folder / "summary.parquet"),
-            samples=read_parquet(folder / "samples.parquet"),
+            samples=_read_launches(folder / "samples.parquet", round_name),
             rejects=pyarrow.csv.read_csv(
                 folder / "rejects.csv",
                 parse_options=pyarrow.csv.ParseOptions(newlines_in_values=True),
                 convert_options=pyarrow.csv.ConvertOptions(column_types=REJECTS_SCHEMA),
             ),
             answers=read_json(answers) if answers.exists() else {},
-            info=SweepInfo.load(folder),
-            reported=read_parquet(folder / "reported.parquet"),
+            info=info,
+            reported=_read_launches(folder / "reported.parquet", round_name),
         )

@@ -23,7 +23,7 @@ from benchsweep.tables.crosscheck import crosscheck
 from benchsweep.tables.gaps import fill_gaps
 from benchsweep.tables.info import SweepInfo
 from benchsweep.tables.machines import mixed_hardware
-from benchsweep.tables.model import REJECTS_SCHEMA, SAMPLES_SCHEMA, Tables
+from benchsweep.tables.model import REJECTS_SCHEMA, SAMPLES_SCHEMA, Tables, round_column
 from benchsweep.tables.records import Records, Remarks, place
 from benchsweep.tables.samples import Samples
 from benchsweep.tables.summary import summarise
@@ -46,7 +46,7 @@ class CompactTables:
         folder.mkdir(parents=True, exist_ok=True)
         with ThreadPoolExecutor(1) as pool:
             rest = pool.submit(self.rest.save_without_samples, folder)
-            self.samples.write(folder / "samples.parquet")
+            self.samples.write(folder / "samples.parquet", round_column(self.rest.info.parameters))
             rest.result()
 
 

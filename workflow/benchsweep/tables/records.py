@@ -103,6 +103,8 @@ class Logs:
     message: Coded
     #: Each launch's number in the store; None for imported logs.
     number: Ints | None = None
+    #: Each launch's round, which may be null; None for imported logs.
+    round: Coded | None = None
 
 
 @dataclass

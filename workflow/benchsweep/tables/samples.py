@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchsweep.formats.arrays import Coded, Ints, Ragged, spans
-from benchsweep.formats.arrow import from_list, from_numpy
+from benchsweep.formats.arrow import from_coded, from_list, from_numpy
 from benchsweep.tables.model import SAMPLES_SCHEMA, repeating
 
 PHASES = ("warmup", "steady")
@@ -25,6 +25,7 @@ class Samples:
     series: Ints
     sitting: Coded
     launch: Ints
+    round: Coded
     warmup: Ragged
     steady: Ragged
 
@@ -33,12 +34,13 @@ class Samples:
             [batch.cast(SAMPLES_SCHEMA) for batch in self._batches()], SAMPLES_SCHEMA
         )
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, round_name: str) -> None:
         """The file that `table` would give, without ever holding each row's text."""
         text = pa.dictionary(pa.int32(), pa.string())
         schema = pa.schema(
             [(f.name, text if f.type == pa.string() else f.type) for f in SAMPLES_SCHEMA]
         )
+        schema = schema.set(len(schema) - 1, pa.field(round_name, pa.int64()))
         with pq.ParquetWriter(
             path,
             schema,
@@ -47,7 +49,7 @@ class Samples:
             write_statistics=False,
         ) as writer:
             for batch in self._batches():
-                writer.write_batch(batch)
+                writer.write_batch(batch.rename_columns(schema.names))
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
         counts = self.warmup.counts + self.steady.counts
@@ -80,6 +82,7 @@ class Samples:
             from_numpy(iteration),
             text(is_steady.view(np.int8), from_list(PHASES, str)),
             from_numpy(value),
+            from_coded(self.round.take(each(rows)), int),
         ]
         return pa.record_batch(columns, names=SAMPLES_SCHEMA.names)
 

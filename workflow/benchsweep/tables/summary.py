@@ -36,11 +36,13 @@ def summarise(rows: Arranged) -> Summarised:
     params = {name: column.take(first) for name, column in rows.params.items()}
     labels = {"machine": rows.machine, "part": entries.part, "metric": entries.metric}
     labels = {name: column.take(first) for name, column in labels.items()}
+    rounds = records.logs.round or Coded.repeat(None, len(records.logs.source))
     samples = Samples(
         series_ids(params | labels, len(first)),
         rows.series[rows.run_start],
         records.logs.sitting.take(records.log[rows.run_start]),
         rows.launch[rows.run_start],
+        rounds.take(records.log[rows.run_start]),
         _of_usable_runs(entries.warmup, rows, outcomes),
         _of_usable_runs(entries.steady, rows, outcomes),
     )
@@ -76,6 +78,7 @@ def _reported_table(samples: Samples, printed: Floats) -> pa.Table:
         from_coded(samples.sitting.take(runs)),
         from_numpy(samples.launch[runs]),
         from_numpy(printed[runs]),
+        from_coded(samples.round.take(runs), int),
     ]
     return pa.Table.from_arrays(cells, schema=REPORTED_SCHEMA)
 
