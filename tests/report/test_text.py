@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchsweep.report.escaping import markdown_block, markdown_text, printable
+from benchsweep.report.escaping import markdown_block, markdown_text
+from benchsweep.wording import printable
 from tests.decide.making import around, make_tables, series
 from tests.report.reports import HOSTILE, contest, large_tables, report, report_of, source
 

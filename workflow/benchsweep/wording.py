@@ -1,8 +1,10 @@
 """Numbers and points as people read them."""
 
 import math
+import re
 from collections.abc import Mapping
 
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 _TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
 
 
@@ -60,3 +62,11 @@ def scalar(value: object) -> str:
 def point(params: Mapping[str, object]) -> str:
     """`size=8 method=naive`, leaving out the parameters that the point lacks."""
     return " ".join(f"{key}={scalar(value)}" for key, value in params.items() if value is not None)
+
+
+def printable(text: str) -> str:
+    """One line with no colours, and with control and direction-changing characters spelt out."""
+    if text.isprintable():
+        return text
+    plain = _COLOUR_CODE.sub("", text)
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in plain)

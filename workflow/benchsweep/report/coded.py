@@ -11,8 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from benchsweep.figures.palette import natural_order
-from benchsweep.report.escaping import printable
-from benchsweep.wording import quantity, scalar
+from benchsweep.wording import printable, quantity, scalar
 
 #: Long `text` wraps, and long `brief` text is cut off.
 Kind = Literal["text", "brief", "number", "candidate", "badge"]

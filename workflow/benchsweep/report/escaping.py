@@ -2,7 +2,8 @@
 
 import re
 
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
+from benchsweep.wording import printable
+
 # An underscore inside a word is plain text, and so common in names that escaping it would
 # clutter the file.
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])")
@@ -11,14 +12,6 @@ _LIST_MARKER = re.compile(r"^(\d+(?=[.)] )|(?=[-+]))")
 _LIVE_PREFIX = re.compile(r"[@#](?=\w)|:(?=//|[\w+-]+:)|\bwww(?=\.)", re.IGNORECASE)
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _WORD_JOINER = "&#8288;"
-
-
-def printable(text: str) -> str:
-    """One line with no colours, and with control and direction-changing characters spelt out."""
-    if text.isprintable():
-        return text
-    plain = _COLOUR_CODE.sub("", text)
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in plain)
 
 
 def printable_lines(text: str) -> list[str]:

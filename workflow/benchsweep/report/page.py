@@ -13,13 +13,13 @@ from benchsweep.figures.palette import COLORS, MARKERS, candidate_styles
 from benchsweep.report import phrases
 from benchsweep.report.answer import Answer
 from benchsweep.report.comparison import Comparison
-from benchsweep.report.escaping import printable, printable_lines
+from benchsweep.report.escaping import printable_lines
 from benchsweep.report.explorer import explorers_of
 from benchsweep.report.glance import VERDICTS, glance_at
 from benchsweep.report.images import embedded
 from benchsweep.report.provenance import describe_sittings
 from benchsweep.report.sweep import Sweep
-from benchsweep.wording import count, point
+from benchsweep.wording import count, point, printable
 
 _HERE = Path(__file__).parent
 _MOST_GLANCE_ROWS = 32

@@ -3,16 +3,15 @@
 Sentences are left for the terminal to wrap, so that a log can be searched for them.
 """
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchsweep.report.answer import Answer
-from benchsweep.report.escaping import printable
-from benchsweep.report.glance import Column, glance_at
+from benchsweep.report.glance import glance_at
 from benchsweep.report.phrases import shortened
 from benchsweep.report.sweep import Sweep
-from benchsweep.wording import count
+from benchsweep.texttable import Column, aligned
+from benchsweep.wording import count, printable
 
 _MOST_ROWS = 40
 _MOST_SENTENCES = 25
@@ -38,19 +37,10 @@ def _results(sweep: Sweep, answer: Answer) -> Iterator[list[str]]:
         yield [f"  {line}" for line in (*_table(glance.columns), *glance.legend(), *glance.notes)]
 
 
-def _cells_wide(text: str) -> int:
-    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
-    return len(text) + wide - sum(unicodedata.combining(char) > 0 for char in text)
-
-
 def _table(columns: list[Column]) -> list[str]:
-    padded = []
-    for column in columns:
-        texts = [shortened(printable(text), _WIDEST_CELL) for text in (column.title, *column.cells)]
-        width = max(map(_cells_wide, texts))
-        pad = str.rjust if column.numeric else str.ljust
-        padded.append([pad(text, width + len(text) - _cells_wide(text)) for text in texts])
-    return ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
+    return aligned(
+        [Column(c.title, [shortened(t, _WIDEST_CELL) for t in c.cells], c.numeric) for c in columns]
+    )
 
 
 def _listed(title: str, sentences: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 from benchsweep import wording
 from benchsweep.machine_profile import MIB
 from benchsweep.systemds.estimate import Charge, PlanEstimate, Step, total
+from benchsweep.texttable import Column, aligned
 
 _HEADINGS = ("line", "opcode", "visits", "time", "share", "compute", "memory", "I/O")
 
@@ -52,7 +53,7 @@ def as_text(estimate: PlanEstimate, top: int) -> str:
             f"of a budget of {wording.significant(estimate.budget_bytes / MIB)} MiB",
             "",
             f"The costliest {len(costliest)} of {wording.count(len(by_line), 'instruction')}:",
-            *_aligned([_HEADINGS, *(_row(steps, whole) for steps in costliest)]),
+            *_table([_row(steps, whole) for steps in costliest]),
             "",
             "The model leaves out the JVM's start, warm-up and allocation. Real runs take longer.",
         ]
@@ -79,10 +80,10 @@ def _row(steps: list[Step], whole: Charge) -> tuple[str, ...]:
     )
 
 
-def _aligned(rows: list[tuple[str, ...]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    justify = [str.ljust if heading == "opcode" else str.rjust for heading in _HEADINGS]
-    return [
-        "  ".join(fit(cell, width) for fit, cell, width in zip(justify, row, widths, strict=True))
-        for row in rows
-    ]
+def _table(rows: list[tuple[str, ...]]) -> list[str]:
+    return aligned(
+        [
+            Column(heading, [row[place] for row in rows], numeric=heading != "opcode")
+            for place, heading in enumerate(_HEADINGS)
+        ]
+    )

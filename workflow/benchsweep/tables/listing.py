@@ -6,6 +6,7 @@ from typing import Any
 from benchsweep import wording
 from benchsweep.formats.arrow import to_coded
 from benchsweep.tables.model import Tables
+from benchsweep.texttable import Column, aligned
 
 MAX_ROWS = 200
 
@@ -21,35 +22,31 @@ def listing(tables: Tables, show_all: bool = False) -> str:
         k: v for k, v in shared.items() if (k, v) not in (("machine", "default"), ("part", "total"))
     }
 
-    table = [[*varying, "value", "launches", "samples", "status"]]
-    table += [[_cell(row[name]) for name in varying] + _results(row) for row in shown]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    numeric = range(len(varying), len(varying) + 3)
-    lines = [
-        "  ".join(
-            cell.rjust(width) if at in numeric else cell.ljust(width)
-            for at, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in table
-    ]
+    lines = aligned(
+        [
+            *(Column(name, [_cell(row[name]) for row in shown]) for name in varying),
+            Column("value", list(map(_value, shown)), numeric=True),
+            Column("launches", [str(row["n_launches"]) for row in shown], numeric=True),
+            Column("samples", [str(row["n_samples"]) for row in shown], numeric=True),
+            Column("status", list(map(_status, shown))),
+        ]
+    )
     if len(shown) < len(summary):
         lines.append(f"... and {len(summary) - len(shown):,} more. See them with --all, or -o DIR.")
     statuses = Counter(to_coded(summary["status"]).tolist())
     tally = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())
-    heading = [_printable(wording.point(shared))] if shared else []
+    heading = [wording.printable(wording.point(shared))] if shared else []
     return "\n".join([*heading, *lines, f"{wording.count(len(summary), 'series')}: {tally}"])
 
 
-def _results(row: dict[str, Any]) -> list[str]:
-    value = "" if row["value"] is None else wording.quantity(row["value"], row["unit"])
-    status = f"{row['status']}: {row['message'][:100]}" if row["message"] else row["status"]
-    return [_printable(value), str(row["n_launches"]), str(row["n_samples"]), _printable(status)]
+def _value(row: dict[str, Any]) -> str:
+    return "" if row["value"] is None else wording.quantity(row["value"], row["unit"])
+
+
+def _status(row: dict[str, Any]) -> str:
+    message = " ".join((row["message"] or "")[:100].split())
+    return f"{row['status']}: {message}" if message else row["status"]
 
 
 def _cell(value: object) -> str:
-    return "" if value is None else _printable(wording.scalar(value))
-
-
-def _printable(text: str) -> str:
-    """A log must not be able to steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return "" if value is None else wording.scalar(value)
