@@ -7,7 +7,7 @@ from benchsweep.config.sections import Compare, Cost, Figure, Format, Reading
 from benchsweep.cost.apply import price_tables
 from benchsweep.decide.select import select
 from benchsweep.figures.data.request import Request
-from benchsweep.figures.data.sweep import Sweep
+from benchsweep.figures.data.tables import SweepTables
 from benchsweep.figures.output import house_style
 from benchsweep.figures.render import draw
 from benchsweep.files import write_json
@@ -66,6 +66,6 @@ def save(folder, tables, **compare):
 
 def drawn(folder, **keys):
     """The drawing, and the warnings about it."""
-    request = Request(Sweep(folder), "test", Figure(**keys))
+    request = Request(SweepTables(folder), "test", Figure(**keys))
     with house_style():
         return draw(request), request.warnings

@@ -9,7 +9,7 @@ import pytest
 from benchsweep.config.sections import FigureKind
 from benchsweep.errors import UserError
 from benchsweep.figures import defaults
-from benchsweep.figures.data.sweep import Sweep
+from benchsweep.figures.data.tables import SweepTables
 from benchsweep.figures.render import render
 from tests.figures.sweeps import build, drawn
 
@@ -78,6 +78,6 @@ def test_a_figure_is_drawn_or_refused_with_its_key(tmp_path, seed):
 def test_every_default_figure_is_drawn(tmp_path, seed):
     random_sweep(tmp_path, random.Random(seed))
     names = [figure["name"] for figure in render(tmp_path, None, tmp_path / "out")]
-    assert names == list(defaults.choose(Sweep(tmp_path)))
+    assert names == list(defaults.choose(SweepTables(tmp_path)))
     for name in names:
         assert ElementTree.parse(tmp_path / "out" / f"{name}.svg").getroot().tag.endswith("svg")

@@ -10,7 +10,7 @@ import pytest
 
 from benchsweep.config.sections import Figure, FigureKind
 from benchsweep.figures import defaults
-from benchsweep.figures.data.sweep import Sweep
+from benchsweep.figures.data.tables import SweepTables
 from benchsweep.figures.render import render
 from tests.figures.reading import overflowing, words
 from tests.figures.sweeps import build, drawn
@@ -24,7 +24,7 @@ from benchsweep.config.sections import Figure
 from benchsweep.figures.render import render
 tables, out = map(pathlib.Path, sys.argv[1:])
 render(tables, {"f": Figure(kind="spread", pdf=True)}, out)
-print(*{"pandas", "scipy", "matplotlib.pyplot"} & set(sys.modules))
+print(*{"scipy", "matplotlib.pyplot"} & set(sys.modules))
 """
 
 
@@ -111,7 +111,7 @@ def test_one_point_with_no_comparison_is_drawn_and_named(tmp_path, kind):
 
 def test_defaults_follow_the_shape(scaling, tuned, tmp_path):
     def kinds(folder):
-        return [figure.kind for figure in defaults.choose(Sweep(folder)).values()]
+        return [figure.kind for figure in defaults.choose(SweepTables(folder)).values()]
 
     assert kinds(scaling) == ["winners", "lines", "roofline"]
     assert kinds(tuned) == ["winners", "bars", "heatmap", "spread"]

@@ -48,7 +48,7 @@ def source(results, tables, name="demo", figures=(), **compare):
 
 
 def report_of(results, *sources):
-    return Report(build_report(list(sources), results), results / "report.html")
+    return Report(build_report(list(sources), results).text, results / "report.html")
 
 
 def report(results, *listed, info=None, **compare):

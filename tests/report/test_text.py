@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchsweep.report.build import SweepSource
 from benchsweep.report.escaping import markdown_block, markdown_text
 from benchsweep.wording import printable
 from tests.decide.making import around, make_tables, series
@@ -130,21 +132,36 @@ def test_a_sweep_with_no_series_says_so(tmp_path):
     assert "The sweep has no usable result. It holds no series." in made.prose
 
 
-def test_it_is_light_repeatable_and_needs_no_samples(tmp_path):
+def test_a_copied_project_gets_the_same_report(tmp_path):
     first = troubled(tmp_path / "here")
-    tables = tmp_path / "here/tables/demo"
-    (tables / "samples.parquet").unlink()
-    tables.parent.rename(tmp_path / "tables")
+    (tmp_path / "here/tables").rename(tmp_path / "tables")
+    moved = SweepSource("demo", "launches: 10\n", tmp_path / "tables/demo", tmp_path / "figures")
+    second = report_of(tmp_path, moved)
+    assert (second.html, second.markdown) == (first.html, first.markdown)
+
+
+def test_results_in_memory_are_told_whole_without_figures_or_templates():
     script = """
 import sys
-from pathlib import Path
-from benchsweep.report.build import SweepSource, build_report
-build_report([SweepSource("demo", "launches: 10\\n", Path("tables/demo"), Path())], Path())
-print(*{"pandas", "matplotlib", "scipy", "pydantic", "pyarrow.compute"} & set(sys.modules))
+from benchsweep.config.sections import Compare
+from benchsweep.decide.select import select
+from benchsweep.report.markdown import markdown_report
+from benchsweep.report.results import SweepResults
+from benchsweep.report.terminal import closing_text
+from tests.decide.making import make_tables, series
+tables = make_tables(*(series([1 + m], method=m, n=n) for m in (0, 1) for n in range(50)))
+results = [SweepResults("demo", tables, select(tables, Compare(among=["method"])))]
+print(closing_text(results), markdown_report(results), {"matplotlib", "jinja2"} & set(sys.modules))
 """
-    done = subprocess.run(
-        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True
-    )
-    assert done.stdout.split() == []
-    assert (tmp_path / "report.html").read_text(encoding="utf-8") == first.html
-    assert (tmp_path / "report.md").read_text(encoding="utf-8") == first.markdown
+    root = Path(__file__).parents[2]
+    text = subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True)
+    assert text.endswith("set()\n")
+    assert "| 49 | 0 |" in text
+    assert not any(file in text for file in ("report.html", ".csv"))
+
+
+def test_a_warning_of_several_sweeps_is_said_once(tmp_path):
+    tables = make_tables(*contest({"a": 1, "b": 2}), warnings=["The machine was busy."])
+    text = report_of(tmp_path, *(source(tmp_path, tables, name) for name in "xyz")).text
+    assert text.count("busy") == 1
+    assert "x, y and z: The machine was busy." in text

@@ -5,12 +5,12 @@ import numpy as np
 from benchsweep.config.sections import Figure
 from benchsweep.figures.data import facets
 from benchsweep.figures.data.frame import Frame
-from benchsweep.figures.data.sweep import Sweep
+from benchsweep.figures.data.tables import SweepTables
 
 _MOST_FIGURES = 4
 
 
-def choose(sweep: Sweep) -> dict[str, Figure]:
+def choose(sweep: SweepTables) -> dict[str, Figure]:
     """In order of use: who wins, by how much, how near the limit, and at which setting."""
     rows = sweep.summary.take(
         sweep.summary["usable"] & sweep.summary.has("metric", sweep.metrics[0])
@@ -68,7 +68,7 @@ def _numeric(rows: Frame, names: list[str], at_least: int) -> list[str]:
     return sorted(numeric, key=lambda name: -rows.count([name]))
 
 
-def _makes_lines(sweep: Sweep, rows: Frame, name: str) -> bool:
+def _makes_lines(sweep: SweepTables, rows: Frame, name: str) -> bool:
     """Whether `name` was swept with the rest held still, as the layers of a network are not."""
     problem = sweep.per if sweep.among else sweep.identity
     others = [other for other in problem if not rows.determines([name], other)]
@@ -76,7 +76,7 @@ def _makes_lines(sweep: Sweep, rows: Frame, name: str) -> bool:
     return is_swept and not facets.riders(sweep, rows, [name])
 
 
-def _comparable_quantity(sweep: Sweep, rows: Frame) -> list[str] | None:
+def _comparable_quantity(sweep: SweepTables, rows: Frame) -> list[str] | None:
     """Bars for problems of very different size can be read only as ratios."""
     if rows.count(sweep.among) < 2 or rows["value"].min() <= 0:
         return None

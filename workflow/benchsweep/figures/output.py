@@ -74,7 +74,8 @@ def _font_with(character: str) -> str:
     return ""
 
 
-def save(figure: Figure, folder: Path, name: str, pdf: bool) -> None:
+def save(figure: Figure, folder: Path, name: str, pdf: bool) -> list[str]:
+    """Gives the names of the files."""
     dpi = min(_DPI, int(_MOST_PIXELS / figure.get_figheight()))
     figure.set_dpi(dpi)
     write_atomically(folder / f"{name}.png", _png(figure))
@@ -88,6 +89,7 @@ def save(figure: Figure, folder: Path, name: str, pdf: bool) -> None:
         document = io.BytesIO()
         figure.savefig(document, format="pdf", dpi=dpi, metadata={"CreationDate": None})
         write_atomically(folder / f"{name}.pdf", document.getvalue())
+    return [f"{name}.{suffix}" for suffix in ("svg", "png", "pdf")[: 2 + pdf]]
 
 
 def _png(figure: Figure) -> bytes:

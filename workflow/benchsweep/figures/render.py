@@ -8,7 +8,7 @@ from benchsweep.config.sections import Figure
 from benchsweep.errors import UserError
 from benchsweep.figures import defaults, notice, output, registry
 from benchsweep.figures.data.request import NothingUsable, Request
-from benchsweep.figures.data.sweep import Sweep
+from benchsweep.figures.data.tables import SweepTables
 from benchsweep.figures.drawing.view import Drawing
 
 
@@ -20,7 +20,7 @@ def render(
     With `figures` None, those that suit the sweep are chosen. One of them that cannot be drawn
     is no error: it has no files, its caption is None, and its warning says why.
     """
-    sweep, described = Sweep(tables_folder), []
+    sweep, described = SweepTables(tables_folder), []
     out_folder.mkdir(parents=True, exist_ok=True)
     with output.house_style():
         for name, spec in (defaults.choose(sweep) if figures is None else figures).items():
@@ -32,11 +32,13 @@ def render(
                     raise
                 reason = str(error).rstrip(".")
                 request.warn(f"it was not drawn: {reason}. Choose figures under `figures`.")
-                texts: dict[str, str | None] = {"title": name, "caption": None}
+                texts: dict[str, Any] = {"title": name, "caption": None, "files": []}
             else:
-                output.save(drawing.figure, out_folder, name, spec.pdf)
-                texts = {"title": drawing.title, "caption": drawing.caption}
-            described.append({"name": name, **texts, "warnings": request.warnings})
+                files = output.save(drawing.figure, out_folder, name, spec.pdf)
+                texts = {"title": drawing.title, "caption": drawing.caption, "files": files}
+            described.append(
+                {"name": name, "kind": spec.kind, **texts, "warnings": request.warnings}
+            )
     return described
 
 

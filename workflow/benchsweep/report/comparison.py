@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from benchsweep.columns import WINNERS
 from benchsweep.decide.labels import candidate_label
-from benchsweep.report.columnar import Columns
+from benchsweep.decide.selection import Selection
+from benchsweep.report.rows import tuples
 from benchsweep.wording import point, quantity, scalar
 
 TOTAL = "total"
+_FACTS = ("part", "verified", "predicted", "roofline_share", "bound_by")
 
 
 @dataclass(slots=True)
@@ -57,27 +61,22 @@ class Standing:
 
 
 class Comparison:
-    def __init__(self, folder: Path, selection: dict[str, Any], summary: Columns) -> None:
-        roles = selection["roles"]
-        self.among: list[str] = roles["among"]
-        self.tune: list[str] = roles["tune"]
-        self.per: list[str] = roles["per"]
+    def __init__(self, selection: Selection, summary: pa.Table) -> None:
+        roles = selection.roles
+        assert roles is not None
+        self.among, self.tune, self.per = roles.among, roles.tune, roles.per
         #: The columns that name a series of one metric.
         self.key_names = [*self.per, *self.among, *self.tune, "part"]
-        self.metric: str = roles["metric"]
-        self.better: str = roles["better"]
-        self.baseline: dict[str, Any] | None = roles["baseline"]
-        self.margin: float = selection["margin"]
-        self.gain: dict[str, dict[str, Any]] = selection["gain"]
-        self.ranking = Columns(folder / "ranking.parquet")
-        self.winners = self._read_winners(Columns(folder / "winners.parquet"), summary)
-        self.standings = self._read_standings(Columns(folder / "overall.parquet"))
+        self.metric, self.better, self.baseline = roles.metric, roles.better, roles.baseline
+        self.margin, self.gain, self.ranking = selection.margin, selection.gain, selection.ranking
+        self.winners = self._read_winners(selection.winners, summary)
+        self.standings = self._read_standings(selection.overall)
 
-    def candidates_in(self, table: Columns) -> list[str]:
+    def candidates_in(self, table: pa.Table) -> list[str]:
         label = cache(lambda values: candidate_label(dict(zip(self.among, values, strict=True))))
-        return list(map(label, table.tuples(self.among)))
+        return list(map(label, tuples(table, self.among)))
 
-    def settings_in(self, table: Columns) -> list[str | None]:
+    def settings_in(self, table: pa.Table) -> list[str | None]:
         """The values alone, as `setting_title` names the parameters."""
 
         @cache
@@ -86,7 +85,7 @@ class Comparison:
                 return None
             return ", ".join("–" if value is None else scalar(value) for value in values)
 
-        return list(map(label, table.tuples(self.tune)))
+        return list(map(label, tuples(table, self.tune)))
 
     @cached_property
     def candidates(self) -> list[str]:
@@ -102,7 +101,7 @@ class Comparison:
 
     @cached_property
     def parts(self) -> list[str]:
-        """The part that the answer is about comes first: the total, if any candidate has one."""
+        """The part that the headline is about comes first: the total, if any candidate has one."""
         parts = dict.fromkeys(winner.part for winner in self.winners)
         led = {winner.part for winner in self.winners if winner.candidate is not None}
         return sorted(parts, key=lambda part: (part not in led, part != TOTAL))
@@ -134,47 +133,47 @@ class Comparison:
         return f"{shared} {', '.join(ends)}" if shared else ", ".join(self.tune)
 
     def problems_with_exclusions(self) -> set[tuple[Any, ...]]:
-        rows = zip(self.ranking.tuples(self.per), self.ranking["standing"], strict=True)
-        return {problem for problem, standing in rows if standing == "excluded"}
+        excluded = self.ranking.filter(pc.field("standing") == "excluded")
+        return set(tuples(excluded, self.per))
 
-    def _read_winners(self, table: Columns, summary: Columns) -> list[Winner]:
+    def _read_winners(self, table: pa.Table, summary: pa.Table) -> list[Winner]:
         labels = zip(self.candidates_in(table), self.settings_in(table), strict=True)
-        rows = zip(table.tuples(self.key_names), labels, table.tuples(WINNERS), strict=True)
+        rows = zip(tuples(table, self.key_names), labels, tuples(table, WINNERS), strict=True)
         winners = [Winner(key, key[: len(self.per)], *label, *rest) for key, label, rest in rows]
         for winner, series in zip(winners, self._series_of(table, summary), strict=True):
             if winner.verdict == "none":
                 winner.candidate = winner.setting = None
             elif series:
-                _add_checks_and_cost(winner, series, summary)
+                _add_checks_and_cost(winner, series)
         return winners
 
-    def _series_of(self, winners: Columns, summary: Columns) -> Iterator[list[int]]:
-        """Each winner's rows of the summary: its own, or those of the parts that it sums."""
+    def _series_of(self, winners: pa.Table, summary: pa.Table) -> Iterator[list[dict[str, Any]]]:
+        """Each winner's checks and cost: its own, or those of the parts that it sums."""
         names = [*self.per, *self.among, *self.tune]
-        parts_of: dict[tuple[Any, ...], dict[str, int]] = {}
-        if any(known != (None, None) for known in summary.tuples(["verified", "predicted"])):
-            metrics, parts = summary["metric"], summary["part"]
-            for row, key in enumerate(summary.tuples(names)):
-                if metrics[row] == self.metric:
-                    parts_of.setdefault(key, {})[parts[row]] = row
-        for key, part in zip(winners.tuples(names), winners["part"], strict=True):
+        parts_of: dict[tuple[Any, ...], dict[str, dict[str, Any]]] = {}
+        if any(summary[name].null_count < len(summary) for name in ("verified", "predicted")):
+            compared = summary.filter(pc.field("metric") == self.metric)
+            facts = compared.select([name for name in _FACTS if name in summary.column_names])
+            for key, row in zip(tuples(compared, names), facts.to_pylist(), strict=True):
+                parts_of.setdefault(key, {})[row["part"]] = row
+        for key, part in zip(tuples(winners, names), winners["part"].to_pylist(), strict=True):
             rows = parts_of.get(key, {})
             yield [rows[part]] if part in rows else list(rows.values())
 
-    def _read_standings(self, table: Columns) -> dict[str, dict[str, Standing]]:
+    def _read_standings(self, table: pa.Table) -> dict[str, dict[str, Standing]]:
         """By part and then by candidate, best first."""
         standings: dict[str, dict[str, Standing]] = {part: {} for part in self.parts}
         names = ("part", "geomean", "wins", "clear_wins", "coverage", "problems_compared")
-        rows = table.tuples([f"overall_{name}" if name in self.among else name for name in names])
+        rows = tuples(table, [f"overall_{name}" if name in self.among else name for name in names])
         for candidate, (part, *figures) in zip(self.candidates_in(table), rows, strict=True):
             standings[part][candidate] = Standing(candidate, *figures)
         return standings
 
 
-def _add_checks_and_cost(winner: Winner, rows: list[int], summary: Columns) -> None:
-    winner.verified = all(summary["verified"][row] for row in rows) or None
-    predicted = [summary["predicted"][row] for row in rows]
-    if winner.value and all(summary["roofline_share"][row] is not None for row in rows):
-        winner.roofline_share = sum(predicted) / winner.value
-        limits = {summary["bound_by"][row] for row in rows} - {None}
-        winner.bound_by = " and ".join(sorted(limits)) or None
+def _add_checks_and_cost(winner: Winner, rows: list[dict[str, Any]]) -> None:
+    winner.verified = all(row["verified"] for row in rows) or None
+    if winner.value and all(row.get("roofline_share") is not None for row in rows):
+        winner.roofline_share = sum(row["predicted"] for row in rows) / winner.value
+        winner.bound_by = (
+            " and ".join(sorted({row.get("bound_by") for row in rows} - {None})) or None
+        )

@@ -8,11 +8,14 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
+import pyarrow as pa
+
 from benchsweep.report.coded import Coded, Kind, coded, coded_key, coded_quantities
+from benchsweep.report.compact import VERDICTS
 from benchsweep.report.comparison import Comparison, Winner
-from benchsweep.report.glance import VERDICTS
 from benchsweep.report.phrases import percent, ratio, shortened
-from benchsweep.report.sweep import Sweep
+from benchsweep.report.results import SweepResults
+from benchsweep.report.rows import tuples
 from benchsweep.wording import count
 
 # All of a page's sweeps share these, which keep it under 10 MB.
@@ -35,7 +38,7 @@ class Explorer:
         return {"columns": list(map(vars, self.columns)), "rankings": self.rankings}
 
 
-def explorers_of(sweep: Sweep, share: float) -> list[Explorer]:
+def explorers_of(sweep: SweepResults, share: float) -> list[Explorer]:
     """`share` is the fraction of the page's room that this sweep may fill."""
     most_rows = int(MOST_ROWS * share)
     if not (sweep.comparison and sweep.comparison.winners):
@@ -50,11 +53,11 @@ def _beyond(total: int, shown: int, path: str, noun: str = "row") -> list[str]:
     return [f"{count(total - shown, f'more {noun}')} did not fit: see {path}."] * (shown < total)
 
 
-def _values(sweep: Sweep, title: str, most_rows: int) -> Explorer:
+def _values(sweep: SweepResults, title: str, most_rows: int) -> Explorer:
     values, path = sweep.values, sweep.shown_path("summary.parquet")
     shown = min(most_rows // max(1, len(values.metrics) // 4), len(values))
     columns = [
-        *(coded_key(name, values[name][:shown]) for name in sweep.varying_columns()),
+        *(coded_key(name, values[name][:shown]) for name in sweep.varying_columns),
         *(coded_quantities(it.name, it.values[:shown], it.units[:shown]) for it in values.metrics),
         coded("launches", values["n_launches"][:shown], "number"),
         coded("status", values.statuses()[:shown], "badge"),
@@ -64,7 +67,9 @@ def _values(sweep: Sweep, title: str, most_rows: int) -> Explorer:
     return Explorer(title, columns, shown, left_out)
 
 
-def _winners(sweep: Sweep, comparison: Comparison, most_rows: int, most_ranked: int) -> Explorer:
+def _winners(
+    sweep: SweepResults, comparison: Comparison, most_rows: int, most_ranked: int
+) -> Explorer:
     part_order = {part: place for place, part in enumerate(comparison.parts)}
     winners = [
         by_part[part]
@@ -107,32 +112,36 @@ def _winners(sweep: Sweep, comparison: Comparison, most_rows: int, most_ranked: 
 def _rankings(comparison: Comparison, winners: list[Winner], depth: int) -> dict[str, Any]:
     ranking = comparison.ranking
     rows_of: dict[tuple[Any, ...], list[int]] = {}
-    for row, contest in enumerate(ranking.tuples([*comparison.per, "part"])):
+    for row, contest in enumerate(tuples(ranking, [*comparison.per, "part"])):
         rows_of.setdefault(contest, []).append(row)
     contests = [rows_of.get((*winner.problem, winner.part), []) for winner in winners]
     rows = [row for contest in contests for row in contest[:depth]]
+    ranking = ranking.take(pa.array(rows, pa.int64()))
 
     def column(values: list[Any], title: str = "", **options: Any) -> dict[str, Any]:
-        return vars(coded(title, [values[row] for row in rows], **options))
+        return vars(coded(title, values, **options))
 
     units = [w.unit for w, contest in zip(winners, contests, strict=True) for _ in contest[:depth]]
 
     def quantities(values: list[Any]) -> dict[str, Any]:
-        return vars(coded_quantities(comparison.metric, [values[row] for row in rows], units))
+        return vars(coded_quantities(comparison.metric, values, units))
 
     return {
         "starts": list(accumulate((min(depth, len(rows)) for rows in contests), initial=0)),
         "beyond": [max(0, len(rows) - depth) for rows in contests],
         "notes": vars(coded("", [winner.note for winner in winners])),
         "columns": {
-            "rank": column(ranking["rank"]),
+            "rank": column(ranking["rank"].to_pylist()),
             "candidate": column(comparison.candidates_in(ranking)),
             "setting": column(comparison.settings_in(ranking), comparison.setting_title),
-            "standing": column(ranking["standing"]),
-            "note": column(ranking["note"]),
-            **{name: quantities(ranking[name]) for name in ("value", "value_low", "value_high")},
+            "standing": column(ranking["standing"].to_pylist()),
+            "note": column(ranking["note"].to_pylist()),
             **{
-                name: column(ranking[name], spell=ratio)
+                name: quantities(ranking[name].to_pylist())
+                for name in ("value", "value_low", "value_high")
+            },
+            **{
+                name: column(ranking[name].to_pylist(), spell=ratio)
                 for name in ("ratio", "ratio_low", "ratio_high", "vs_baseline")
             },
         },

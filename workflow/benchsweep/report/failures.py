@@ -1,15 +1,16 @@
-"""What went wrong: the points that failed, grouped by their error, and the lines not read."""
+"""What went wrong: the points that failed, grouped by their error."""
 
-import csv
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from pathlib import Path
+from typing import Any
 
-from benchsweep.report.columnar import Columns
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from benchsweep.report.escaping import printable_lines
 from benchsweep.report.phrases import shortened
+from benchsweep.report.rows import tuples
+from benchsweep.tables.info import SweepInfo
 from benchsweep.wording import count, point
 
 #: The statuses other than `ok`, gravest first, each with what it says of a point.
@@ -22,7 +23,6 @@ STATUS_MEANINGS = {
     "skipped": "skipped",
 }
 _GRAVITY = {status: place for place, status in enumerate(STATUS_MEANINGS)}
-_MOST_REJECTS = 50
 _LONGEST_LINE = 500
 
 
@@ -79,31 +79,29 @@ class Failures:
         return f"Of {count(self.points_in_sweep, 'point')}: {', '.join(counts)}."
 
 
-def find_failures(
-    summary: Columns, parameters: Sequence[str], commands: Mapping[str, str]
-) -> Failures:
-    statuses = summary["status"]
-    troubled = [row for row, status in enumerate(statuses) if status != "ok"]
-    if not troubled:
+def find_failures(summary: pa.Table, info: SweepInfo) -> Failures:
+    troubled = summary.filter(pc.field("status") != "ok")
+    if not len(troubled):
         return Failures([], Counter(), 0)
-    names = [*parameters, "machine"] if len(set(summary["machine"])) > 1 else parameters
-    points = list(summary.tuples(names))
-    part_counts = Counter(key for key, _ in set(zip(points, summary["part"], strict=True)))
+    names = info.parameters + ["machine"] * (len(summary["machine"].unique()) > 1)
+    part_counts = Counter(key[:-1] for key in set(tuples(summary, [*names, "part"])))
+    facts = troubled.select(["status", "message", "part", "series", "origin"]).to_pylist()
 
     gravest: dict[tuple, str] = {}
-    errors: dict[tuple[str, str], dict[tuple, list[int]]] = {}
-    for row in sorted(troubled, key=lambda row: _GRAVITY[statuses[row]]):
-        gravest.setdefault(points[row], statuses[row])
-        error = (statuses[row], summary["message"][row] or "")
-        errors.setdefault(error, {}).setdefault(points[row], []).append(row)
+    errors: dict[tuple[str, str], dict[tuple, list[dict[str, Any]]]] = {}
+    pairs = zip(tuples(troubled, names), facts, strict=True)
+    for key, row in sorted(pairs, key=lambda pair: _GRAVITY[pair[1]["status"]]):
+        gravest.setdefault(key, row["status"])
+        error = (row["status"], row["message"] or "")
+        errors.setdefault(error, {}).setdefault(key, []).append(row)
 
-    def failed_point(key: tuple, rows: list[int]) -> FailedPoint:
-        parts = list(dict.fromkeys(summary["part"][row] for row in rows))
+    def failed_point(key: tuple, rows: list[dict[str, Any]]) -> FailedPoint:
+        parts = list(dict.fromkeys(row["part"] for row in rows))
         return FailedPoint(
             label=point(dict(zip(names, key, strict=True))) or "the only point",
             parts=parts if len(parts) < part_counts[key] else [],
-            command=commands.get(summary["series"][rows[0]]),
-            origin=summary["origin"][rows[0]],
+            command=info.commands.get(rows[0]["series"]),
+            origin=rows[0]["origin"],
         )
 
     groups = [
@@ -111,19 +109,3 @@ def find_failures(
         for (status, message), rows_by_point in errors.items()
     ]
     return Failures(groups, Counter(gravest.values()), len(part_counts))
-
-
-@dataclass
-class Rejects:
-    #: The first few rows of rejects.csv.
-    first: list[dict[str, str]]
-    total: int
-
-
-def read_rejects(path: Path) -> Rejects:
-    # A rejected line may be longer than the csv module accepts by default.
-    csv.field_size_limit(max(csv.field_size_limit(), path.stat().st_size))
-    with path.open(newline="", encoding="utf-8-sig", errors="replace") as file:
-        rows = csv.DictReader(file)
-        first = list(islice(rows, _MOST_REJECTS))
-        return Rejects(first, len(first) + sum(1 for _ in rows))

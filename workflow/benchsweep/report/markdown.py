@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from benchsweep.report.answer import Answer
+from benchsweep.report.account import Account, account_of
+from benchsweep.report.compact import CompactTable
 from benchsweep.report.escaping import markdown_block, markdown_text
-from benchsweep.report.glance import Column, glance_at
 from benchsweep.report.phrases import coverage, ratio, shortened
-from benchsweep.report.sweep import Sweep
+from benchsweep.report.results import SweepResults
+from benchsweep.texttable import Column
 
 _MOST_ROWS = 20
 _MOST_CANDIDATES = 8
@@ -15,22 +16,26 @@ _LONGEST_CELL = 60
 _LONGEST_SENTENCE = 600
 
 
-def markdown_report(sweeps: Sequence[tuple[Sweep, Answer]]) -> str:
+def markdown_report(sweeps: Sequence[SweepResults]) -> str:
     blocks = ["# Benchmark report"]
-    blocks += [block for sweep, answer in sweeps for block in _section(sweep, answer)]
-    blocks.append("Rankings, intervals, figures and every failure are in `report.html`.")
+    blocks += [block for sweep in sweeps for block in _section(account_of(sweep))]
+    if any(sweep.folder for sweep in sweeps):
+        blocks.append("Rankings, intervals, figures and every failure are in `report.html`.")
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _section(sweep: Sweep, answer: Answer) -> Iterator[str]:
+def _section(account: Account) -> Iterator[str]:
+    sweep, headline = account.sweep, account.headline
     yield f"## {markdown_text(sweep.name)}"
-    yield _listed("Regressions", sweep.regressions)
-    yield f"**{markdown_text(answer.headline)}** {markdown_text(' '.join(answer.details))}".strip()
-    yield _standings(sweep)
-    if glance := glance_at(sweep, _MOST_ROWS):
-        yield _table(glance.columns)
-        yield "\n".join(f"- {markdown_text(line)}" for line in glance.legend())
-        yield markdown_text(" ".join(glance.notes))
+    yield _listed("Regressions", sweep.selection.regressions)
+    details = markdown_text(" ".join(headline.details))
+    yield f"**{markdown_text(headline.sentence)}** {details}".strip()
+    yield "" if account.lead else _standings(sweep)
+    yield from _compact(account.main_table(_MOST_ROWS))
+    for chapter in account.chapters:
+        yield f"### {markdown_text(chapter.title)}"
+        yield markdown_text(" ".join(chapter.sentences))
+        yield from _compact(account.table_of(chapter, _MOST_ROWS))
     yield _listed("Warnings", sweep.warnings)
     if sweep.failures.total:
         failure = sweep.failures.groups[0]
@@ -39,7 +44,14 @@ def _section(sweep: Sweep, answer: Answer) -> Iterator[str]:
         yield markdown_block(failure.lines(most=8)) if failure.message else ""
 
 
-def _standings(sweep: Sweep) -> str:
+def _compact(table: CompactTable | None) -> Iterator[str]:
+    if table:
+        yield _table(table.columns)
+        yield "\n".join(f"- {markdown_text(line)}" for line in table.legend())
+        yield markdown_text(" ".join(table.notes))
+
+
+def _standings(sweep: SweepResults) -> str:
     comparison = sweep.comparison
     if not comparison or len(comparison.problems) < 2:
         return ""

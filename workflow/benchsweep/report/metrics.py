@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from benchsweep.report.columnar import Columns
+import pyarrow as pa
+
+from benchsweep.report.rows import tuples
 from benchsweep.wording import quantity
 
 #: A harness may have hundreds of counters.
@@ -27,16 +29,16 @@ class Metric:
 class SideBySide:
     """`names` are the columns that tell points and parts apart."""
 
-    def __init__(self, summary: Columns, names: Sequence[str]) -> None:
+    def __init__(self, summary: pa.Table, names: Sequence[str]) -> None:
         self._summary = summary
-        keys = list(summary.tuples(names))
+        keys = list(tuples(summary, names))
         self._series: dict[tuple[Any, ...], list[int]] = {}
         for series, key in enumerate(keys):
             self._series.setdefault(key, []).append(series)
         self._firsts = [series[0] for series in self._series.values()]
         row_of = {key: row for row, key in enumerate(self._series)}
 
-        counts = Counter(summary["metric"])
+        counts = Counter(summary["metric"].to_pylist())
         ordered = sorted(counts, key=lambda name: (name != "time", -counts[name], name))
         self.metric_count = len(ordered)
         #: Time first, and then those that most points have.
@@ -44,7 +46,7 @@ class SideBySide:
             Metric(name, [None] * len(self), [None] * len(self)) for name in ordered[:_MOST_METRICS]
         ]
         named = {metric.name: metric for metric in self.metrics}
-        measured = summary.tuples(["metric", "value", "unit"])
+        measured = tuples(summary, ["metric", "value", "unit"])
         for key, (name, value, unit) in zip(keys, measured, strict=True):
             if metric := named.get(name):
                 metric.values[row_of[key]], metric.units[row_of[key]] = value, unit
@@ -54,11 +56,11 @@ class SideBySide:
 
     def __getitem__(self, name: str) -> list[Any]:
         """A column of the summary, for each row's first series."""
-        return [self._summary[name][series] for series in self._firsts]
+        return self._summary[name].take(self._firsts).to_pylist()
 
     def statuses(self) -> list[str]:
         """A row is `ok` only if all its series are."""
-        status = self._summary["status"]
+        status = self._summary["status"].to_pylist()
         return [
             next((status[at] for at in series if status[at] != "ok"), "ok")
             for series in self._series.values()

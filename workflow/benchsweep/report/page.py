@@ -11,14 +11,15 @@ from markupsafe import Markup, escape
 
 from benchsweep.figures.palette import COLORS, MARKERS, candidate_styles
 from benchsweep.report import phrases
-from benchsweep.report.answer import Answer
+from benchsweep.report.account import account_of
+from benchsweep.report.compact import VERDICTS, Detail, compact_table
 from benchsweep.report.comparison import Comparison
 from benchsweep.report.escaping import printable_lines
 from benchsweep.report.explorer import explorers_of
-from benchsweep.report.glance import VERDICTS, glance_at
 from benchsweep.report.images import embedded
 from benchsweep.report.provenance import describe_sittings
-from benchsweep.report.sweep import Sweep
+from benchsweep.report.results import SweepResults
+from benchsweep.report.rows import distinct
 from benchsweep.wording import count, point, printable
 
 _HERE = Path(__file__).parent
@@ -28,13 +29,12 @@ _MOST_BYTES = 9_900_000
 _IMAGE = re.compile(r'<img src="(figures/[^"]+)"([^>]*)>')
 
 
-def html_report(sweeps: Sequence[tuple[Sweep, Answer]], cache: Path) -> str:
+def html_report(sweeps: Sequence[SweepResults], results: Path, cache: Path) -> str:
     """`cache` keeps the compiled templates for the next run."""
     # Small sweeps need little room, so room goes by size.
-    sizes = [len(sweep.summary) + 100 for sweep, _ in sweeps]
+    sizes = [len(sweep.summary) + 100 for sweep in sweeps]
     sections = [
-        _section(sweep, answer, size / sum(sizes))
-        for (sweep, answer), size in zip(sweeps, sizes, strict=True)
+        _section(sweep, size / sum(sizes)) for sweep, size in zip(sweeps, sizes, strict=True)
     ]
     page = (
         _environment(cache)
@@ -47,16 +47,13 @@ def html_report(sweeps: Sequence[tuple[Sweep, Answer]], cache: Path) -> str:
             script=Markup((_HERE / "static/report.js").read_text(encoding="utf-8")),
         )
     )
-    return _with_images(page, [sweep for sweep, _ in sweeps])
+    return _with_images(page, sweeps, results)
 
 
-def _with_images(page: str, sweeps: list[Sweep]) -> str:
+def _with_images(page: str, sweeps: Sequence[SweepResults], results: Path) -> str:
     """The figures get the room that the rest of the page has left."""
-    files = {
-        str(escape(sweep.shown_figure(name))): sweep.source.figures_folder / f"{name}.svg"
-        for sweep in sweeps
-        for name in sweep.figures
-    }
+    names = [f"figures/{s.name}/{figure['name']}.svg" for s in sweeps for figure in s.figures]
+    files = {str(escape(name)): results / name for name in names}
     addresses = embedded(list(files.values()), _MOST_BYTES - len(page.encode()))
 
     def image(match: re.Match[str]) -> str:
@@ -79,6 +76,7 @@ def _environment(cache: Path) -> jinja2.Environment:
         finalize=_without_control_characters,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.tests["detail"] = lambda column: isinstance(column, Detail)
     environment.filters |= {
         "with_code": _with_code,
         "count": count,
@@ -102,30 +100,30 @@ def _with_code(sentence: str) -> Markup:
     return Markup(re.sub(r"`([\w .:=-]+)`", r"<code>\1</code>", escaped))
 
 
-def _section(sweep: Sweep, answer: Answer, share: float) -> dict[str, Any]:
+def _section(sweep: SweepResults, share: float) -> dict[str, Any]:
     comparison = sweep.comparison if sweep.comparison and sweep.comparison.winners else None
     section = {
         "sweep": sweep,
-        "answer": answer,
+        "account": account_of(sweep),
         "comparison": comparison,
         "scope": _scope(sweep, comparison),
         "explorers": explorers_of(sweep, share),
-        "machines": sorted(set(sweep.summary["machine"]) - {None}),
+        "machines": sorted(set(distinct(sweep.summary, "machine")) - {None}),
         "setups": describe_sittings(sweep.info.sittings),
         "swatches": {},
     }
     if comparison:
-        glance = glance_at(sweep, _MOST_GLANCE_ROWS) if len(comparison.parts) > 1 else None
+        compact = compact_table(sweep, _MOST_GLANCE_ROWS) if len(comparison.parts) > 1 else None
         section |= {
             "swatches": _swatches(comparison),
             "tally": Counter(winner.verdict for winner in comparison.main_winners),
             # With one part, the table of winners is already this compact.
-            "glance": glance if glance and glance.complete else None,
+            "compact": compact if compact and compact.complete else None,
         }
     return section
 
 
-def _scope(sweep: Sweep, comparison: Comparison | None) -> list[str]:
+def _scope(sweep: SweepResults, comparison: Comparison | None) -> list[str]:
     facts = [count(len(sweep.summary), "series")]
     if comparison:
         facts = [
@@ -133,7 +131,7 @@ def _scope(sweep: Sweep, comparison: Comparison | None) -> list[str]:
             count(len(comparison.candidates), "candidate"),
             f"{comparison.metric}, {comparison.better} is better",
         ]
-    if launches := set(sweep.summary["n_launches"]) - {None, 0}:
+    if launches := set(distinct(sweep.summary, "n_launches")) - {None, 0}:
         fewest = f"{min(launches):,} to " if len(launches) > 1 else ""
         facts.append(f"{fewest}{count(max(launches), 'launch')} a point")
     return facts

@@ -18,5 +18,6 @@ def run(spec: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
         )
         for name, config, jobs in spec["sweeps"]
     ]
-    write_atomically(workspace.closing_text, build_report(sweeps, workspace.root))
-    return {"files": workspace.existing(workspace.closing_text)}
+    report = build_report(sweeps, workspace.root)
+    write_atomically(workspace.closing_text, report.text)
+    return {"files": workspace.existing(workspace.closing_text, *report.files)}

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
-from benchsweep.figures.data.sweep import Sweep
+from benchsweep.figures.data.tables import SweepTables
 from benchsweep.wording import scalar
 
 MOST_PANELS = 24
@@ -107,7 +107,7 @@ def spread_over_x(request: Request, rows: Frame, shown: Sequence[str]) -> list[s
     return list(dict.fromkeys(each for name in along for each in with_riders(request, rows, name)))
 
 
-def riders(sweep: Sweep, rows: Frame, names: Sequence[str]) -> list[str]:
+def riders(sweep: SweepTables, rows: Frame, names: Sequence[str]) -> list[str]:
     """A problem's other parameters that change with `names`, and are not mere copies of one."""
     secondary = {*sweep.info.cut_from, *sweep.info.derived}
     found: list[str] = []

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchsweep.errors import Key, UserError, suggest
 from benchsweep.figures.data.frame import Frame, extremes, pick
-from benchsweep.figures.data.sweep import Sweep
+from benchsweep.figures.data.tables import SweepTables
 
 _RATIOS = ("speedup", "slowdown", "ratio", "efficiency")
 _RATES = ("gflops", "gbps", "roofline_share")
@@ -33,11 +33,11 @@ class Quantity:
         return self.name == self.metric
 
 
-def names(sweep: Sweep) -> list[str]:
+def names(sweep: SweepTables) -> list[str]:
     return [*sweep.metrics, *_RATIOS, *_PRICED]
 
 
-def find(sweep: Sweep, name: str | None, key: Key) -> Quantity:
+def find(sweep: SweepTables, name: str | None, key: Key) -> Quantity:
     """By default, the compared metric. A metric hides a computed quantity of the same name."""
     compared = sweep.metrics[0]
     if not name or (name == "value" and name not in sweep.metrics):
@@ -70,7 +70,7 @@ def has_samples(quantity: Quantity) -> bool:
     return quantity.is_metric or quantity.name in (*_RATES, "speedup", "slowdown", "ratio")
 
 
-def converted(sweep: Sweep, seen: Frame, rows: Frame, quantity: Quantity) -> Frame:
+def converted(sweep: SweepTables, seen: Frame, rows: Frame, quantity: Quantity) -> Frame:
     """The samples `seen` as the quantity. Their series, `rows`, have it, and `measured` too."""
     if quantity.is_metric:
         return seen
@@ -81,7 +81,7 @@ def converted(sweep: Sweep, seen: Frame, rows: Frame, quantity: Quantity) -> Fra
     return seen.assign(value=rows["value"][own] * factor)
 
 
-def with_ranking(sweep: Sweep, rows: Frame) -> Frame:
+def with_ranking(sweep: SweepTables, rows: Frame) -> Frame:
     """Adds `ranked`, and gives ranked series the value and interval that they were judged by."""
     ranked = np.zeros(len(rows), dtype=bool)
     value, (low, high) = rows["value"], np.full((2, len(rows)), np.nan)
@@ -94,7 +94,7 @@ def with_ranking(sweep: Sweep, rows: Frame) -> Frame:
     return rows.assign(ranked=ranked, value=value, low=low, high=high)
 
 
-def with_intervals(sweep: Sweep, rows: Frame) -> tuple[Frame, str]:
+def with_intervals(sweep: SweepTables, rows: Frame) -> tuple[Frame, str]:
     """Fills `low` and `high` with one kind of interval for all the rows, and names the kind."""
     usable = rows["usable"]
     if np.isfinite(rows["low"][usable]).all():
@@ -122,12 +122,12 @@ def divided(rows: Frame, reference: np.ndarray, invert: bool) -> Frame:
     return rows.assign(value=value, low=np.minimum(one, other), high=np.maximum(one, other))
 
 
-def baseline_values(sweep: Sweep, rows: Frame) -> np.ndarray:
+def baseline_values(sweep: SweepTables, rows: Frame) -> np.ndarray:
     known = sweep.ranking.take(sweep.ranking["vs_baseline"] > 0)
     return pick(known["value"] / known["vs_baseline"], rows.match(known, [*sweep.per, "part"]))
 
 
-def compute(sweep: Sweep, rows: Frame, quantity: Quantity, key: Key) -> Frame:
+def compute(sweep: SweepTables, rows: Frame, quantity: Quantity, key: Key) -> Frame:
     """Turns the metric's values into the quantity's."""
     name = quantity.name
     if quantity.is_metric:

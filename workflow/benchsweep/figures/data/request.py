@@ -13,7 +13,7 @@ from benchsweep.errors import Key, UserError, suggest
 from benchsweep.figures.data import quantities
 from benchsweep.figures.data.frame import Frame, pick
 from benchsweep.figures.data.quantities import Quantity
-from benchsweep.figures.data.sweep import Sweep
+from benchsweep.figures.data.tables import SweepTables
 
 
 class NothingUsable(Exception):
@@ -25,7 +25,7 @@ class NothingUsable(Exception):
 
 @dataclass
 class Request:
-    sweep: Sweep
+    sweep: SweepTables
     name: str
     spec: Figure
     may_slice: bool = False

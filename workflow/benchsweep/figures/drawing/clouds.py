@@ -5,7 +5,7 @@ from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.coloring import Coloring
 from benchsweep.figures.drawing.view import View, default_color
-from benchsweep.figures.layout.legend import Entry, Legend
+from benchsweep.figures.layout.legend import Legend, LegendEntry
 from benchsweep.figures.layout.page import Panel
 
 
@@ -18,7 +18,7 @@ class Cloud:
         varying = [name for name in request.dimensions if rows.count([name]) > 1]
         self.view = View(request, rows, [name for name in varying if name not in apart])
 
-    def legends(self, *guides: Entry) -> list[Legend]:
+    def legends(self, *guides: LegendEntry) -> list[Legend]:
         rows = self.view.rows
         return [self.coloring.legend(rows), Legend([*guides, *marks.failure_entries(rows)])]
 

@@ -8,9 +8,9 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
 from benchsweep.figures.data.frame import Frame, Values
-from benchsweep.figures.data.sweep import Sweep
+from benchsweep.figures.data.tables import SweepTables
 from benchsweep.figures.layout import text
-from benchsweep.figures.layout.legend import Entry, Legend
+from benchsweep.figures.layout.legend import Legend, LegendEntry
 from benchsweep.figures.palette import COLORS, Style, style_at
 
 _PLAIN = Style("#4d5b6b", "o", "-", "")
@@ -19,7 +19,7 @@ _PLAIN = Style("#4d5b6b", "o", "-", "")
 class Coloring:
     """The candidates' colours mean candidates. Other parameters get steps along one ramp."""
 
-    def __init__(self, sweep: Sweep, names: Sequence[str]) -> None:
+    def __init__(self, sweep: SweepTables, names: Sequence[str]) -> None:
         self.sweep = sweep
         self.by_candidate = bool(sweep.among) and set(sweep.among) <= set(names)
         self._others = [name for name in names if not self.by_candidate or name not in sweep.among]
@@ -69,6 +69,6 @@ class Coloring:
             style = self.style(key)
             look = (style.marker if marker else "", style.dashes if line else "", patch)
             entries.append(
-                Entry(self.label(key), style.color, *look, "" if marker else style.hatch)
+                LegendEntry(self.label(key), style.color, *look, "" if marker else style.hatch)
             )
         return Legend(entries, ", ".join(self.names))

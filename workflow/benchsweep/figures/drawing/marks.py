@@ -15,7 +15,7 @@ from matplotlib.transforms import Affine2D
 
 from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.layout import text
-from benchsweep.figures.layout.legend import Entry
+from benchsweep.figures.layout.legend import LegendEntry
 from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import INK, MUTED
 from benchsweep.figures.palette import Style
@@ -91,12 +91,12 @@ def crosses(axes: Axes, x: Numbers, y: Numbers, color: str = MUTED, **look: Any)
     line(axes, x, y, linestyle="", marker="x", color=color, **look)
 
 
-def failure_entries(rows: Frame) -> list[Entry]:
+def failure_entries(rows: Frame) -> list[LegendEntry]:
     """The legend's line for the crosses, which names what went wrong."""
     failed = rows.take(~rows["usable"])
     words = {"ok": "lacks a part", "flaky": "lacks a part", "wrong": "wrong answer"}
     causes = dict.fromkeys(words.get(status, str(status)) for (status,) in failed.keys(["status"]))
-    return [Entry(f"no result ({', '.join(causes)})", marker="x")] if causes else []
+    return [LegendEntry(f"no result ({', '.join(causes)})", marker="x")] if causes else []
 
 
 def failure_strip(panel: Panel, failures: Sequence[tuple[str, np.ndarray | None]]) -> None:

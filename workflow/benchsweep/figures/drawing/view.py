@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from benchsweep.figures.data import facets
@@ -21,6 +22,8 @@ class Drawing:
     figure: Figure
     title: str
     caption: str
+    data: pd.DataFrame | None = None
+    """What is drawn, for the figure's CSV."""
 
 
 class View:

@@ -14,7 +14,7 @@ from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.slots import Slots, arrange
 from benchsweep.figures.drawing.view import Drawing, View, with_ends
 from benchsweep.figures.layout import text
-from benchsweep.figures.layout.legend import Entry, Legend
+from benchsweep.figures.layout.legend import Legend, LegendEntry
 from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import INK
 
@@ -47,7 +47,7 @@ def draw(request: Request) -> Drawing:
     )
     extras = marks.failure_entries(view.rows)
     if np.isfinite(view.rows["baseline"]).any():
-        extras.insert(0, Entry(guide, INK, dashes="--"))
+        extras.insert(0, LegendEntry(guide, INK, dashes="--"))
     key = coloring.legend(view.rows, patch=not as_dots, marker=as_dots)
     legends = [Legend(extras)] if slots.names_its_colors else [key, Legend(extras)]
     for panel, part in slots.lay_out(title, values, legends):

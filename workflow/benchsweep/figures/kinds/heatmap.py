@@ -13,7 +13,7 @@ from benchsweep.figures.drawing.maps import Map
 from benchsweep.figures.drawing.view import Drawing, View, default_plane
 from benchsweep.figures.layout import scales, text
 from benchsweep.figures.layout.axis import value_axes
-from benchsweep.figures.layout.legend import ColorBar, Entry, Legend
+from benchsweep.figures.layout.legend import ColorBar, Legend, LegendEntry
 from benchsweep.figures.layout.page import Panel
 
 KEYS = ("x", "y", "z", "color", "log", "best", "top", "tuned")
@@ -39,7 +39,7 @@ def draw(request: Request) -> Drawing:
     log = scales.spans_decades(everything, 4) if log is None else log
     scale = scales.fitted(everything, log, shown.unit, padding=(0, 0))
     colors = colormaps["viridis_r" if shown.lower_is_better else "viridis"]
-    extras = [Entry("best", _BEST, "s", hollow=True), *marks.failure_entries(view.rows)]
+    extras = [LegendEntry("best", _BEST, "s", hollow=True), *marks.failure_entries(view.rows)]
     legends = [ColorBar(value_axes([scale], shown.title)[0], colors), Legend(extras)]
     grid = Map(view, x, y)
     title = text.by(quantity.title, [*x, *y])

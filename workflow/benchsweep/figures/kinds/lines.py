@@ -18,7 +18,7 @@ from benchsweep.figures.drawing.view import (
 from benchsweep.figures.layout import scales, text
 from benchsweep.figures.layout.axis import Axis, NumberAxis
 from benchsweep.figures.layout.categories import CategoryAxis, category_axes
-from benchsweep.figures.layout.legend import Entry, Legend
+from benchsweep.figures.layout.legend import Legend, LegendEntry
 from benchsweep.figures.layout.page import Panel, PanelSize
 from benchsweep.figures.layout.sheet import FAINT, MUTED
 
@@ -43,9 +43,9 @@ def draw(request: Request) -> Drawing:
     x_axes = _x_axes(view, x, is_numeric)
     y_axes = _y_axes(view, quantity, guide, x_axes[0])
     named = _named_lines(view, coloring, quantity)
-    extras = [Entry(guide, dashes="--")] if guide else []
+    extras = [LegendEntry(guide, dashes="--")] if guide else []
     if others := view.rows.count(coloring.names) - named.count(coloring.names):
-        extras.insert(0, Entry(f"{others:,} others", FAINT, dashes="-"))
+        extras.insert(0, LegendEntry(f"{others:,} others", FAINT, dashes="-"))
         request.notes.append(f"The best {_HIGHLIGHTED} are in colour; `color` colours them all.")
     extras += marks.failure_entries(view.rows)
     # A line through the best candidates has none's colour, so its markers name them.

@@ -9,7 +9,7 @@ from benchsweep.figures.drawing.clouds import Cloud
 from benchsweep.figures.drawing.view import Drawing
 from benchsweep.figures.layout import scales, text
 from benchsweep.figures.layout.axis import value_axes
-from benchsweep.figures.layout.legend import Entry
+from benchsweep.figures.layout.legend import LegendEntry
 from benchsweep.figures.layout.page import PanelSize
 from benchsweep.figures.layout.sheet import INK, MUTED
 
@@ -33,8 +33,8 @@ def draw(request: Request) -> Drawing:
         value_axes([scale], name) * len(view.panels) for name in ("predicted time", "measured time")
     )
     ratio = float(np.median(usable["value"] / usable["x"]))
-    guides = [Entry("as predicted", INK, dashes="-")]
-    guides.append(Entry(f"median: {text.times(ratio)} the prediction", MUTED, dashes="--"))
+    guides = [LegendEntry("as predicted", INK, dashes="-")]
+    guides.append(LegendEntry(f"median: {text.times(ratio)} the prediction", MUTED, dashes="--"))
     size = PanelSize(widest=3.9, aspect=1.0)
     ends = np.array([scale.low, scale.high])
     title = "measured against predicted time"

@@ -9,7 +9,7 @@ from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.slots import Slots, arrange
 from benchsweep.figures.drawing.view import Drawing, View
 from benchsweep.figures.layout import text
-from benchsweep.figures.layout.legend import Entry, Legend
+from benchsweep.figures.layout.legend import Legend, LegendEntry
 from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import INK
 
@@ -30,7 +30,7 @@ def draw(request: Request) -> Drawing:
         return np.append(panel["value"], seen["value"][np.isin(seen["id"], panel["id"])])
 
     axes = view.value_axes(quantity, values, log_from=10, least_share=0.75, padding=(0.1, 0.06))
-    extras = Legend([Entry("median", INK, dashes="-"), *marks.failure_entries(view.rows)])
+    extras = Legend([LegendEntry("median", INK, dashes="-"), *marks.failure_entries(view.rows)])
     legends = [extras] if slots.names_its_colors else [coloring.legend(view.rows), extras]
     title = text.by(f"{quantity.title} of each {noun}", x)
     for panel, part in slots.lay_out(title, axes, legends):

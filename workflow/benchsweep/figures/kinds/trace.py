@@ -10,7 +10,7 @@ from benchsweep.figures.drawing.coloring import Coloring
 from benchsweep.figures.drawing.view import Drawing, View, default_color
 from benchsweep.figures.layout import scales
 from benchsweep.figures.layout.axis import NumberAxis
-from benchsweep.figures.layout.legend import Entry, Legend
+from benchsweep.figures.layout.legend import Legend, LegendEntry
 from benchsweep.figures.layout.page import Panel, PanelSize
 
 KEYS = ("y", "color", "log", "best", "top", "tuned")
@@ -42,7 +42,7 @@ def draw(request: Request) -> Drawing:
     )
     extras = marks.failure_entries(view.rows)
     if has_warm_up := not seen["steady"].all():
-        extras.insert(0, Entry("warm-up", marker="o", hollow=True))
+        extras.insert(0, LegendEntry("warm-up", marker="o", hollow=True))
     legends = [coloring.legend(view.rows, line=True), Legend(extras)]
     title = f"{quantity.title} of each iteration"
     for panel, part in view.lay_out(

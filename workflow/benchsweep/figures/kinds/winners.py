@@ -14,7 +14,7 @@ from benchsweep.figures.drawing.coloring import Coloring
 from benchsweep.figures.drawing.maps import Map
 from benchsweep.figures.drawing.view import Drawing, View
 from benchsweep.figures.layout import text
-from benchsweep.figures.layout.legend import Entry, Legend
+from benchsweep.figures.layout.legend import Legend, LegendEntry
 from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import FAINT
 from benchsweep.figures.palette import COLORS
@@ -64,7 +64,7 @@ def draw(request: Request) -> Drawing:
 
     is_fine = grid.columns * min(len(view.panels), 3) > 48 or grid.rows > 62 or grid.cells > 1500
     doubts = [
-        Entry(
+        LegendEntry(
             meaning if is_fine else f"{sign} {meaning}",
             FAINT,
             patch=True,
@@ -75,7 +75,7 @@ def draw(request: Request) -> Drawing:
     ]
     failures = {"no result": len(won) < len(view.rows)}
     failures["a rival has no result (in the corner)"] = bool(won["rival_failed"].any())
-    doubts += [Entry(meaning, marker="x") for meaning, occurs in failures.items() if occurs]
+    doubts += [LegendEntry(meaning, marker="x") for meaning, occurs in failures.items() if occurs]
     legends = [coloring.legend(won, patch=True), Legend(doubts)]
     has_leads = False
     for panel, part in grid.lay_out(f"the best {text.listing(sweep.among)}", legends, cell):

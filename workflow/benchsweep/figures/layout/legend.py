@@ -21,7 +21,7 @@ _ROW = 0.175
 
 
 @dataclass(frozen=True)
-class Entry:
+class LegendEntry:
     """A label with a line (`dashes`), a `marker`, a `patch`, or several of them."""
 
     label: str
@@ -36,11 +36,11 @@ class Entry:
 class Legend:
     """One group of entries: on one line if they fit, and else in columns."""
 
-    def __init__(self, entries: Sequence[Entry], title: str = "") -> None:
+    def __init__(self, entries: Sequence[LegendEntry], title: str = "") -> None:
         self.entries, self.title = list(entries), title if entries else ""
         if len(entries) > MOST_ENTRIES:
             self.entries[MOST_ENTRIES - 1 :] = [
-                Entry(f"and {len(entries) - MOST_ENTRIES + 1:,} more")
+                LegendEntry(f"and {len(entries) - MOST_ENTRIES + 1:,} more")
             ]
 
     def width(self) -> float:
@@ -106,7 +106,7 @@ def _cell(label: str) -> float:
     return _SYMBOL + text.width(label) + _SPACE
 
 
-def _draw_symbol(sheet: Sheet, entry: Entry, x: float, y: float) -> None:
+def _draw_symbol(sheet: Sheet, entry: LegendEntry, x: float, y: float) -> None:
     if entry.patch:
         look: dict[str, Any] = {
             "facecolor": entry.color,

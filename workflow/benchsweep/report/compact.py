@@ -9,7 +9,9 @@ from typing import Any
 from benchsweep.report.coded import are_numbers
 from benchsweep.report.comparison import Comparison, Winner
 from benchsweep.report.phrases import percent, ratio
-from benchsweep.report.sweep import Sweep
+from benchsweep.report.results import SweepResults
+from benchsweep.report.rows import tuples
+from benchsweep.texttable import Column
 from benchsweep.wording import count, quantity, scalar
 
 #: Each verdict, surest first, with the mark that follows a leader's name and its meaning.
@@ -27,18 +29,18 @@ _WIDEST_NAMES = 80
 
 
 @dataclass
-class Column:
-    title: str
-    cells: list[str]
-    numeric: bool = False
-    #: In a column of leaders, the winner behind each cell.
+class Leaders(Column):
+    """One part's leader in each problem."""
+
     winners: list[Winner | None] = field(default_factory=list)
-    #: Whether it tells more about the leader of the first part.
-    is_detail: bool = False
+
+
+class Detail(Column):
+    """It tells more about the leader of the first part."""
 
 
 @dataclass
-class Glance:
+class CompactTable:
     columns: list[Column]
     #: What the marks mean, and what was left out.
     notes: list[str]
@@ -50,7 +52,7 @@ class Glance:
         return [f"{letter} is {name}" for name, letter in self.letters.items()]
 
 
-def glance_at(sweep: Sweep, most_rows: int) -> Glance | None:
+def compact_table(sweep: SweepResults, most_rows: int) -> CompactTable | None:
     """None where there is nothing to show."""
     if sweep.comparison and len(sweep.comparison.winners) == 1:
         return _ranking(sweep, sweep.comparison, most_rows)
@@ -59,14 +61,16 @@ def glance_at(sweep: Sweep, most_rows: int) -> Glance | None:
     return _values(sweep, most_rows) if len(sweep.summary) else None
 
 
-def _rows_to_show(total: int, most: int) -> int:
-    """A table that cannot be whole is only a sample, so it may as well be short."""
-    return total if total <= most else most // 2
+def rows_to_show(sweep: SweepResults, total: int, most: int) -> int:
+    """A table that cannot be whole is a short sample, unless no file has the rest."""
+    return total if total <= most or not sweep.folder else most // 2
 
 
-def _left_out(file: str, **numbers: int) -> list[str]:
-    more = [count(number, f"more {noun}") for noun, number in numbers.items() if number]
-    return [f"The full report and {file} have {' and '.join(more)}."] if more else []
+def left_out(sweep: SweepResults, file: str, **numbers: int) -> list[str]:
+    more = " and ".join(count(n, f"more {noun}") for noun, n in numbers.items() if n)
+    if not more or not sweep.folder:
+        return [f"Left out: {more}."] if more else []
+    return [f"The full report {f'and {file} have' if file else 'has'} {more}."]
 
 
 def _cells(values: list[Any], spell: Callable[[Any], str]) -> list[str]:
@@ -81,43 +85,41 @@ def _parameter(name: str, values: list[Any]) -> Column:
     return Column(name, _cells(values, scalar), numeric=are_numbers(values))
 
 
-def _ranking(sweep: Sweep, comparison: Comparison, most_rows: int) -> Glance:
+def _ranking(sweep: SweepResults, comparison: Comparison, most_rows: int) -> CompactTable:
     """A sweep of one problem has room for every candidate."""
-    ranking, unit = comparison.ranking, comparison.winners[0].unit or ""
-    shown = _rows_to_show(len(ranking), most_rows)
+    total, unit = len(comparison.ranking), comparison.winners[0].unit or ""
+    ranking = comparison.ranking.slice(0, rows_to_show(sweep, total, most_rows))
 
-    def column(title: str, values: list[Any], spell: Callable[[Any], str] = str) -> Column:
-        return Column(title, _cells(values[:shown], spell), numeric=spell is not str)
+    def column(title: str, name: str, spell: Callable[[Any], str] = str) -> Column:
+        return Column(title, _cells(ranking[name].to_pylist(), spell), numeric=spell is not str)
 
     columns = [
-        *(_parameter(name, ranking[name][:shown]) for name in comparison.among),
-        column(comparison.setting_title, comparison.settings_in(ranking)),
-        column(comparison.metric, ranking["value"], lambda value: quantity(value, unit)),
-        column("ratio", ranking["ratio"], ratio),
-        column("standing", ranking["standing"]),
-        column("vs baseline", ranking["vs_baseline"], ratio),
-        *_other_metrics(
-            sweep, comparison, list(islice(ranking.tuples(comparison.key_names), shown))
-        ),
+        *(_parameter(name, ranking[name].to_pylist()) for name in comparison.among),
+        Column(comparison.setting_title, _cells(comparison.settings_in(ranking), str)),
+        column(comparison.metric, "value", lambda value: quantity(value, unit)),
+        column("ratio", "ratio", ratio),
+        column("standing", "standing"),
+        column("vs baseline", "vs_baseline", ratio),
+        *_other_metrics(sweep, comparison, list(tuples(ranking, comparison.key_names))),
     ]
-    notes = _left_out("ranking.parquet", candidate=len(ranking) - shown)
-    return Glance(_filled(columns), notes, complete=not notes)
+    notes = left_out(sweep, "ranking.parquet", candidate=total - len(ranking))
+    return CompactTable(_filled(columns), notes, complete=not notes)
 
 
-def _winners(sweep: Sweep, comparison: Comparison, most_rows: int) -> Glance:
+def _winners(sweep: SweepResults, comparison: Comparison, most_rows: int) -> CompactTable:
     total = len(comparison.problems)
-    problems = dict(islice(comparison.problems.items(), _rows_to_show(total, most_rows)))
+    problems = dict(islice(comparison.problems.items(), rows_to_show(sweep, total, most_rows)))
     parts = comparison.parts[:_MOST_PARTS]
     by_part = {part: [winners.get(part) for winners in problems.values()] for part in parts}
     main, letters = by_part[parts[0]], _letters(by_part)
 
     def detail(title: str, field: str, spell: Callable = str, numeric: bool = True) -> Column:
         values = [winner and getattr(winner, field) for winner in main]
-        return Column(title, _cells(values, spell), numeric, is_detail=True)
+        return Detail(title, _cells(values, spell), numeric)
 
     def leaders(part: str) -> Column:
         cells = [_marked(winner, letters) for winner in by_part[part]]
-        return Column(part, cells, winners=by_part[part])
+        return Leaders(part, cells, winners=by_part[part])
 
     setting = detail(comparison.setting_title, "setting", numeric=False)
     value = detail(comparison.metric, "value_text")
@@ -146,8 +148,8 @@ def _winners(sweep: Sweep, comparison: Comparison, most_rows: int) -> Glance:
             *_other_metrics(sweep, comparison, [winner and winner.key for winner in main]),
         ]
     more_parts = len(comparison.parts) - len(parts)
-    left_out = _left_out("winners.csv", problem=total - len(problems), part=more_parts)
-    return Glance(_filled(columns), notes + left_out, not left_out, letters)
+    more = left_out(sweep, "winners.csv", problem=total - len(problems), part=more_parts)
+    return CompactTable(_filled(columns), notes + more, not more, letters)
 
 
 def _letters(by_part: dict[str, list[Winner | None]]) -> dict[str, str]:
@@ -169,26 +171,26 @@ def _marked(winner: Winner | None, letters: dict[str, str]) -> str:
     return f"{name} {VERDICTS[winner.verdict][0]}".rstrip()
 
 
-def _other_metrics(sweep: Sweep, comparison: Comparison, keys: list[Any]) -> list[Column]:
+def _other_metrics(sweep: SweepResults, comparison: Comparison, keys: list[Any]) -> list[Column]:
     """What else was measured for the series that have these values of `comparison.key_names`."""
     if not sweep.has_other_metrics:
         return []
     found = sweep.values.find(keys, comparison.key_names)
     others = [metric for metric in sweep.values.metrics if metric.name != comparison.metric]
     return [
-        Column(metric.name, list(map(metric.text, found)), numeric=True, is_detail=True)
+        Detail(metric.name, list(map(metric.text, found)), numeric=True)
         for metric in others[: _MOST_METRICS - 1]
     ]
 
 
-def _values(sweep: Sweep, most_rows: int) -> Glance:
+def _values(sweep: SweepResults, most_rows: int) -> CompactTable:
     values = sweep.values
-    shown = _rows_to_show(len(values), most_rows)
+    shown = rows_to_show(sweep, len(values), most_rows)
     metrics = values.metrics[:_MOST_METRICS]
-    columns = [_parameter(name, values[name][:shown]) for name in sweep.varying_columns()]
+    columns = [_parameter(name, values[name][:shown]) for name in sweep.varying_columns]
     columns += [Column(it.name, list(map(it.text, range(shown))), numeric=True) for it in metrics]
-    if set(sweep.statuses) != {"ok"}:
+    if sweep.statuses != {"ok"}:
         columns.append(Column("status", values.statuses()[:shown]))
     more_metrics = values.metric_count - len(metrics)
-    notes = _left_out("summary.parquet", row=len(values) - shown, metric=more_metrics)
-    return Glance(columns, notes, complete=not notes)
+    notes = left_out(sweep, "summary.parquet", row=len(values) - shown, metric=more_metrics)
+    return CompactTable(columns, notes, complete=not notes)

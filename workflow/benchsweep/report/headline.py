@@ -1,4 +1,4 @@
-"""A sweep's answer in words, claiming no more than its verdicts support."""
+"""A sweep's outcome in words, claiming no more than its verdicts support."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,11 +7,15 @@ from itertools import groupby
 from statistics import geometric_mean
 from typing import Any
 
+import pyarrow.compute as pc
+
 from benchsweep.columns import USABLE_STATUSES
+from benchsweep.report.chapter import Chapter
 from benchsweep.report.coded import are_numbers
 from benchsweep.report.comparison import TOTAL, Comparison, Winner
 from benchsweep.report.phrases import joined, percent, ratio, shortened
-from benchsweep.report.sweep import Sweep
+from benchsweep.report.results import SweepResults
+from benchsweep.report.rows import distinct
 from benchsweep.wording import count, point, scalar
 
 _LONGEST_NAME = 120
@@ -29,31 +33,31 @@ _UNCLEAR = {
 
 
 @dataclass
-class Answer:
-    headline: str
-    #: Sentences that qualify the headline, the weightiest first.
+class Headline:
+    sentence: str
+    #: Sentences that qualify it, the weightiest first.
     details: list[str]
 
 
-def answer_of(sweep: Sweep) -> Answer:
-    answer = _who_wins(sweep)
-    if sweep.regressions:
-        return Answer("The fail_if_slower check fails.", [answer.headline, *answer.details])
-    if (limit := sweep.fail_if_slower) is not None:
+def headline_of(sweep: SweepResults, lead: Chapter | None) -> Headline:
+    headline = Headline(lead.sentences[0], lead.sentences[1:]) if lead else _who_wins(sweep)
+    if sweep.selection.regressions:
+        return Headline("The fail_if_slower check fails.", [headline.sentence, *headline.details])
+    if (limit := sweep.selection.fail_if_slower) is not None:
         passes = f"nothing is shown to be over {percent(limit)} worse than its baseline"
-        answer.details.insert(0, f"The fail_if_slower check passes: {passes}.")
-    return answer
+        headline.details.insert(0, f"The fail_if_slower check passes: {passes}.")
+    return headline
 
 
-def _who_wins(sweep: Sweep) -> Answer:
+def _who_wins(sweep: SweepResults) -> Headline:
     comparison = sweep.comparison
-    if not any(sweep.statuses[status] for status in USABLE_STATUSES):
+    if sweep.statuses.isdisjoint(USABLE_STATUSES):
         why = "Every series failed or was skipped." if sweep.statuses else "It holds no series."
-        return Answer("The sweep has no usable result.", [why])
+        return Headline("The sweep has no usable result.", [why])
     if not comparison:
-        return Answer("Nothing was compared, so there is no winner.", [])
+        return Headline("Nothing was compared, so there is no winner.", [])
     if not any(winner.candidate is not None for winner in comparison.winners):
-        return Answer(f"No candidate has a usable {comparison.metric}, so none wins.", [])
+        return Headline(f"No candidate has a usable {comparison.metric}, so none wins.", [])
 
     winners, wrong = comparison.main_winners, _wrong_candidates(sweep, comparison)
     if len(winners) == 1:
@@ -70,14 +74,12 @@ def _who_wins(sweep: Sweep) -> Answer:
         _limit(winners),
         _checks(sweep, winners),
     ]
-    return Answer(headline, [detail for detail in details if detail])
+    return Headline(headline, [detail for detail in details if detail])
 
 
-def _wrong_candidates(sweep: Sweep, comparison: Comparison) -> list[str]:
-    if not sweep.statuses["wrong"]:
-        return []
-    rows = zip(comparison.candidates_in(sweep.summary), sweep.summary["status"], strict=True)
-    return list(dict.fromkeys(candidate for candidate, status in rows if status == "wrong"))
+def _wrong_candidates(sweep: SweepResults, comparison: Comparison) -> list[str]:
+    wrong = sweep.summary.filter(pc.field("status") == "wrong")
+    return list(dict.fromkeys(comparison.candidates_in(wrong)))
 
 
 def _short(text: str) -> str:
@@ -91,7 +93,7 @@ def _all(total: int) -> str:
 def _name(comparison: Comparison, label: str | None) -> str:
     """In a sentence, a bare number or boolean would not read as a name."""
     first, *others = comparison.among
-    is_bare = not others and not any(isinstance(value, str) for value in comparison.ranking[first])
+    is_bare = not others and str not in map(type, distinct(comparison.ranking, first))
     return _short(f"{first}={label}" if is_bare else label or "")
 
 
@@ -262,8 +264,8 @@ def _limit(winners: list[Winner]) -> str:
     return f"{who} {span} of the roofline limit."
 
 
-def _checks(sweep: Sweep, winners: list[Winner]) -> str:
-    if all(verified is None for verified in sweep.summary["verified"]):
+def _checks(sweep: SweepResults, winners: list[Winner]) -> str:
+    if sweep.summary["verified"].null_count == len(sweep.summary):
         return "No result was checked against a reference."
     leaders = [winner for winner in winners if winner.candidate is not None]
     if unverified := sum(not winner.verified for winner in leaders):

@@ -21,7 +21,7 @@ _RANGES = ("min", "max", "reported_min", "reported_max")
 _PRICES = ("predicted", "gflops", "gbps", "arithmetic_intensity", "roofline_share")
 
 
-class Sweep:
+class SweepTables:
     """Where nothing is compared, `among`, `tune` and `per` are empty."""
 
     def __init__(self, folder: Path) -> None:

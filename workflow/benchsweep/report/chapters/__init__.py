@@ -1,0 +1,9 @@
+"""The topics that only some sweeps have. A new one is a module here, and a line in `CHAPTERS`."""
+
+from collections.abc import Callable
+
+from benchsweep.report.chapter import Chapter
+from benchsweep.report.results import SweepResults
+
+#: In the order in which they are told. Each gives None for a sweep that it is not about.
+CHAPTERS: list[Callable[[SweepResults], Chapter | None]] = []

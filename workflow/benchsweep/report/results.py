@@ -1,0 +1,84 @@
+"""All that the report knows about one sweep."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from benchsweep.decide.selection import Selection
+from benchsweep.report.comparison import Comparison
+from benchsweep.report.failures import find_failures
+from benchsweep.report.metrics import SideBySide
+from benchsweep.report.rows import distinct, tuples
+from benchsweep.tables.model import Tables
+
+
+@dataclass
+class SweepSource:
+    """Where a sweep's results lie."""
+
+    name: str
+    #: The sweep's config, as YAML.
+    config: str
+    tables: Path
+    figures_folder: Path
+    #: What `figures.render.render` returned. A figure that was not drawn has no caption.
+    figures: list[dict[str, Any]] = field(default_factory=list)
+
+
+class SweepResults:
+    """Without a `source` the results are in memory only, and no text names a file."""
+
+    def __init__(
+        self, name: str, tables: Tables, selection: Selection, source: SweepSource | None = None
+    ) -> None:
+        self.name, self.selection, self.source = name, selection, source
+        self.summary, self.info, self.rejects = tables.summary, tables.info, tables.rejects
+        self.folder = source.tables if source else None
+        self.statuses = set(distinct(self.summary, "status"))
+        self.failures = find_failures(self.summary, self.info)
+        #: None for a sweep that compares nothing.
+        self.comparison = Comparison(selection, self.summary) if selection.roles else None
+        figures = source.figures if source else []
+        #: Those that were drawn.
+        self.figures = [figure for figure in figures if figure["caption"] is not None]
+        of_figures = [warning for figure in figures for warning in figure["warnings"]]
+        self.warnings = list(dict.fromkeys([*self.info.warnings, *selection.warnings, *of_figures]))
+
+    @classmethod
+    def load(cls, source: SweepSource) -> Self:
+        return cls(source.name, Tables.load(source.tables), Selection.load(source.tables), source)
+
+    def table(self, name: str) -> pa.Table | None:
+        """A further table of the sweep's folder, such as `steps`, if it is there."""
+        path = self.folder and self.folder / f"{name}.parquet"
+        return pq.read_table(path) if path and path.exists() else None
+
+    def shown_path(self, file: str) -> str:
+        """Where a table lies, relative to the report: a copied project gets the same report."""
+        return f"tables/{self.folder.name}/{file}" if self.folder else file
+
+    @cached_property
+    def varying_columns(self) -> list[str]:
+        """The columns that tell the rows of `values` apart."""
+        names = [*self.info.parameters, "machine", "part"]
+        names = [name for name in names if len(self.summary[name].unique()) > 1]
+        # A `name` that the others were cut from mostly repeats them.
+        fewer = [name for name in names if name not in self.info.cut_from]
+        if fewer != names and self._combinations(fewer) == self._combinations(names):
+            return fewer
+        return names
+
+    def _combinations(self, names: list[str]) -> int:
+        return len(set(tuples(self.summary, names)))
+
+    @cached_property
+    def values(self) -> SideBySide:
+        return SideBySide(self.summary, self.varying_columns)
+
+    @property
+    def has_other_metrics(self) -> bool:
+        return len(self.summary["metric"].unique()) > 1
