@@ -47,6 +47,11 @@ class LaunchReader:
             log=lines.unpack_output("log", record),
             timings=record.get("timings"),
             answer=record.get("answer"),
+            cpu_seconds=record.get("cpu_seconds"),
+            tree_rss=record.get("tree_rss"),
+            tree_unsure=record.get("tree_unsure", False),
+            launcher=record.get("launcher"),
+            warnings=record.get("warnings", []),
             round=record.get("round"),
         )
 

@@ -19,11 +19,11 @@ class Launch:
     message: str = ""
     #: Wall time; None where no process was started, as after a failed build.
     seconds: float | None = None
-    #: Peak resident memory in bytes.
+    #: The peak resident memory of its largest process, in bytes.
     max_rss: int | None = None
     stdout: bytes = b""
     stderr: bytes = b""
-    #: The content of `{log}`, to be read in place of `stdout`; None if the command names none.
+    #: The content of `{log}`; None if the command names none.
     log: bytes | None = None
     #: For a `function`: part to {"warmup": [...], "steady": [...], "calls": n}, in nanoseconds
     #: a call, where one iteration was `calls` calls.
@@ -32,6 +32,16 @@ class Launch:
     answer: dict[str, Any] | None = None
     #: Shared, within a sitting, by the launches that took turns in one shuffled pass.
     round: int | None = None
+    #: User and system time, with that of the processes that it waited for.
+    cpu_seconds: float | None = None
+    #: The most that its processes were seen to hold at once, in bytes; None if it had only one.
+    tree_rss: int | None = None
+    #: Whether its processes may have held far more than `tree_rss`.
+    tree_unsure: bool = False
+    #: A program such as `srun` that had the work done by processes that are not the launch's.
+    launcher: str | None = None
+    #: Doubts about a launch that succeeded, as whole sentences with their cure.
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -63,3 +73,13 @@ class Sitting:
     busy_cores: float | None = None
     git_commit: str | None = None
     versions: dict[str, str] = field(default_factory=dict)
+    #: All nodes of a cluster job that had several.
+    hosts: list[str] = field(default_factory=list)
+    #: The cores that the job could use, and those that `pin` held its launches to.
+    allowed_cores: list[int] = field(default_factory=list)
+    pinned_cores: list[int] = field(default_factory=list)
+    #: The frequency governors of the cores in use.
+    governor: str | None = None
+    turbo: bool | None = None
+    #: Whether a physical core runs several hardware threads.
+    smt: bool | None = None
