@@ -83,3 +83,8 @@ class Sitting:
     turbo: bool | None = None
     #: Whether a physical core runs several hardware threads.
     smt: bool | None = None
+    #: When its last launch ended, as `started` is written.
+    ended: str | None = None
+    #: What its launches used from outside the project, each with `kind` (`program`, `package` or
+    #: `file`), `name`, `path`, `version` (empty where unknown) and `digest`.
+    toolchain: list[dict[str, str]] = field(default_factory=list)

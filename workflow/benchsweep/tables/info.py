@@ -18,6 +18,9 @@ class SweepInfo:
     #: The format's own `compare`, spelt as in a config.
     default_compare: dict[str, Any] | None = None
     warnings: list[str] = field(default_factory=list)
+    #: Those of the warnings that name candidates which were meant to load different code, and
+    #: loaded the same. Nothing was compared there.
+    same_code: list[str] = field(default_factory=list)
     #: The fields of each `store.records.Sitting`.
     sittings: list[dict[str, Any]] = field(default_factory=list)
     #: The shell line that repeats a launch, for series that are not `ok` and for rejects' files.
