@@ -1,0 +1,1 @@
+"""Revisions of a git repository, their checkouts, and the steps in a series over them."""
