@@ -3,9 +3,9 @@ from itertools import product
 import pytest
 
 from benchsweep.config.sections import Compare
+from benchsweep.decide.roles import resolve_roles
 from benchsweep.decide.select import select
 from benchsweep.errors import UserError
-from benchsweep.tables.roles import resolve_roles
 from tests.decide.making import around, choose, make_tables, series
 
 

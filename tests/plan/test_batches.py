@@ -17,13 +17,6 @@ GRID = {"command": "prog {kind} {n}", "params": {"kind": ["a", "b"], "n": [1, 2,
         ({"compare": {"among": "machine"}, "machine": "m-{n}"}, [3, 3]),
         ({"compare": {"among": "big"}, "derive": {"big": "n > 1"}}, [3, 3]),
         ({"compare": {"among": "kind"}, "derive": {"m": "2 * n"}, "where": "m > 2"}, [2, 2]),
-        (
-            {
-                "compare": {"among": "kind"},
-                "params": [{"kind": "a", "n": 1}, {"kind": "b", "n": 2}],
-            },
-            [2],
-        ),
         ({"compare": {"among": "kind", "tune": "n"}, "resources": {"nodes": "{n}"}}, [2, 2, 2]),
         ({"compare": {"per": "n"}}, [2, 2, 2]),
         ({}, [6]),

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from benchsweep.config.values import Percentage, Scalar, Text, Texts, unspelt
+from benchsweep.wording import scalar
 
 
 class Section(BaseModel):
@@ -59,6 +60,18 @@ class Tag(Section):
             raise ValueError("give exactly one of first_of, contains and regex")
         return self
 
+    def cut(self, value: object) -> str | None:
+        """The tag's text, from its source's value."""
+        if value is None:
+            return None
+        text = scalar(value)
+        if self.first_of is not None:
+            return next((choice for choice in self.first_of if choice in text), None)
+        if self.contains is not None:
+            return scalar(self.contains in text)
+        match = re.search(self.regex or "", text)
+        return (match[1 if match.re.groups else 0] or None) if match else None
+
 
 class Reading(Section):
     """What turns parsed records into a sweep's tables."""
@@ -90,6 +103,9 @@ class Compare(Section):
     allow_missing: bool = Field(False, description="Let fail_if_slower pass a removed benchmark.")
     fail_if_undecided: bool = Field(
         False, description="Fail what is shown neither over nor under fail_if_slower."
+    )
+    scaling: Literal["strong", "weak"] | None = Field(
+        None, description="Whether the work stays the same as workers are added, or grows."
     )
     trade_off: str | None = Field(
         None, description="A second metric: marks the candidates that nothing beats on both."

@@ -8,11 +8,11 @@ import numpy as np
 
 from benchsweep.columns import USABLE_STATUSES
 from benchsweep.decide import groups
+from benchsweep.decide.roles import Roles
 from benchsweep.errors import UserError
 from benchsweep.formats.arrays import Ints, Mask, group_count, group_ids
 from benchsweep.tables.keys import Keys
 from benchsweep.tables.model import Tables
-from benchsweep.tables.roles import Roles
 from benchsweep.wording import count, point, scalar
 
 #: Why an entry is not ranked, if it is not.

@@ -5,10 +5,10 @@ from benchsweep.decide import groups
 from benchsweep.decide.baseline import Baselines
 from benchsweep.decide.entries import Entries
 from benchsweep.decide.launches import observe, read_launches
+from benchsweep.decide.roles import resolve_roles
 from benchsweep.decide.standings import Standings
 from benchsweep.errors import UserError
 from benchsweep.tables.model import Tables
-from benchsweep.tables.roles import resolve_roles
 
 
 def still_racing(tables: Tables, compare: Compare | None, race: tuple[int, int]) -> set[str]:

@@ -8,10 +8,10 @@ from benchsweep.decide import conditions, notes, overall, results, splits
 from benchsweep.decide.baseline import Baselines
 from benchsweep.decide.entries import Entries
 from benchsweep.decide.launches import observe, read_launches
+from benchsweep.decide.roles import resolve_roles
 from benchsweep.decide.selection import Selection
 from benchsweep.decide.standings import Standings
 from benchsweep.tables.model import Tables
-from benchsweep.tables.roles import resolve_roles
 
 
 def select(

@@ -7,10 +7,10 @@ from typing import Any, Literal, Self
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from benchsweep.decide.roles import Roles
 from benchsweep.files import read_json, write_json
 from benchsweep.tables.csvfile import write_csv
 from benchsweep.tables.model import read_parquet
-from benchsweep.tables.roles import Roles
 
 #: Only some sweeps have these.
 _OPTIONAL_TABLES = ("changes", "trade_offs", "scaling")

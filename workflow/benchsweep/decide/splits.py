@@ -6,15 +6,16 @@ from benchsweep.config.sections import Compare
 from benchsweep.decide import groups
 from benchsweep.decide.entries import Entries
 from benchsweep.decide.labels import candidate_label
+from benchsweep.decide.metrics import units_by_metric
+from benchsweep.decide.parameters import Parameters
 from benchsweep.formats.arrays import Ints, Mask, group_count, group_ids
-from benchsweep.tables.following import Parameters
 from benchsweep.tables.model import Tables
 from benchsweep.wording import count, point
 
 
 def no_comparison_warning(tables: Tables) -> list[str]:
-    parameters = Parameters(tables)
-    if not parameters.usable.any():
+    parameters = Parameters.of(tables)
+    if not any(units_by_metric(tables.summary).values()):
         return []
     varying = parameters.varying()
     if not varying:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from benchsweep import wording
@@ -15,8 +14,9 @@ from benchsweep.config.values import Value, written
 from benchsweep.errors import UserError
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point
+from benchsweep.plan.derived import Derivation
 from benchsweep.plan.overwrites import check_builds_stay_apart
-from benchsweep.plan.problems import computed_from, find_grouping, group
+from benchsweep.plan.problems import find_grouping
 from benchsweep.plan.recipes import RecipeBook
 from benchsweep.plan.resources import check_resources
 from benchsweep.plan.sources import Sources
@@ -103,9 +103,9 @@ def plan_points(name: str, config: Config) -> MeasuredSweep:
         check_resources(dict(asked))
     # Sorted, so that the order of keys and values in the config changes no job.
     ordered = [points[identity] for identity in sorted(points)]
-    names, following = find_grouping(sweep, ordered, book.machine.names)
-    problems = [part for whole in group(ordered, names or []) for part in _split(whole, resources)]
-    divisible = names is None and not (sweep.recheck or sweep.launches.race)
+    wholes, is_known, following = find_grouping(sweep, ordered, book.machine.names)
+    problems = [part for whole in wholes for part in _split(whole, resources)]
+    divisible = not is_known and not (sweep.recheck or sweep.launches.race)
     return MeasuredSweep(
         name, sweep, problems, divisible, sources.sets, textual, keeps is not None, following
     )
@@ -126,31 +126,10 @@ def _point_filter(sweep: SweepConfig) -> Callable[[Mapping[str, Value]], object]
     if sweep.where is None:
         return None
     where = Expression(sweep.where, ("where",))
-    needed = computed_from(sweep, sorted(where.names))
-    derived = {
-        name: Expression(sweep.derive[name], ("derive", name))
-        for name in needed & set(sweep.derive)
-    }
-    given = {name for name in grid.parameter_names(sweep.params) if name not in sweep.tags}
-    if not needed - derived.keys() <= given:
+    derivation = Derivation(sweep, where.names)
+    if not where.names <= set(derivation.names):
         return None
-    needs = {name: it.names & derived.keys() - {name} for name, it in derived.items()}
-    try:
-        order = list(TopologicalSorter(needs).static_order())
-    except CycleError as error:
-        circle = " needs ".join(reversed(error.args[1]))
-        raise UserError(f"these go in a circle: {circle}.", ("derive",)) from None
-    renames = {name: sweep.rename[name] for name in given & sweep.rename.keys()}
-
-    def keeps(params: Mapping[str, Value]) -> object:
-        values = dict(params)
-        for name, changes in renames.items():
-            values[name] = changes.get(written(values[name]), values[name])
-        for name in order:
-            values[name] = derived[name](values)
-        return where(values)
-
-    return keeps
+    return lambda params: where(derivation(params))
 
 
 def _lacks_value(book: RecipeBook, name: str, params: Mapping[str, Value]) -> UserError:

@@ -1,81 +1,68 @@
-"""Groups points into problems, as far as the config's parameters tell."""
+"""Groups points into problems by the ranking's own rules, as far as that needs no log."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from benchsweep.config import grid
-from benchsweep.config.expressions import Expression
 from benchsweep.config.models import SweepConfig
 from benchsweep.config.sections import Compare
+from benchsweep.config.values import Value
+from benchsweep.decide.parameters import Parameters, sources
+from benchsweep.decide.roles import assign_roles, with_defaults
+from benchsweep.errors import UserError
 from benchsweep.formats.registry import default_compare
 from benchsweep.measure.recipe import Point
+from benchsweep.plan.derived import Derivation
 
 
 class Grouping(NamedTuple):
-    #: The parameters that make a problem. None where the config does not say what competes.
-    per: list[str] | None
+    problems: list[list[Point]]
+    #: False where the config does not say what competes. All points are then one problem.
+    is_known: bool = False
     #: Parameters that only describe a candidate, as in `{variant: fast, level: 3}`.
     following: Sequence[str] = ()
 
 
 def find_grouping(sweep: SweepConfig, points: Sequence[Point], machine_names: set[str]) -> Grouping:
-    names = grid.parameter_names(sweep.params)
-    varying = [name for name in names if len({point.params[name] for point in points}) > 1]
-    default = sweep.log_format and default_compare(sweep.log_format)
-    compares = [compare for compare in (sweep.compare, default) if compare]
-    among = next((compare.among for compare in compares if compare.among), None)
-    if among is None:
-        among = without_role(varying, sweep.compare)
-        if len(among) != 1:
-            return Grouping(None)
-    tune = next((compare.tune for compare in compares if compare.tune is not None), [])
+    derivation = Derivation(sweep)
+    derived = derivation.inputs | {"machine": sorted(machine_names)}
+    rows = [derivation(point.params) for point in points]
 
-    def origins(chosen: Sequence[str]) -> set[str]:
-        found = computed_from(sweep, chosen)
-        return found | machine_names if "machine" in found else found
+    def column(name: str) -> list[Value]:
+        if name == "machine":
+            return [point.recipe["machine"] for point in points]
+        return [row[name] for row in rows]
 
-    if origins(among).isdisjoint(names):
-        return Grouping(None)
-    if sweep.compare and sweep.compare.per is not None:
-        return Grouping([name for name in varying if name in sweep.compare.per])
-    chosen = sorted(origins([*among, *tune]).intersection(names))
-    ignored = sweep.compare.ignore if sweep.compare else []
-    rest = [name for name in varying if name not in chosen and name not in ignored]
-    if len(sweep.params) == 1 and sweep.where is None:
-        return Grouping(rest)
-    choices = _distinct(points, chosen)
-    following = [name for name in rest if _distinct(points, [*chosen, name]) == choices]
-    return Grouping([name for name in rest if name not in following], following)
-
-
-def without_role(names: Sequence[str], compare: Compare | None) -> list[str]:
-    """Those of `names` that a missing `among` could stand for."""
-    taken = [*(compare.tune or ()), *(compare.per or ()), *compare.ignore] if compare else []
-    return [name for name in names if name not in taken]
+    cut_from = ["name"] if any(tag.source == "name" for tag in sweep.tags.values()) else []
+    parameters = Parameters([*derivation.names, "machine"], column, derived, cut_from)
+    compare = _without_logs(sweep, parameters.names, derived)
+    # The one label `machine` says nothing of how this sweep's own points compete.
+    if compare.among == [] or (compare.among == ["machine"] and not machine_names):
+        return Grouping([list(points)])
+    try:
+        roles = assign_roles(parameters, compare)
+    except UserError:
+        # The logs may yet supply what is lacking. If not, the ranking says so.
+        return Grouping([list(points)])
+    problems: dict[tuple[Value, ...], list[Point]] = defaultdict(list)
+    for *values, point in zip(*map(column, roles.per), points, strict=True):
+        problems[tuple(values)].append(point)
+    placed = {*roles.among, *roles.tune, *roles.per, *compare.ignore, *derived}
+    following = [name for name in derivation.names if name not in placed and compare.per is None]
+    return Grouping(list(problems.values()), True, following)
 
 
-def computed_from(sweep: SweepConfig, names: Sequence[str]) -> set[str]:
-    """`names`, and all that their tags and expressions draw on."""
-    found: set[str] = set()
-    pending = list(names)
-    while pending:
-        name = pending.pop()
-        if name not in found:
-            found.add(name)
-            if name in sweep.derive:
-                pending += Expression(sweep.derive[name]).names
-            if name in sweep.tags:
-                pending.append(sweep.tags[name].source)
-    return found
-
-
-def group(points: Sequence[Point], names: Sequence[str]) -> list[list[Point]]:
-    groups: dict[tuple[object, ...], list[Point]] = defaultdict(list)
-    for point in points:
-        groups[tuple([point.params[name] for name in names])].append(point)
-    return list(groups.values())
-
-
-def _distinct(points: Sequence[Point], names: Sequence[str]) -> int:
-    return len(group(points, names))
+def _without_logs(sweep: SweepConfig, known: list[str], derived: dict[str, list[str]]) -> Compare:
+    """The comparison in the `known` parameters. One that needs a log stands for its sources."""
+    default = (sweep.log_format and default_compare(sweep.log_format)) or Compare()
+    defaults = [*(default.among or ()), *(default.tune or ()), *default.ignore]
+    compare = with_defaults(sweep.compare, default, defaults)
+    update: dict[str, object] = {"baseline": None}
+    for key in ("among", "tune"):
+        if (names := getattr(compare, key)) is not None:
+            found = sources([name for name in names if name not in known], derived) | set(names)
+            update[key] = [name for name in known if name in found]
+    for key in ("per", "ignore"):
+        if (names := getattr(compare, key)) is not None:
+            update[key] = [name for name in names if name in known]
+    return compare.model_copy(update=update)

@@ -9,7 +9,6 @@ import pyarrow as pa
 from benchsweep import wording
 from benchsweep.columns import USABLE_STATUSES
 from benchsweep.config.sections import Compare, Verify
-from benchsweep.tables.keys import Keys
 from benchsweep.tables.model import Tables
 from benchsweep.verify.answers import pieces_of
 from benchsweep.verify.arrays import Tolerance
@@ -48,7 +47,7 @@ class _Series:
 
 def verify_tables(tables: Tables, verify: Verify, compare: Compare | None) -> Tables:
     """Sets `verified`, and for a wrong answer `status` and `message`. Adds to the warnings."""
-    if not Keys(tables.summary).holds("status", *USABLE_STATUSES).any():
+    if set(tables.summary["status"].unique().to_pylist()).isdisjoint(USABLE_STATUSES):
         return tables
     check = _Check(tables, verify, compare)
     for problem in check.problems():

@@ -3,12 +3,11 @@
 import numpy as np
 
 from benchsweep.config.sections import Compare, Verify
+from benchsweep.decide.frames import Ints, Mask, group_numbers, has_value, never_has, series_frame
+from benchsweep.decide.parameters import Parameters
+from benchsweep.decide.roles import resolve_roles
 from benchsweep.errors import UserError, suggest
-from benchsweep.formats.arrays import Ints, Mask
-from benchsweep.tables.following import Parameters
-from benchsweep.tables.keys import codes_of, values_of
 from benchsweep.tables.model import Tables
-from benchsweep.tables.roles import resolve_roles
 from benchsweep.wording import scalar
 
 
@@ -17,8 +16,8 @@ class References:
     with the problem on the rest of `per`."""
 
     def __init__(self, tables: Tables, verify: Verify, compare: Compare | None) -> None:
-        parameters = Parameters(tables)
-        self._keys = keys = parameters.keys
+        parameters = Parameters.of(tables)
+        self._series = series = series_frame(tables)
         self._wanted = verify.reference
         for name in self._wanted:
             if name not in parameters.names:
@@ -29,10 +28,7 @@ class References:
                 )
         self.label = " ".join(f"{name}={scalar(value)}" for name, value in self._wanted.items())
         self.is_reference: Mask = np.logical_and.reduce(
-            [
-                np.isin(keys[name], codes_of(keys, name, value))
-                for name, value in self._wanted.items()
-            ]
+            [has_value(series[name], value) for name, value in self._wanted.items()]
         )
         if roles := resolve_roles(tables, compare):
             shared = [name for name in roles.per if name not in self._wanted]
@@ -40,14 +36,12 @@ class References:
             others = [name for name in parameters.names if name not in self._wanted]
             shared = parameters.problem(others, list(self._wanted), [], warnings=[])
         #: Series with one number must give one answer in each part.
-        self.problem: Ints = keys.ids(shared)
+        self.problem: Ints = group_numbers(series, shared)
 
     def why_missing(self) -> str:
         """For a problem with no series of the reference: a phrase with the cure."""
-        for name, wanted in self._wanted.items():
-            if not codes_of(self._keys, name, wanted):
-                cure = suggest(scalar(wanted), map(scalar, values_of(self._keys, name)[1:30]))
-                return f"does not exist: {name} is never {scalar(wanted)}. {cure.rstrip('.')}"
+        if absent := never_has(self._series, self._wanted):
+            return f"does not exist: {absent.rstrip('.')}"
         return (
             "was not measured there. It must agree with a problem on every parameter that it does "
             "not name: measure it there, or name more of its parameters"

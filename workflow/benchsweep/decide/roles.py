@@ -1,23 +1,17 @@
-"""Which parameters make a candidate, a setting and a problem, once the defaults are filled in."""
+"""What competes with what: the parameters that make a candidate, a setting and a problem."""
 
-import re
+from __future__ import annotations
+
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from benchsweep.columns import USABLE_STATUSES
 from benchsweep.config.sections import Compare
+from benchsweep.decide.metrics import Better, choose_metric, units_by_metric, usual_better
+from benchsweep.decide.parameters import Parameters
 from benchsweep.errors import UserError, suggest
-from benchsweep.tables.following import Parameters
-from benchsweep.tables.model import Tables
 
-Better = Literal["lower", "higher"]
-
-_RATE_UNIT = re.compile(r"(/|per[ _])([mnuµ]?s|sec|second|min|h)$|(hz|ops|fps|bps|qps|rps)$", re.I)
-_RATE_METRIC = re.compile(r"per_sec|throughput|bandwidth|flops$|^(fps|qps|rps|[gm]bps)$", re.I)
+if TYPE_CHECKING:
+    from benchsweep.tables.model import Tables
 
 
 @dataclass
@@ -34,25 +28,29 @@ class Roles:
 
 def resolve_roles(tables: Tables, compare: Compare | None) -> Roles | None:
     """None where the sweep asks for no comparison and implies none, or has nothing to compare."""
-    parameters = Parameters(tables)
+    parameters, units = Parameters.of(tables), units_by_metric(tables.summary)
+    default = Compare.model_validate(tables.info.default_compare or {})
     try:
-        return _resolve(parameters, _with_defaults(compare, parameters))
+        roles = assign_roles(parameters, with_defaults(compare, default, parameters.names))
+        roles.metric = choose_metric(roles.metric, units, roles.warnings)
     except UserError:
         # Where no log could be read, the names that only logs give are missing through no fault
         # of `compare`. The failures are what the user must see.
-        if compare is None or not parameters.usable.any():
+        if compare is None or not any(units.values()):
             return None
         raise
+    if not (compare and compare.better):
+        roles.better = usual_better(roles.metric, units.get(roles.metric, ()))
+    return roles
 
 
-def _with_defaults(compare: Compare | None, parameters: Parameters) -> Compare:
+def with_defaults(compare: Compare | None, default: Compare, known: list[str]) -> Compare:
     """The format's comparison, under whatever the user wrote."""
     asked = compare or Compare()
-    default = Compare.model_validate(parameters.info.default_compare or {})
     named = {*(asked.among or []), *(asked.tune or []), *(asked.per or []), *asked.ignore}
 
     def free(names: list[str] | None) -> list[str]:
-        return [name for name in names or [] if name in parameters.names and name not in named]
+        return [name for name in names or [] if name in known and name not in named]
 
     update: dict[str, Any] = {"ignore": asked.ignore + free(default.ignore)}
     if asked.among is None and free(default.among):
@@ -61,21 +59,20 @@ def _with_defaults(compare: Compare | None, parameters: Parameters) -> Compare:
     return asked.model_copy(update=update)
 
 
-def _resolve(parameters: Parameters, compare: Compare) -> Roles:
+def assign_roles(parameters: Parameters, compare: Compare) -> Roles:
+    """The one definition of a problem, for the planner and the ranking alike."""
     for key in ("among", "tune", "per", "ignore", "baseline"):
         for name in getattr(compare, key) or ():
             _check_parameter(name, key, parameters.names)
     tune = list(compare.tune or [])
     among = list(compare.among or [_only_varying(parameters, compare)])
     warnings: list[str] = []
-    metric = _metric(parameters, compare.metric, warnings)
     # Several machines make several problems even where `per` forgets them.
     others = parameters.names if compare.per is None else ["machine"]
     taken = [*among, *tune, *(compare.per or []), *compare.ignore]
     rest = parameters.problem([name for name in others if name not in taken], among, tune, warnings)
-    better = compare.better or _better(parameters.keys.table, metric)
-    per = [*(compare.per or []), *rest]
-    return Roles(among, tune, per, metric, better, compare.baseline or None, warnings)
+    per, better = [*(compare.per or []), *rest], compare.better or "lower"
+    return Roles(among, tune, per, compare.metric, better, compare.baseline or None, warnings)
 
 
 def _check_parameter(name: str, key: str, known: list[str]) -> None:
@@ -99,32 +96,3 @@ def _only_varying(parameters: Parameters, compare: Compare) -> str:
         else "compare needs `among`, but no parameter varies. Give one a second value",
         ("compare", "among"),
     )
-
-
-def _metric(parameters: Parameters, asked: str, warnings: list[str]) -> str:
-    metrics = parameters.keys.table["metric"].filter(parameters.usable).unique().to_pylist()
-    if asked in metrics or not metrics:
-        return asked
-    if asked == "time" and "rate" in metrics:
-        return "rate"
-    if asked == "time" and len(metrics) == 1:
-        warnings.append(
-            f"The logs hold no times, so their only metric, {metrics[0]}, is compared. "
-            f"Write metric: {metrics[0]} under compare to confirm it."
-        )
-        return metrics[0]
-    if np.any(parameters.keys.holds("metric", asked)) and asked != "time":
-        return asked
-    raise UserError(
-        f"no usable series has the metric '{asked}'. {suggest(asked, metrics)}",
-        ("compare", "metric"),
-    )
-
-
-def _better(summary: pa.Table, metric: str) -> Better:
-    usable = pc.field("status").isin(USABLE_STATUSES) & (pc.field("metric") == metric)
-    units = summary.select(["status", "metric", "unit"]).filter(usable)["unit"].unique().to_pylist()
-    is_rate = any(_RATE_UNIT.search(unit or "") for unit in units) or (
-        "s" not in units and _RATE_METRIC.search(metric)
-    )
-    return "higher" if is_rate else "lower"

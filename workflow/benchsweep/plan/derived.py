@@ -1,0 +1,54 @@
+"""A point's parameters as the tables will show them: after `rename`, with tags and `derive`."""
+
+from collections.abc import Collection, Mapping
+from graphlib import CycleError, TopologicalSorter
+
+from benchsweep.config import grid
+from benchsweep.config.expressions import Expression
+from benchsweep.config.models import SweepConfig
+from benchsweep.config.values import Value, written
+from benchsweep.decide.parameters import sources
+from benchsweep.errors import UserError
+from benchsweep.formats.values import natural
+
+
+class Derivation:
+    """Works out those of the `wanted` parameters, or of all, that need no log."""
+
+    def __init__(self, sweep: SweepConfig, wanted: Collection[str] | None = None) -> None:
+        self._tags, given = sweep.tags, grid.parameter_names(sweep.params)
+        self._renames = {name: sweep.rename[name] for name in given if name in sweep.rename}
+        self._expressions = {
+            name: Expression(text, ("derive", name)) for name, text in sweep.derive.items()
+        }
+        #: What each computed parameter draws on, whether a log gives that or not.
+        self.inputs = {name: [tag.source] for name, tag in sweep.tags.items()}
+        self.inputs |= {name: sorted(it.names) for name, it in self._expressions.items()}
+        needed = self.inputs.keys() & sources(list(wanted or self.inputs), self.inputs)
+        needs = {name: needed & set(self.inputs[name]) - {name} for name in sorted(needed)}
+        try:
+            order = list(TopologicalSorter(needs).static_order())
+        except CycleError as error:
+            circle = " needs ".join(reversed(error.args[1]))
+            raise UserError(f"these go in a circle: {circle}.", ("derive",)) from None
+        self._order: list[str] = []
+        #: The parameters that it gives.
+        self.names = [name for name in given if name not in self.inputs]
+        for name in order:
+            if set(self.inputs[name]) <= {*self.names, *({name} & set(given))}:
+                self._order.append(name)
+                self.names.append(name)
+
+    def __call__(self, params: Mapping[str, Value]) -> Mapping[str, Value]:
+        if not (self._renames or self._order):
+            return params
+        values = dict(params)
+        for name, changes in self._renames.items():
+            values[name] = changes.get(written(values[name]), values[name])
+        for name in self._order:
+            if name in self._expressions:
+                values[name] = self._expressions[name](values)
+            else:
+                text = self._tags[name].cut(values[self._tags[name].source])
+                values[name] = None if text is None else natural(text)
+        return values
