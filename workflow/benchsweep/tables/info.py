@@ -15,6 +15,12 @@ class SweepInfo:
     cut_from: list[str] = field(default_factory=list)
     #: Each computed parameter, and those that it was computed from.
     derived: dict[str, list[str]] = field(default_factory=dict)
+    #: All values of each parameter that has an order of its own, whether measured or not.
+    order: dict[str, list[Any]] = field(default_factory=dict)
+    #: For each parameter of revisions, and each of its values: `ref`, `date` and `subject`.
+    labels: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    #: The parameter that the sweep is a history over. Its values do not compete.
+    history: str | None = None
     #: The format's own `compare`, spelt as in a config.
     default_compare: dict[str, Any] | None = None
     warnings: list[str] = field(default_factory=list)
