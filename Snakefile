@@ -2,6 +2,7 @@
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/plan.smk"
 include: "workflow/rules/measure.smk"
 include: "workflow/rules/parse.smk"
 include: "workflow/rules/normalise.smk"
@@ -16,4 +17,5 @@ report: "workflow/captions/workflow.rst"
 rule all:
     default_target: True
     input:
-        all_outputs,
+        rules.report.output,
+        rules.check.output,

@@ -9,8 +9,8 @@ import pytest
 from benchsweep.config.loader import load_yaml
 from benchsweep.config.project import load_project
 from benchsweep.config.schema import schema_text
+from benchsweep.engine.graph import Planner
 from benchsweep.errors import UserError
-from benchsweep.plan.graph import Planner
 from tests.support.project import REPOSITORY
 
 # Each sweep's first line is line 3 of the file.

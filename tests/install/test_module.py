@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchsweep.bridge.arguments import find_project
+from benchsweep.engine.snakemake.arguments import find_project
 from benchsweep.errors import UserError
 from tests.support.project import REPOSITORY
 

@@ -14,9 +14,9 @@ from benchsweep.config import models, sections
 from benchsweep.config.checks import expressions
 from benchsweep.config.loader import load_yaml
 from benchsweep.config.project import load_project
+from benchsweep.engine.graph import Planner
 from benchsweep.formats.registry import check_format
 from benchsweep.machine_profile import load_profile
-from benchsweep.plan.graph import Planner
 from benchsweep.plan.points import plan_points
 from tests.manual.pages import EXAMPLES, FENCE, PAGES, blocks, name_of, whole_configs
 from tests.support.project import REPOSITORY

@@ -5,10 +5,10 @@ import time
 
 import pytest
 
+from benchsweep.engine.lock import lock_results
 from benchsweep.errors import UserError
 from benchsweep.files import write_json
 from benchsweep.leases import SILENT_SECONDS, Lease
-from benchsweep.plan.lock import lock_results
 from benchsweep.workspace import Workspace
 
 # Every file lock fails, as on a file system mounted without them.

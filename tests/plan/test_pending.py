@@ -7,8 +7,8 @@ import pytest
 
 from benchsweep.config.loader import Document
 from benchsweep.config.project import project_from
+from benchsweep.engine.graph import Planner
 from benchsweep.files import write_json
-from benchsweep.plan.graph import Planner
 from benchsweep.store.writer import SittingWriter
 
 GRID = {"command": "prog {kind} {n}", "params": {"kind": ["a", "b"], "n": [1, 2]}}
@@ -62,5 +62,5 @@ def test_a_crash_is_tried_again_where_no_other_point_gave_a_usable_number():
         {"command": "prog {n}", "params": {"n": [1, 2]}, "launches": 1}, ["ok"], ["failed"]
     )
     assert not plan.pending("s").problems
-    write_json(plan.workspace.stamp("select/s"), {"nothing_succeeded": True})
+    write_json(plan.workspace.faults("s"), {"nothing_succeeded": True})
     assert [entry.number for entry in plan.pending("s").retried] == [2]

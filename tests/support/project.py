@@ -1,5 +1,6 @@
 """A user's project in a scratch folder, run through real Snakemake."""
 
+import contextlib
 import json
 import os
 import re
@@ -10,10 +11,16 @@ import textwrap
 import time
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 import psutil
 import pyarrow.parquet as pq
 import yaml
+
+from benchsweep import pipeline
+from benchsweep.config.project import load_project
+from benchsweep.errors import UserError
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -26,7 +33,11 @@ class Finished:
     def jobs(self):
         """What ran, such as `parse/SWEEP`. A sweep's batches count under `measure/SWEEP`."""
         names = re.findall(r"^ +log: .*/logs/(.+)\.log$", self.output, re.MULTILINE)
-        return Counter(re.sub(r"^(measure/[^/]+)/.*", r"\1", name) for name in names)
+        return _counted(name for name in names if name != "plan")
+
+
+def _counted(jobs):
+    return Counter(re.sub(r"^(measure/[^/]+)/.*", r"\1", name) for name in jobs)
 
 
 class Project:
@@ -51,8 +62,25 @@ class Project:
         text = config if isinstance(config, str) else yaml.safe_dump(config, sort_keys=False)
         self.write("config/config.yaml", text)
 
-    def start(self, *arguments):
+    def pipeline(self, succeeds=True, skip=(), configfile=None, **settings):
+        """The same jobs as `run`, in this process and many times sooner.
+
+        `settings` are those after `--config`. The output is what a run prints last.
+        """
+        with contextlib.chdir(self.folder), mock.patch.dict(os.environ, self.env):
+            try:
+                project = load_project(configfile and Path(configfile), settings)
+                done = pipeline.run(project, skip)
+                failures = [failure.describe(project) for failure in done.failures]
+            except UserError as error:
+                done, failures = pipeline.Finished(), [f"Error: {error}"]
+        output = "\n".join([*done.warnings, done.text, *failures])
+        assert succeeds is None or succeeds == (not failures), output
+        return SimpleNamespace(jobs=_counted(done.jobs), output=output, returncode=len(failures))
+
+    def start(self, *arguments, own_log=True):
         """Snakemake in the background, in a process group of its own as at a terminal."""
+        arguments = (*arguments, "--printshellcmds") if own_log else arguments
         log = self.folder.parent / f"{self.folder.name}-run-{len(self.started)}.txt"
         with open(log, "wb") as file:
             process = subprocess.Popen(
@@ -76,8 +104,8 @@ class Project:
             assert (finished.returncode == 0) == succeeds, finished.output
         return finished
 
-    def run(self, *arguments, succeeds=True):
-        return self.finish(self.start(*arguments), succeeds)
+    def run(self, *arguments, succeeds=True, own_log=True):
+        return self.finish(self.start(*arguments, own_log=own_log), succeeds)
 
     def command(self, *arguments, succeeds=True):
         """The `benchsweep` command."""

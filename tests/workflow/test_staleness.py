@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import shutil
 
 import pytest
@@ -93,7 +94,7 @@ def test_a_new_sweep_leaves_the_others_alone(project):
     config["sweeps"]["t"] = {"command": "sh ox.sh other 5", "launches": 1, "figures": {}}
     project.configure(config)
     stages = ("measure", "parse", "normalise", "select")
-    assert set(project.run().jobs) == {f"{stage}/t" for stage in stages} | ENDING
+    assert set(project.pipeline().jobs) == {f"{stage}/t" for stage in stages} | ENDING
     assert launched(project) == ["other 5"]
 
 
@@ -103,20 +104,21 @@ def test_a_title_redraws_one_figure(project):
     assert set(project.run().jobs) == {"figure/s/a", "figure/s/b", *ENDING}
     figures["a"]["title"] = "Another title"
     edit(project, figures=figures)
-    assert set(project.run().jobs) == {"figure/s/a", *ENDING}
+    assert set(project.run("results/figures/s/a.svg").jobs) == {"figure/s/a"}
+    assert set(project.run().jobs) == ENDING
     del figures["b"]
     edit(project, figures=figures)
     assert set(project.run().jobs) == ENDING
-    assert sorted(os.listdir(project.results / "figures/s")) == ["a.png", "a.svg"]
+    assert {path.stem for path in (project.results / "figures/s").iterdir()} == {"a"}
 
 
 def test_compare_and_format_start_at_their_own_stage(project):
     compare = {"among": ["kind"], "better": "higher"}
     edit(project, compare=compare)
-    assert set(project.run().jobs) == FROM_SELECT
+    assert set(project.pipeline().jobs) == FROM_SELECT
     assert project.table("s", "winners")[0]["kind"] == "horse"
     edit(project, compare=compare, format=CONFIG["sweeps"]["s"]["format"] | {"unit": "s"})
-    assert set(project.run().jobs) == FROM_PARSE
+    assert set(project.pipeline().jobs) == FROM_PARSE
     assert project.table("s", "winners")[0]["value"] == 5
     assert not launched(project)
 
@@ -124,18 +126,18 @@ def test_compare_and_format_start_at_their_own_stage(project):
 def test_a_source_env_and_machine_measure_what_they_touch_and_putting_back_nothing(project):
     before = tables(project)
     project.write("ox.sh", BENCH.replace("took ", "took 1"))
-    project.run()
+    project.pipeline()
     assert launched(project) == ["ox 1", "ox 1", "ox 2", "ox 2"]
     assert project.table("s", "winners")[0]["kind"] == "horse"
     edit(project, env={"MODE": "fast"})
-    project.run()
+    project.pipeline()
     assert len(launched(project)) == 8
     edit(project)
-    project.run("--config", "machine=1.10")
+    project.pipeline(machine="1.10")
     assert len(launched(project)) == 8
     assert project.table("s", "summary")[0]["machine"] == "1.10"
     project.write("ox.sh", BENCH)
-    assert set(project.run().jobs) == FROM_PARSE
+    assert set(project.pipeline().jobs) == FROM_PARSE
     assert not launched(project)
     assert tables(project) == before
 
@@ -165,13 +167,13 @@ def test_reordering_and_touching_redo_no_table(project):
     project.configure({"sweeps": {"s": sweep}})
     for path in [*project.folder.glob("*.sh"), *(project.results / "raw").iterdir()]:
         path.touch()
-    assert set(project.run().jobs) == ENDING, "the report quotes the config"
+    assert set(project.pipeline().jobs) == ENDING, "the report quotes the config"
 
 
 def test_a_renamed_sweep_keeps_its_launches_and_leaves_no_old_tables(project):
     before = project.table("s", "winners")
     project.configure({"sweeps": {"renamed": CONFIG["sweeps"]["s"]}})
-    project.run()
+    project.pipeline()
     assert not launched(project)
     assert project.table("renamed", "winners") == before
     assert os.listdir(project.results / "tables") == ["renamed"]
@@ -201,3 +203,53 @@ def test_forcing_and_deleting_rebuild_equal_tables_from_the_store(project):
     assert "select/s" in project.run().jobs
     assert tables(project) == before
     assert not launched(project)
+
+
+def test_a_dry_run_and_the_summary_see_a_merged_store_file(project, tmp_path):
+    edit(project, launches=3)
+    elsewhere = Project(shutil.copytree(project.folder, tmp_path / "elsewhere"))
+    elsewhere.pipeline()
+    project.pipeline(skip=["measure"])
+    newest = max((elsewhere.results / "raw").glob("*.jsonl"))
+    shutil.copy(newest, project.results / "raw")
+    told = project.run("--dry-run")
+    assert set(told.jobs) == FROM_PARSE
+    assert newest.name in told.output
+    assert re.search(r"winners.csv\t.*update pending", project.run("--summary").output)
+    assert project.run().jobs == told.jobs
+    assert not launched(project)
+    assert [row["n_launches"] for row in project.table("s", "summary")] == [3] * 4
+
+
+@pytest.mark.parametrize(
+    ("file", "jobs"),
+    [
+        ("report.html", ENDING),
+        ("tables/s/winners.csv", FROM_SELECT),
+        ("tables/s/overall.parquet", FROM_SELECT),
+        ("tables/s/samples.parquet", FROM_PARSE - {"parse/s"}),
+    ],
+)
+def test_a_truncated_result_is_made_again(project, file, jobs):
+    path = project.results / file
+    size = path.stat().st_size
+    os.truncate(path, size // 2)
+    assert set(project.pipeline().jobs) == jobs
+    assert path.stat().st_size > size // 2
+
+
+def test_only_what_benchsweep_wrote_is_deleted(project):
+    mine = [f"{folder}/s/mine.png" for folder in ("figures", "tables", "parsed")]
+    for name in mine:
+        project.write(name, "mine")
+    config = edit(project, top={"results": "."}, figures=None)
+    project.run()
+    assert len(list((project.folder / "figures/s").glob("*.svg"))) > 0
+    edit(project, top={"results": "."})
+    project.pipeline()
+    assert os.listdir(project.folder / "figures/s") == ["mine.png"]
+    project.configure(config | {"sweeps": {"t": CONFIG["sweeps"]["s"]}})
+    project.pipeline()
+    assert sorted(map(str, project.folder.glob("*/s/*"))) == sorted(
+        str(project.folder / name) for name in mine
+    )

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
+JOB_SCRIPT = PACKAGE / "engine" / "__main__.py"
 _IN_WHEEL = PACKAGE / "_workflow"
 
 

@@ -28,7 +28,9 @@ def suggest(name: str, known: Iterable[str]) -> str:
     return f"Choose from: {', '.join(choices)}." if choices else "There are none to choose from."
 
 
-def describe_os_error(error: OSError) -> str:
+def describe_error(error: UserError | OSError) -> str:
+    if isinstance(error, UserError):
+        return str(error)
     place = f"{error.filename}: " if error.filename else ""
     full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     cure = " Free some space on the disk, and run the same command again." if full else ""

@@ -24,6 +24,21 @@ def file_state(status: os.stat_result) -> list[int]:
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
+class Written:
+    """Tells which of a folder's files are written after it is made."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._before = self._states()
+
+    def files(self) -> list[Path]:
+        return [path for path, state in self._states().items() if self._before.get(path) != state]
+
+    def _states(self) -> dict[Path, list[int]]:
+        paths = sorted(self._folder.glob("[!.]*"))
+        return {path: file_state(path.stat()) for path in paths if path.is_file()}
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}")

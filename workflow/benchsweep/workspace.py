@@ -25,6 +25,11 @@ class Workspace:
     def closing_text(self) -> Path:
         return self.work / "closing.txt"
 
+    @property
+    def passed(self) -> Path:
+        """There while no sweep fails the run."""
+        return self.work / "passed"
+
     def parsed(self, sweep: str) -> Path:
         return self.root / "parsed" / sweep
 
@@ -37,29 +42,33 @@ class Workspace:
     def profile(self, name: str) -> Path:
         return self.root / "profiles" / f"{name}.json"
 
-    def settled_races(self, sweep: str) -> Path:
-        return self.work / "races" / sweep
+    def courses(self, sweep: str) -> Path:
+        return self.work / "courses" / sweep
 
-    def spec(self, digest: str) -> Path:
-        return self.work / "specs" / f"{digest}.json"
+    def faults(self, sweep: str) -> Path:
+        """Why the sweep should fail the run, once the report is written."""
+        return self.work / "faults" / f"{sweep}.json"
 
-    def stamp(self, job: str) -> Path:
-        """Written last by `job`, such as `select/SWEEP`, to say what it was made from."""
-        return self.work / "done" / f"{job}.json"
+    def captions(self, sweep: str, figure: str | None = None) -> Path:
+        """The title, caption and warnings of a figure, or of all the default ones."""
+        return self.work / "captions" / (f"{sweep}/{figure}.json" if figure else f"{sweep}.list")
 
-    def stamps(self, jobs: str) -> Path:
-        """The folder with the stamps of a family of jobs, such as `figure/SWEEP`."""
-        return self.stamp(jobs).with_suffix("")
+    def gallery(self, sweep: str) -> Path:
+        """Copies of the default figures, for Snakemake's own report."""
+        return self.work / "gallery" / sweep
+
+    @property
+    def runs(self) -> Path:
+        """A folder for each run, with its frozen plan and its jobs' errors."""
+        return self.work / "runs"
+
+    @property
+    def receipts(self) -> Path:
+        return self.work / "receipts"
+
+    def receipt(self, job: str) -> Path:
+        """Written last by `job`, such as `select/SWEEP`: what it wrote, and from what."""
+        return self.receipts / f"{job}.json"
 
     def log(self, job: str) -> Path:
         return self.work / "logs" / f"{job}.log"
-
-    def logs(self, jobs: str) -> Path:
-        return self.log(jobs).with_suffix("")
-
-    def error(self, job: str) -> Path:
-        return self.work / "errors" / f"{job}.json"
-
-    def existing(self, *paths: Path) -> list[str]:
-        """For a stamp's `files`: products that no rule declares, and that must not go missing."""
-        return [str(path.relative_to(self.root)) for path in paths if path.exists()]

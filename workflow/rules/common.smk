@@ -6,25 +6,31 @@ package_parent = Path(str(workflow.current_basedir)).parent
 if (package_parent / "benchsweep").is_dir():
     sys.path.insert(0, str(package_parent))
 
-from benchsweep.bridge.run import Run
+from benchsweep.engine.snakemake.rules import Plan
 
-plan = Run(workflow, config)
+plan = Plan(workflow, config)
 paths = plan.paths
 
 
 wildcard_constraints:
-    sweep="[^/]+",
+    sweep=plan.sweeps,
     name="[^/]+",
 
 
-def all_outputs(wildcards):
-    """Not only the report, so that any missing file is made again."""
+def records_or_combined_tables(wildcards):
+    if sweeps := plan.combined(wildcards.sweep):
+        return expand(rules.normalise.output, sweep=sweeps)
+    return expand(rules.parse.output, sweep=wildcards.sweep)
+
+
+def tables_and_figures(wildcards):
     return [
-        *plan.outputs("normalise/{sweep}", rules.normalise),
-        *plan.outputs("parse/{sweep}", rules.parse),
-        *plan.outputs("select/{sweep}", rules.select),
-        *plan.outputs("figure/{sweep}/{name}", rules.figure),
-        *plan.outputs("default_figures/{sweep}", rules.default_figures),
-        *plan.outputs("report", rules.report),
-        *plan.outputs("check", rules.check),
+        *plan.each("normalise/{sweep}", *rules.normalise.output),
+        *plan.each("select/{sweep}", *rules.select.output),
+        *plan.each("figure/{sweep}/{name}", *rules.figure.output),
+        *plan.each("default_figures/{sweep}", *rules.default_figures.output),
     ]
+
+
+def faults(wildcards):
+    return plan.each("select/{sweep}", rules.select.output.faults)

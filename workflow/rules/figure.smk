@@ -1,8 +1,11 @@
 rule figure:
     """Draws one figure of the config."""
     input:
-        spec=plan.spec("figure/{sweep}/{name}"),
-        tables=plan.needs("figure/{sweep}/{name}"),
+        unpack(plan.inputs("figure/{sweep}/{name}")),
+        tables=rules.normalise.output,
+        ranking=rules.select.output.ranking,
+        winners=rules.select.output.winners,
+        selection=rules.select.output.selection,
     output:
         svg=report(
             paths.figures("{sweep}") / "{name}.svg",
@@ -12,39 +15,38 @@ rule figure:
             labels={"figure": "{name}"},
         ),
         png=paths.figures("{sweep}") / "{name}.png",
-        stamp=paths.stamp("figure/{sweep}/{name}"),
+        captions=paths.captions("{sweep}", "{name}"),
     log:
         paths.log("figure/{sweep}/{name}"),
     localrule: True
     conda:
         "../../environment.yml"
-    params:
-        stage=plan.stage,
-    shell:
-        "{params.stage} {input.spec:q} {log:q}"
+    run:
+        plan.run(f"figure/{wildcards.sweep}/{wildcards.name}", log, conda_env)
 
 
 rule default_figures:
-    """Draws the figures that suit a sweep without a `figures` key."""
+    """Draws the figures that suit a sweep without a `figures` key. The data decide their names."""
     input:
-        spec=plan.spec("default_figures/{sweep}"),
-        tables=plan.needs("default_figures/{sweep}"),
+        unpack(plan.inputs("default_figures/{sweep}")),
+        tables=rules.normalise.output,
+        ranking=rules.select.output.ranking,
+        winners=rules.select.output.winners,
+        selection=rules.select.output.selection,
     output:
-        folder=report(
-            directory(paths.figures("{sweep}")),
+        captions=paths.captions("{sweep}"),
+        gallery=report(
+            directory(paths.gallery("{sweep}")),
             patterns=["{name}.svg"],
             caption="../captions/figure.rst",
             category="{sweep}",
             subcategory="Figures",
             labels={"figure": "{name}"},
         ),
-        stamp=paths.stamp("default_figures/{sweep}"),
     log:
         paths.log("default_figures/{sweep}"),
     localrule: True
     conda:
         "../../environment.yml"
-    params:
-        stage=plan.stage,
-    shell:
-        "{params.stage} {input.spec:q} {log:q}"
+    run:
+        plan.run(f"default_figures/{wildcards.sweep}", log, conda_env)

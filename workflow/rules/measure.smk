@@ -1,9 +1,9 @@
 rule measure:
     """Adds a batch of launches to the store, which is no output, so Snakemake never deletes it."""
     input:
-        spec=plan.spec("measure/{sweep}/{name}"),
+        unpack(plan.inputs("measure/{sweep}/{name}")),
     output:
-        stamp=paths.stamp("measure/{sweep}/{name}"),
+        plan.done("measure/{sweep}/{name}"),
     log:
         paths.log("measure/{sweep}/{name}"),
     retries: plan.retries
@@ -13,17 +13,17 @@ rule measure:
     resources:
         **plan.resources("measure/{sweep}/{name}"),
     params:
-        stage=plan.stage,
+        measure=plan.command("measure/{sweep}/{name}"),
     shell:
-        "{params.stage} {input.spec:q} {log:q}"
+        "{params.measure} {log:q}"
 
 
 rule calibrate:
     """Measures a machine's peak rates, for sweeps that have `cost` and no profile."""
     input:
-        spec=plan.spec("calibrate/{name}"),
+        unpack(plan.inputs("calibrate/{name}")),
     output:
-        stamp=paths.stamp("calibrate/{name}"),
+        plan.done("calibrate/{name}"),
     log:
         paths.log("calibrate/{name}"),
     conda:
@@ -32,6 +32,6 @@ rule calibrate:
     resources:
         **plan.resources("calibrate/{name}"),
     params:
-        stage=plan.stage,
+        calibrate=plan.command("calibrate/{name}"),
     shell:
-        "{params.stage} {input.spec:q} {log:q}"
+        "{params.calibrate} {log:q}"

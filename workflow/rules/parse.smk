@@ -1,11 +1,9 @@
 rule parse:
     """Reads stored launches or imported logs."""
     input:
-        spec=plan.spec("parse/{sweep}"),
-        batches=plan.needs("parse/{sweep}"),
+        unpack(plan.inputs("parse/{sweep}")),
     output:
         records=paths.parsed("{sweep}") / "records.bin",
-        stamp=paths.stamp("parse/{sweep}"),
     log:
         paths.log("parse/{sweep}"),
     wildcard_constraints:
@@ -13,19 +11,16 @@ rule parse:
     localrule: True
     conda:
         "../../environment.yml"
-    params:
-        stage=plan.stage,
-    shell:
-        "{params.stage} {input.spec:q} {log:q}"
+    run:
+        plan.run(f"parse/{wildcards.sweep}", log, conda_env)
 
 
 rule parse_on_cluster:
     """Reads the logs of a sweep that has `files` and `resources`."""
     input:
-        spec=plan.spec("parse/{sweep}"),
+        unpack(plan.inputs("parse/{sweep}")),
     output:
         records=paths.parsed("{sweep}") / "records.bin",
-        stamp=paths.stamp("parse/{sweep}"),
     log:
         paths.log("parse/{sweep}"),
     wildcard_constraints:
@@ -35,6 +30,6 @@ rule parse_on_cluster:
     resources:
         **plan.resources("parse/{sweep}"),
     params:
-        stage=plan.stage,
+        parse=plan.command("parse/{sweep}"),
     shell:
-        "{params.stage} {input.spec:q} {log:q}"
+        "{params.parse} {log:q}"

@@ -1,8 +1,8 @@
 rule select:
     """Ranks the candidates of each problem and names the winners."""
     input:
-        spec=plan.spec("select/{sweep}"),
-        tables=plan.needs("select/{sweep}"),
+        unpack(plan.inputs("select/{sweep}")),
+        tables=rules.normalise.output,
     output:
         ranking=paths.tables("{sweep}") / "ranking.parquet",
         winners=paths.tables("{sweep}") / "winners.parquet",
@@ -21,13 +21,11 @@ rule select:
             labels={"table": "overall"},
         ),
         selection=paths.tables("{sweep}") / "selection.json",
-        stamp=paths.stamp("select/{sweep}"),
+        faults=paths.faults("{sweep}"),
     log:
         paths.log("select/{sweep}"),
     localrule: True
     conda:
         "../../environment.yml"
-    params:
-        stage=plan.stage,
-    shell:
-        "{params.stage} {input.spec:q} {log:q}"
+    run:
+        plan.run(f"select/{wildcards.sweep}", log, conda_env)

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from benchsweep.errors import UserError, describe_os_error
+from benchsweep.errors import UserError, describe_error
 
 COMMANDS = (
     *("init", "run", "plan", "read", "log", "forget"),
@@ -79,6 +79,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except (UserError, OSError) as error:
-        message = describe_os_error(error) if isinstance(error, OSError) else error
-        print(f"benchsweep: {message}", file=sys.stderr)
+        print(f"benchsweep: {describe_error(error)}", file=sys.stderr)
         return 1

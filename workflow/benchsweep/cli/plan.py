@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchsweep.cli.project_arguments import add_settings, project_of
+from benchsweep.wording import count
 
 EXAMPLE = "benchsweep plan config/config.yaml"
 
@@ -14,10 +15,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from benchsweep.engine.graph import Planner
     from benchsweep.plan.explanation import explain
-    from benchsweep.plan.graph import Planner
 
     args.configfile = args.file or args.configfile
     planner = Planner(project_of(args))
-    print("\n\n".join("\n".join(explain(planner, name)) for name in planner.sweeps))
+    texts = []
+    for name, jobs in planner.sweeps.items():
+        if jobs.measured:
+            texts.append("\n".join(explain(jobs.measured, planner.pending(name), planner.index)))
+        else:
+            source = " and ".join(jobs.sweep.combine or ()) or count(len(jobs.logs), "file")
+            texts.append(f"{name}: reads {source}. Nothing to measure.")
+    print("\n\n".join(texts))
     return 0

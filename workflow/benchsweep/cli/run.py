@@ -1,7 +1,7 @@
 """Run the workflow in this folder: measure what is missing, and report.
 
 Options after the config go to Snakemake, such as -n for a dry run, --config retry=failed, or
---workflow-profile slurm. Any but --config and --cores has it describe each job.
+--workflow-profile slurm. With -p, Snakemake's own log is shown.
 """
 
 import argparse
@@ -16,7 +16,6 @@ from benchsweep.errors import UserError, suggest
 EXAMPLE = "benchsweep run bench.yaml --config machine=laptop"
 
 _PROFILE_OPTIONS = ("--workflow-profile", "--profile")
-_PLAIN_OPTIONS = ("--config", "--cores")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,9 +37,6 @@ def arguments_for(words: Sequence[str]) -> list[str]:
         # Snakemake would load it first, and its error names no line.
         load_yaml(Path(words[0]))
         config, words = ["--configfile", words[0]], words[1:]
-    # Snakemake's ten lines a job would bury the progress and the answer.
-    if all(word in _PLAIN_OPTIONS for word in words if word.startswith("-")):
-        config += ["--quiet", "rules", "host"]
     return [*config, f"--snakefile={bundled.snakefile()}", *_options(words)]
 
 

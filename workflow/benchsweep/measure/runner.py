@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -41,9 +42,9 @@ class Batch:
 
 
 @contextlib.contextmanager
-def open_sitting(batch: Batch, workspace: Workspace, snakemake: int) -> Iterator[Sitting]:
-    """`snakemake` is the process that this job lives under."""
-    env = launch_environment(snakemake)
+def open_sitting(batch: Batch, workspace: Workspace, snakemake: int | None) -> Iterator[Sitting]:
+    """`snakemake` is the process that this job lives under, if it is a rule's."""
+    env = launch_environment(snakemake) if snakemake else dict(os.environ)
     deadline = job_deadline(env, batch.runtime) if batch.runtime else math.inf
     host = describe_host()
     progress = Progress(batch.sweep, open_ended=batch.strategy != "fixed")
@@ -55,7 +56,7 @@ def open_sitting(batch: Batch, workspace: Workspace, snakemake: int) -> Iterator
     try:
         with contextlib.ExitStack() as stack:
             stack.callback(claim.release)
-            processes = stack.enter_context(Processes(snakemake, deadline))
+            processes = stack.enter_context(Processes(snakemake or os.getppid(), deadline))
             claim.acquire(_waiting(processes, progress))
             # Read only now, since the job that was waited for has added to the store.
             index = Index(workspace.store, workspace.index)

@@ -1,1 +1,1 @@
-"""Turns a config into jobs, and works out which of them are stale."""
+"""A sweep's points, their identities and dependencies, and what is left to measure."""

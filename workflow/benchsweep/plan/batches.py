@@ -29,13 +29,15 @@ def pack(
 ) -> list[PlannedBatch]:
     """Whole problems go into batches of `limits.minutes`. Without limits, as on one machine, only
     their resources keep them apart."""
-    groups: dict[Resources, list[Problem]] = defaultdict(list)
-    for problem in pending.problems:
+    groups: dict[tuple[Resources, bool], list[list[Problem]]] = defaultdict(list)
+    for scope in planned.scopes(pending.problems):
+        first = scope[0]
+        kind = groups[first.resources, first.whole or planned.sweep.strategy == "fixed"]
         if planned.divisible:
-            lacking = (point for point in problem.points if pending.launches[point.identity])
-            groups[problem.resources] += [Problem([point], problem.resources) for point in lacking]
+            lacking = (point for point in first.points if pending.launches[point.identity])
+            kind += [[Problem([point], first.resources)] for point in lacking]
         else:
-            groups[problem.resources].append(problem)
+            kind.append(scope)
     if limits and limits.max and len(groups) > limits.max:
         raise UserError(
             f"these make {len(groups)} kinds of job, and batches.max allows {limits.max}. Raise "
@@ -46,8 +48,8 @@ def pack(
     while True:
         batches = [
             batch
-            for resources, problems in groups.items()
-            for batch in _fill(problems, times, stretch * _capacity(resources, limits))
+            for (resources, _), scopes in groups.items()
+            for batch in _fill(scopes, times, stretch * _capacity(resources, limits))
         ]
         if not limits or not limits.max or len(batches) <= limits.max:
             break
@@ -78,12 +80,12 @@ def _capacity(resources: Resources, limits: Batches | None) -> float:
     return 60 * min(limits.minutes, fixed / _SAFETY_FACTOR if fixed else math.inf)
 
 
-def _fill(problems: list[Problem], times: Forecast, capacity: float) -> list[PlannedBatch]:
+def _fill(scopes: list[list[Problem]], times: Forecast, capacity: float) -> list[PlannedBatch]:
     batches: list[PlannedBatch] = []
-    for problem in problems:
-        seconds = times.of(problem)
+    for scope in scopes:
+        seconds = sum(map(times.of, scope))
         if not batches or batches[-1].seconds + seconds > capacity:
-            batches.append(PlannedBatch(problem.resources))
-        batches[-1].problems.append(problem)
+            batches.append(PlannedBatch(scope[0].resources))
+        batches[-1].problems += scope
         batches[-1].seconds += seconds
     return batches

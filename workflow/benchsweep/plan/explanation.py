@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point, readable
 from benchsweep.plan.forecast import GUESSED_LAUNCH_SECONDS, forecast
-from benchsweep.plan.graph import Planner
 from benchsweep.plan.pending import Pending
 from benchsweep.plan.points import MeasuredSweep
 from benchsweep.store.history import StoredPoint, stored_points
@@ -23,14 +22,8 @@ _BASES = {
 }
 
 
-def explain(planner: Planner, name: str) -> Iterator[str]:
-    jobs = planner.sweeps[name]
-    planned = jobs.measured
-    if planned is None:
-        source = " and ".join(jobs.sweep.combine or ()) or count(len(jobs.logs), "file")
-        yield f"{name}: reads {source}. Nothing to measure."
-        return
-    pending, index = planner.pending(name), planner.index
+def explain(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator[str]:
+    name = planned.name
     points, problems = count(len(pending.ledger), "point"), count(len(planned.problems), "problem")
     yield f"{name}: {points} in {problems}"
     yield f"  stored: {count(sum(map(len, pending.ledger.values())), 'launch')}"
@@ -40,7 +33,7 @@ def explain(planner: Planner, name: str) -> Iterator[str]:
     if not pending.problems:
         yield "  Nothing to measure."
         return
-    bound = "up to " if jobs.race_rules else ""
+    bound = "up to " if planned.sweep.strategy != "fixed" else ""
     yield f"  to measure: {bound}{count(sum(pending.launches.values()), 'launch')}"
     yield from _reasons(planned, pending, index)
     times = forecast(planned, pending, index)

@@ -1,12 +1,46 @@
-"""What a sweep still has to measure, given the store."""
+"""What a sweep has measured, and what it still has to, given the store."""
 
-from dataclasses import dataclass
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from benchsweep.files import read_cache
-from benchsweep.plan.points import MeasuredSweep, Problem
+from benchsweep.files import digest
+from benchsweep.measure.recipe import Point
+from benchsweep.plan.courses import Course, course_key, load_courses
+from benchsweep.plan.points import MeasuredSweep, Problem, points_of
 from benchsweep.store.index import Index, LaunchRef
-from benchsweep.store.ledger import Ledger, is_worth_retrying, missing, race_key, read_sweep
+from benchsweep.store.ledger import Ledger, is_worth_retrying, ledger_digest, missing, read_sweep
 from benchsweep.workspace import Workspace
+
+
+@dataclass
+class Measured:
+    """What the sweep's tables are made from."""
+
+    points: dict[str, Point] = field(default_factory=dict)
+    ledger: Ledger = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    records: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+
+    def add(self, points: list[Point], ledger: Ledger) -> None:
+        own = {point.identity: point for point in points if point.identity in ledger}
+        self.points |= own
+        self.ledger |= {identity: ledger[identity] for identity in own}
+
+    def add_course(self, course: Course) -> None:
+        self.add(course.points, course.reads)
+        self.warnings += [it for it in course.warnings if it not in self.warnings]
+        for name, rows in course.records.items():
+            self.records.setdefault(name, []).extend(rows)
+
+    @property
+    def sittings(self) -> list[str]:
+        return sorted({launch.sitting for launches in self.ledger.values() for launch in launches})
+
+    @property
+    def digest(self) -> str:
+        return digest([ledger_digest(self.ledger), self.warnings, self.records])
 
 
 @dataclass
@@ -18,38 +52,64 @@ class Pending:
     problems: list[Problem]
     #: For each point of those problems, how many more launches it may need.
     launches: dict[str, int]
+    measured: Measured = field(default_factory=Measured)
 
 
 def find_pending(
     planned: MeasuredSweep, index: Index, workspace: Workspace, rules: str | None, retry: bool
 ) -> Pending:
-    """`rules` is the digest of all that decides a race, and None in a sweep without one."""
-    policy = planned.policy
-    problems = [problem.identities for problem in planned.problems]
-    ledger = read_sweep(index, problems, policy)
-    retried: list[LaunchRef] = []
-    # Where nothing at all works, the fault is seldom the points': a missing program, say.
-    if retry or not any(entry.outcome == "ok" for entries in ledger.values() for entry in entries):
-        for identity, entries in ledger.items():
-            if is_worth_retrying(entries):
-                # Also those beyond a lowered `launches`, which would take the others' place.
-                retried += [it for it in index.launches(identity) if it.outcome != "ok"]
-        if retried:
-            ledger = read_sweep(index, problems, policy, without=set(retried))
-    settled = {
-        key
-        for path in workspace.settled_races(planned.name).glob("*.json")
-        for key in read_cache(path) or ()
-    }
-    pending = Pending(ledger, retried, [], {})
-    for problem, identities in zip(planned.problems, problems, strict=True):
-        own = {identity: ledger[identity] for identity in identities}
-        lacking = {identity: missing(entries, policy.launches) for identity, entries in own.items()}
-        if any(lacking.values()) and not (rules and race_key(rules, own) in settled):
-            pending.problems.append(problem)
-            pending.launches |= lacking
-    if rules:
-        # A race can check an answer only once its reference has been measured.
-        references = {point.identity for point in planned.references}
-        pending.problems.sort(key=lambda problem: references.isdisjoint(problem.identities))
+    """`rules` is the digest of all that steers the strategy, and None for a fixed count."""
+    pending = take_stock(planned, index, workspace, rules)
+    if retried := _worth_retrying(pending.ledger, index, retry):
+        return take_stock(planned, index, workspace, rules, retried)
     return pending
+
+
+def take_stock(
+    planned: MeasuredSweep,
+    index: Index,
+    workspace: Workspace,
+    rules: str | None,
+    set_aside: Sequence[LaunchRef] = (),
+) -> Pending:
+    """As the store is, or would be without the launches in `set_aside`."""
+    most = planned.policy.launches
+    scopes = planned.scopes(planned.problems)
+    saved = load_courses(workspace.courses(planned.name)) if rules else {}
+    courses = [saved.get(course_key(rules, points_of(it))) if rules else None for it in scopes]
+    problems = [problem.identities for problem in planned.problems]
+    if found := {point.identity for it in courses if it for point in it.points}:
+        problems += [[identity] for identity in sorted(found.difference(*problems))]
+    policy = replace(planned.policy, launches=sys.maxsize) if rules else planned.policy
+    stored = read_sweep(index, problems, policy, without=set(set_aside))
+    ledger = {identity: it[:most] for identity, it in stored.items()} if rules else stored
+    pending = Pending(ledger, list(set_aside), [], {})
+    for scope, course in zip(scopes, courses, strict=True):
+        points = points_of(scope)
+        lacking = {point.identity: missing(ledger[point.identity], most) for point in points}
+        if course:
+            pending.measured.add_course(course)
+            now = {point.identity: stored[point.identity] for point in course.points}
+            is_done = course.stored == ledger_digest(now)
+        else:
+            pending.measured.add(points, ledger)
+            # Only a count, or a race that has run to its end, can be seen to be complete.
+            is_done = not any(lacking.values()) and planned.sweep.strategy in ("fixed", "race")
+        if not is_done:
+            pending.problems += scope
+            pending.launches |= lacking
+    return pending
+
+
+def _worth_retrying(ledger: Ledger, index: Index, asked: bool) -> list[LaunchRef]:
+    # Where nothing at all works, the fault is seldom the points': a missing program, say.
+    if not asked and any(it.outcome == "ok" for launches in ledger.values() for it in launches):
+        return []
+    # Also those beyond a lowered `launches`, which would take the others' place.
+    return [
+        launch
+        for identity, launches in ledger.items()
+        if is_worth_retrying(launches)
+        for launch in index.launches(identity)
+        if launch.outcome != "ok"
+    ]

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from benchsweep import wording
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
 from benchsweep.config.models import Config, SweepConfig
-from benchsweep.config.values import Value, written
+from benchsweep.config.values import Value
+from benchsweep.decide.parameters import sources as drawn_from
 from benchsweep.errors import UserError
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point
@@ -31,7 +31,7 @@ class Problem:
 
     points: list[Point]
     resources: Resources
-    #: False if rivals that need other resources were split off, which no race can span.
+    #: False if rivals or a baseline need other resources, so that no job sees them all.
     whole: bool = True
 
     @property
@@ -53,26 +53,42 @@ class MeasuredSweep:
     filtered: bool
     #: Parameters that follow from the candidate, which one problem alone may not show.
     following: Sequence[str]
+    #: Whether the strategy must see all problems together, as far as their resources allow.
+    linked: bool = False
 
     @property
     def points(self) -> list[Point]:
-        return [point for problem in self.problems for point in problem.points]
+        return points_of(self.problems)
 
-    @cached_property
-    def references(self) -> list[Point]:
-        """The points that may hold a right answer, as far as the config's parameters tell."""
-        wanted = self.sweep.verify.reference if self.sweep.verify else {}
-        wanted = {name: written(it) if name in self.textual else it for name, it in wanted.items()}
-        return [
-            point
-            for point in self.points
-            if any(name in point.params for name in wanted)
-            and all(point.params.get(name, value) == value for name, value in wanted.items())
-        ]
+    def scopes(self, problems: Sequence[Problem]) -> list[list[Problem]]:
+        """The groups that no two jobs may share."""
+        if not self.linked:
+            return [[problem] for problem in problems]
+        groups: dict[Resources, list[Problem]] = defaultdict(list)
+        for problem in problems:
+            groups[problem.resources].append(problem)
+        return list(groups.values())
+
+    @property
+    def digest(self) -> str:
+        """Stands for the points and how their launches are read."""
+        problems = [problem.points for problem in self.problems]
+        if not self.sweep.recheck:
+            # Problems follow from `compare`, and only a recheck reads launches by problem.
+            problems = [sorted(self.points, key=lambda point: point.identity)]
+        points = [point for problem in problems for point in problem]
+        # An identity is its recipe's digest, and all points have the same parameters.
+        key = [vars(self.policy), [list(it.params) for it in points[:1]], list(map(len, problems))]
+        values = [value for point in points for value in point.params.values()]
+        return digest([*key, [point.identity for point in points], values])
 
     @property
     def policy(self) -> Policy:
         return Policy(self.sweep.launches.max, self.sweep.timeout, self.sweep.recheck)
+
+
+def points_of(problems: Sequence[Problem]) -> list[Point]:
+    return [point for problem in problems for point in problem.points]
 
 
 def plan_points(name: str, config: Config) -> MeasuredSweep:
@@ -105,10 +121,30 @@ def plan_points(name: str, config: Config) -> MeasuredSweep:
     ordered = [points[identity] for identity in sorted(points)]
     wholes, is_known, following = find_grouping(sweep, ordered, book.machine.names)
     problems = [part for whole in wholes for part in _split(whole, resources)]
-    divisible = not is_known and not (sweep.recheck or sweep.launches.race)
-    return MeasuredSweep(
+    divisible = not is_known and not sweep.recheck and sweep.strategy == "fixed"
+    planned = MeasuredSweep(
         name, sweep, problems, divisible, sources.sets, textual, keeps is not None, following
     )
+    if sweep.strategy == "race":
+        planned.linked = _leans_on_other_problems(sweep, wholes)
+        if planned.linked and len(planned.scopes(problems)) > 1:
+            for problem in problems:
+                problem.whole = False
+    else:
+        planned.linked = sweep.strategy != "fixed"
+    return planned
+
+
+def _leans_on_other_problems(sweep: SweepConfig, problems: Sequence[Sequence[Point]]) -> bool:
+    """Whether a problem's baseline or reference may lie in another."""
+    named = [*((sweep.compare and sweep.compare.baseline) or ())]
+    named += sweep.verify.reference if sweep.verify else ()
+    names = {*named, *drawn_from(named, Derivation(sweep).inputs)}
+
+    def values(point: Point) -> tuple[Value, ...]:
+        return "machine" in names and point.recipe["machine"], *map(point.params.get, names)
+
+    return len({frozenset(map(values, problem)) for problem in problems}) > 1
 
 
 def _split(points: list[Point], resources: Mapping[str, Resources]) -> list[Problem]:

@@ -64,8 +64,3 @@ def is_worth_retrying(entries: Sequence[LaunchRef]) -> bool:
 
 def ledger_digest(ledger: Ledger) -> str:
     return digest({key: [entry[:2] for entry in entries] for key, entries in ledger.items()})
-
-
-def race_key(rules: str, ledger: Ledger) -> str:
-    """Stands for the fact that under these rules, a problem with these launches needs no more."""
-    return digest([rules, ledger_digest(ledger)])

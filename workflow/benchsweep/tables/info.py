@@ -33,6 +33,8 @@ class SweepInfo:
     commands: dict[str, str] = field(default_factory=dict)
     #: The roofline of each machine label, in a sweep that has `cost`.
     profiles: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: The rows that the sweep's strategy kept, by name, such as the steps of a search.
+    records: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
 
     def save(self, folder: Path) -> None:
         write_json(folder / "sweep.json", vars(self))

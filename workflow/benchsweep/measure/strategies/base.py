@@ -29,6 +29,8 @@ class Task:
     compare: Compare | None = None
     #: The part of the sweep's problems that these are, where resources split it into several jobs.
     share: float = 1.0
+    #: False if rivals or a baseline are in another job, so that these alone settle nothing.
+    whole: bool = True
 
     @property
     def points(self) -> list[Point]:

@@ -1,26 +1,27 @@
 """The tables to a ranking and winners."""
 
-from typing import Any
-
 from benchsweep.columns import USABLE_STATUSES
-from benchsweep.config.sections import Compare
 from benchsweep.decide.select import select
+from benchsweep.engine.specs import Product, SelectSpec
+from benchsweep.files import Written, write_json
 from benchsweep.tables.model import Tables
 from benchsweep.wording import count
 from benchsweep.workspace import Workspace
 
 
-def run(spec: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
-    folder = workspace.tables(spec["sweep"])
-    compare = None if spec["compare"] is None else Compare.model_validate(spec["compare"])
+def run(spec: SelectSpec, workspace: Workspace) -> Product:
+    folder = workspace.tables(spec.sweep)
     tables = Tables.load(folder)
-    selection = select(tables, compare, spec["race"] and tuple(spec["race"]))
-    if spec["is_combined"] and selection.roles is None:
+    selection = select(tables, spec.compare, spec.race)
+    if spec.is_combined and selection.roles is None:
         # It needs no winners of its own, and the sweep that combines it gives its other warnings.
         selection.warnings.clear()
+    written = Written(folder)
     selection.save(folder)
-    faults = _faults(spec["sweep"], tables, selection.regressions)
-    return {"faults": faults, "nothing_succeeded": _nothing_succeeded(tables)}
+    faults = _faults(spec.sweep, tables, selection.regressions)
+    noted = workspace.faults(spec.sweep)
+    write_json(noted, {"faults": faults, "nothing_succeeded": _nothing_succeeded(tables)})
+    return Product([*written.files(), noted])
 
 
 def _nothing_succeeded(tables: Tables) -> bool:

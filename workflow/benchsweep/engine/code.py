@@ -9,14 +9,21 @@ from benchsweep.files import digest, file_digest
 
 _IMPORT = re.compile(r"^ *from benchsweep([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 # What a stage loads by name or reads as data, where no import shows it.
-_FOLDERS = {"parse": "formats", "racing": "formats", "figure": "figures", "report": "report"}
+_FOLDERS = {
+    "measure": ("formats", "measure/strategies"),
+    "parse": ("formats",),
+    "figure": ("figures",),
+    "report": ("report",),
+}
+# It lists every stage's spec, and so leads to code that this stage never runs.
+_SHARED = PACKAGE / "engine" / "specs.py"
 
 
 @cache
 def code_digest(stage: str) -> str:
-    pending = [PACKAGE / "stages" / f"{stage}.py"]
-    if stage in _FOLDERS:
-        inside = (PACKAGE / _FOLDERS[stage]).rglob("[!.]*.*")
+    pending = [PACKAGE / "engine" / "stages" / f"{stage}.py"]
+    for folder in _FOLDERS.get(stage, ()):
+        inside = (PACKAGE / folder).rglob("[!.]*.*")
         pending += [path for path in inside if path.suffix != ".pyc"]
     files: set[Path] = set()
     while pending:
@@ -32,7 +39,7 @@ _content = cache(file_digest)
 
 @cache
 def _imports(path: Path) -> list[Path]:
-    if path.suffix != ".py":
+    if path.suffix != ".py" or path == _SHARED:
         return []
     found = []
     for module, names in _IMPORT.findall(path.read_text(encoding="utf-8")):

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from benchsweep.bridge.outline import settings_as_typed
 from benchsweep.config.loader import Document
 from benchsweep.config.project import OVERRIDES, Project, load_project, project_from
+from benchsweep.engine.snakemake import insides
 from benchsweep.errors import UserError
 
 
 def find_project(workflow: Any, config: Mapping[str, Any]) -> Project:
-    if not workflow.modifier.is_main_snakefile():
-        _refuse_prefix(workflow.modifier.path_modifier)
+    if not insides.is_root(workflow):
+        insides.refuse_prefix(workflow)
         return _module_project(config)
     files = workflow.overwrite_configfiles or [None]
     if len(files) > 1:
@@ -21,16 +21,7 @@ def find_project(workflow: Any, config: Mapping[str, Any]) -> Project:
     path = files[0] and Path(files[0])
     if path and path.is_relative_to(Path.cwd()):
         path = path.relative_to(Path.cwd())
-    return load_project(path, settings_as_typed(workflow))
-
-
-def _refuse_prefix(modifier: Any) -> None:
-    """A prefix would move the rules' files away from where the planner and the stages put them."""
-    while modifier is not None:
-        if modifier.prefix:
-            cure = f'Put "results": "{modifier.prefix}results" in the module\'s config instead.'
-            raise UserError(f"the benchsweep module takes no `prefix`. {cure}")
-        modifier = modifier.inner_modifier
+    return load_project(path, insides.settings_as_typed(workflow))
 
 
 def _module_project(config: Mapping[str, Any]) -> Project:

@@ -1,32 +1,32 @@
 """The jobs of a whole run."""
 
-import os
+import contextlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from benchsweep.config.project import Project
+from benchsweep.engine.specs import CheckSpec, Job, ReportedSweep, ReportSpec
+from benchsweep.engine.sweep_jobs import SweepJobs, calibrate_job, profile_name
 from benchsweep.files import digest, read_cache, write_json
 from benchsweep.formats.registry import check_format
 from benchsweep.plan.batches import pack, time_limit_minutes
-from benchsweep.plan.code import code_digest
 from benchsweep.plan.contents import Contents
 from benchsweep.plan.forecast import Forecast, forecast
-from benchsweep.plan.jobs import Job, SweepJobs, calibrate_job, profile_name
 from benchsweep.plan.names import check_names
 from benchsweep.plan.pending import Pending, find_pending
-from benchsweep.plan.points import MeasuredSweep, plan_points
+from benchsweep.plan.points import plan_points
 from benchsweep.plan.resources import job_resources
 from benchsweep.store.index import Index, LaunchRef, store_files
-from benchsweep.store.ledger import ledger_digest
 from benchsweep.verify.statistics import check_names as check_statistics
+
+# The report reads the files of every other stage.
+_UNSHOWN = ("measure", "calibrate", "parse")
 
 
 @dataclass
 class Graph:
     #: Each job comes after those that it needs.
     jobs: dict[str, Job] = field(default_factory=dict)
-    #: For each measured sweep's parse job, the digest of the launches that it should have read.
-    launches: dict[str, str] = field(default_factory=dict)
     retried: list[LaunchRef] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -35,7 +35,7 @@ class Graph:
 
 
 class Planner:
-    """Making one checks all that the config alone can tell. Only `graph` reads the store."""
+    """Making one checks all that the config alone can tell. It writes nothing but caches."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -52,13 +52,14 @@ class Planner:
     def pending(self, name: str) -> Pending:
         jobs = self.sweeps[name]
         assert jobs.measured
-        rules = digest(jobs.race_rules) if jobs.race_rules else None
-        return find_pending(jobs.measured, self.index, self.workspace, rules, self._retries(name))
+        return find_pending(
+            jobs.measured, self.index, self.workspace, jobs.rules, self._retries(name)
+        )
 
     def _retries(self, name: str) -> bool:
         """A process may end well and give no usable number, which only the last run can tell."""
-        stamp = read_cache(self.workspace.stamp(f"select/{name}")) or {}
-        return self.project.retry_failed or stamp.get("nothing_succeeded", False)
+        last = read_cache(self.workspace.faults(name)) or {}
+        return self.project.retry_failed or last.get("nothing_succeeded", False)
 
     def graph(self, on_cluster: bool) -> Graph:
         graph = Graph()
@@ -69,10 +70,7 @@ class Planner:
                     self._add_measuring(graph, jobs, store, on_cluster)
                 if jobs.parse:
                     graph.add(jobs.parse)
-                cost = jobs.sweep.cost
-                machines = self._machines(name) if cost and cost.profile is None else {}
-                graph.add(*(calibrate_job(label, asked) for label, asked in machines.items()))
-                graph.add(jobs.normalise({label: profile_name(label) for label in machines}))
+                self._add_normalising(graph, jobs)
                 graph.add(jobs.select(self._race(name)), *jobs.figures())
         self._add_ending(graph)
         return graph
@@ -96,48 +94,53 @@ class Planner:
         assert jobs.measured and jobs.parse
         # While neither the sweep nor the store changes, a million launches need not be counted.
         memo_path = self.workspace.work / "complete" / f"{jobs.name}.json"
-        key = digest([jobs.parse.digest, jobs.race_rules, store])
+        key = digest([jobs.parse.digest, jobs.rules, store])
         memo = read_cache(memo_path)
         if self._retries(jobs.name) or not memo or memo["key"] != key:
             pending = self.pending(jobs.name)
-            memo = {"key": key, "launches": ledger_digest(pending.ledger)}
+            memo = {"key": key, "reads": pending.measured.digest}
+            memo["files"] = [str(self.index.path(it)) for it in pending.measured.sittings]
             memo["damage"] = self.index.damage(set(pending.ledger))
             graph.retried += pending.retried
             if pending.problems:
-                batches = self._measure_jobs(jobs.measured, pending, jobs, on_cluster)
+                batches = self._measure_jobs(jobs, pending, on_cluster)
                 graph.add(*batches)
-                jobs.parse.needs = [batch.name for batch in batches]
-            else:
-                write_json(memo_path, memo)
-        graph.launches[jobs.parse.name] = memo["launches"]
+                jobs.parse.waits_for = [batch.name for batch in batches]
+            elif jobs.rules is None:
+                # A strategy's course may be deleted, which the key would not show.
+                with contextlib.suppress(OSError):
+                    write_json(memo_path, memo)
+        jobs.parse.reads, jobs.parse.sources = memo["reads"], memo["files"]
         graph.warnings += [warning for warning in memo["damage"] if warning not in graph.warnings]
 
-    def _measure_jobs(
-        self, planned: MeasuredSweep, pending: Pending, jobs: SweepJobs, on_cluster: bool
-    ) -> list[Job]:
+    def _measure_jobs(self, jobs: SweepJobs, pending: Pending, on_cluster: bool) -> list[Job]:
+        planned = jobs.measured
+        assert planned
         times = forecast(planned, pending, self.index) if on_cluster else Forecast()
         batches = pack(planned, pending, times, self.project.config.batches if on_cluster else None)
-        # A name for this run alone, which no job that an earlier run left on a cluster shares. It
-        # also keeps the specs apart, so their problems need no key.
-        run = os.urandom(5).hex()
         made = []
         for number, batch in enumerate(batches, 1):
             minutes = time_limit_minutes(batch, planned, pending)
             resources = job_resources(dict(batch.resources), planned.sweep.exclusive, minutes)
-            used = {point.recipe.get("sources") for it in batch.problems for point in it.points}
-            spec = {
-                "stage": "measure",
-                "sweep": planned.name,
-                "problems": [[point.row() for point in it.points] for it in batch.problems],
-                "whole": [problem.whole for problem in batch.problems],
-                "policy": vars(planned.policy),
-                "race": jobs.race_rules,
-                "source_sets": {key: it for key, it in planned.source_sets.items() if key in used},
-                "runtime": resources["runtime"] if on_cluster else None,
-            }
-            name = f"measure/{planned.name}/{run}-{number}"
+            spec = jobs.measure(batch.problems, int(resources["runtime"]) if on_cluster else None)
+            name = f"measure/{planned.name}/{number}"
             made.append(Job(name, spec, resources=resources if on_cluster else {}))
         return made
+
+    def _add_normalising(self, graph: Graph, jobs: SweepJobs) -> None:
+        cost = jobs.sweep.cost
+        machines = self._machines(jobs.name) if cost and cost.profile is None else {}
+        job = jobs.normalise({label: profile_name(label) for label in machines})
+        for label, asked in machines.items():
+            profile = self.workspace.profile(profile_name(label))
+            if profile.exists():
+                job.sources.append(str(profile))
+            else:
+                graph.add(calibration := calibrate_job(label, asked))
+                job.waits_for.append(calibration.name)
+        if machines and not job.waits_for:
+            job.reads = digest(sorted(map(self.contents, job.sources[-len(machines) :])))
+        graph.add(job)
 
     def _machines(self, name: str) -> dict[str, dict[str, str]]:
         machines = self.sweeps[name].machines()
@@ -152,10 +155,14 @@ class Planner:
         return sweep.launches.race or max(races, key=lambda race: race[1] / race[0], default=None)
 
     def _add_ending(self, graph: Graph) -> None:
-        names = list(self.project.config.sweeps)
-        selects = [f"select/{name}" for name in names]
-        figures = {name: [job.name for job in self.sweeps[name].figures()] for name in names}
-        sweeps = [[name, self.project.sweep_text(name), figures[name]] for name in names]
-        spec = {"stage": "report", "code": code_digest("report"), "sweeps": sweeps}
-        graph.add(Job("report", spec, selects + [job for name in names for job in figures[name]]))
-        graph.add(Job("check", {"stage": "check", "selects": selects}, [*selects, "report"]))
+        configs = self.project.config.sweeps
+        sweeps = [
+            ReportedSweep(
+                name, self.project.sweep_text(name), None if it.figures is None else [*it.figures]
+            )
+            for name, it in configs.items()
+        ]
+        shown = [name for name, job in graph.jobs.items() if job.spec.stage not in _UNSHOWN]
+        graph.add(Job("report", ReportSpec(sweeps), shown))
+        selects = [f"select/{name}" for name in configs]
+        graph.add(Job("check", CheckSpec(list(configs)), [*selects, "report"]))

@@ -1,1 +1,0 @@
-"""What the Snakefile calls. The only package that knows Snakemake's objects."""

@@ -1,0 +1,1 @@
+"""Turns a config into jobs, finds the stale ones, and runs them."""

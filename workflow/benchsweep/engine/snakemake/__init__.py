@@ -1,0 +1,1 @@
+"""What the rules call. The only code that touches Snakemake's objects."""

@@ -1,0 +1,1 @@
+"""A module for each stage. Its `run(spec, workspace)` does the work and returns a `Product`."""

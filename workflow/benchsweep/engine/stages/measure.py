@@ -1,0 +1,66 @@
+"""Lets a sweep's strategy measure a batch of problems."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from benchsweep.engine.specs import MeasureSpec
+from benchsweep.measure.recipe import Point
+from benchsweep.measure.runner import Batch, open_sitting
+from benchsweep.measure.sitting import Sitting
+from benchsweep.measure.strategies.base import Observations, Outcome, Task
+from benchsweep.measure.strategies.driver import follow
+from benchsweep.plan.courses import Course, course_key, save_courses
+from benchsweep.plan.points import points_of
+from benchsweep.store import records
+from benchsweep.store.ledger import Ledger, ledger_digest
+from benchsweep.workspace import Workspace
+
+if TYPE_CHECKING:
+    from benchsweep.tables.model import Tables
+
+
+def run(spec: MeasureSpec, workspace: Workspace, snakemake: int | None) -> None:
+    planned, name = spec.planned, spec.planned.sweep.strategy
+    problems = [problem.points for problem in planned.problems]
+    whole = all(problem.whole for problem in planned.problems)
+    task = Task(planned.sweep, problems, spec.compare, spec.share, whole)
+    batch = Batch(planned.name, problems, planned.policy, name, planned.source_sets, spec.runtime)
+    strategy = importlib.import_module(f"benchsweep.measure.strategies.{name}")
+    with open_sitting(batch, workspace, snakemake) as sitting:
+        seen = Observations(sitting.counting, partial(_tabulate, spec, sitting, workspace))
+        outcome = follow(strategy.steps(task, seen), seen, sitting)
+        if spec.rules:
+            courses = {}
+            for scope in planned.scopes(planned.problems):
+                points = points_of(scope)
+                own = list(seen.points.values()) if planned.linked else points
+                courses[course_key(spec.rules, points)] = _course(own, seen, outcome)
+            save_courses(workspace.courses(planned.name), courses)
+
+
+def _course(points: list[Point], seen: Observations, outcome: Outcome) -> Course:
+    stored = ledger_digest({point.identity: list(seen.stored(point)) for point in points})
+    reads = seen.ledger if outcome.reads is None else outcome.reads
+    own = {point.identity: reads[point.identity] for point in points if reads.get(point.identity)}
+    return Course(points, stored, own, outcome.warnings, outcome.records)
+
+
+def _tabulate(
+    spec: MeasureSpec,
+    sitting: Sitting,
+    workspace: Workspace,
+    points: Sequence[Point],
+    ledger: Ledger,
+) -> Tables:
+    # A fixed count never looks, and starts a second sooner without the tables.
+    from benchsweep.engine.stages.normalise import checked_tables
+    from benchsweep.engine.stages.parse import parse_stored
+
+    names = {launch.sitting for point in points for launch in ledger[point.identity]}
+    sittings = {name: records.Sitting(name) for name in names}
+    parsed = parse_stored(points, ledger, sitting.stored, sittings, spec.format, workspace)
+    return checked_tables(parsed, spec.normalise)

@@ -1,0 +1,57 @@
+"""Records to the samples and summary tables, checked and priced."""
+
+from benchsweep.engine.specs import NormaliseSpec, Product
+from benchsweep.engine.stages.parse import STRATEGY_FILE
+from benchsweep.files import Written, digest, file_digest, read_cache
+from benchsweep.tables.combine import combine
+from benchsweep.tables.model import Tables
+from benchsweep.tables.normalise import normalise
+from benchsweep.tables.parse import Records
+from benchsweep.verify.check import verify_tables
+from benchsweep.verify.export import write_statistics
+from benchsweep.workspace import Workspace
+
+
+def run(spec: NormaliseSpec, workspace: Workspace) -> Product:
+    if spec.combine:
+        sweeps = {name: Tables.load(workspace.tables(name)) for name in spec.combine}
+        tables = _verified(combine(sweeps, spec.reading), spec)
+    else:
+        parsed = workspace.parsed(spec.sweep)
+        tables = checked_tables(Records.load(parsed), spec)
+        warnings, tables.info.records = read_cache(parsed / STRATEGY_FILE) or ([], {})
+        tables.info.warnings += warnings
+    profiles = {label: workspace.profile(name) for label, name in spec.profiles.items()}
+    if spec.cost:
+        from benchsweep.cost.apply import price_tables
+
+        tables = price_tables(tables, spec.cost, profiles)
+    folder = workspace.tables(spec.sweep)
+    written = Written(folder)
+    tables.save(folder)
+    write_statistics(tables, spec.verify, folder / "statistic.csv")
+    reads = digest(sorted(map(file_digest, profiles.values()))) if profiles else None
+    return Product(written.files(), reads)
+
+
+def checked_tables(records: Records, spec: NormaliseSpec) -> Tables:
+    tables = _verified(normalise(records, spec.reading, spec.machine, spec.parameters), spec)
+    if spec.verify:
+        _add_commands_of_wrong(tables, records)
+    return tables
+
+
+def _verified(tables: Tables, spec: NormaliseSpec) -> Tables:
+    return verify_tables(tables, spec.verify, spec.compare) if spec.verify else tables
+
+
+def _add_commands_of_wrong(tables: Tables, records: Records) -> None:
+    """The tables keep a command only for a series that had failed before its answer was checked."""
+    verified = tables.summary["verified"].to_pylist()
+    if False not in verified or not records.sources.commands:
+        return
+    source_of = dict(zip(records.logs.origin.tolist(), records.logs.source.tolist(), strict=True))
+    series, origins = (tables.summary[name].to_pylist() for name in ("series", "origin"))
+    for name, origin, is_right in zip(series, origins, verified, strict=True):
+        if is_right is False and (command := records.sources.commands[source_of[origin]]):
+            tables.info.commands[name] = command

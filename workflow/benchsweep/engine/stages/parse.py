@@ -1,0 +1,66 @@
+"""Raw logs, stored or imported, to records."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from benchsweep.config.sections import Format
+from benchsweep.engine.code import code_digest
+from benchsweep.engine.specs import ParseSpec, Product
+from benchsweep.files import Written, digest, write_json
+from benchsweep.measure.recipe import Point, repeat_command
+from benchsweep.plan.pending import take_stock
+from benchsweep.store.index import Index, LaunchRef
+from benchsweep.store.ledger import Ledger
+from benchsweep.store.reader import LaunchReader, describe_sittings
+from benchsweep.store.records import MeasuredPoint, Sitting
+from benchsweep.tables.parse import Records, parse_files, parse_launches
+from benchsweep.workspace import Workspace
+
+#: What the strategy had to say, beside the records.
+STRATEGY_FILE = "strategy.json"
+
+
+def run(spec: ParseSpec, workspace: Workspace) -> Product:
+    folder = workspace.parsed(spec.sweep)
+    written = Written(folder)
+    if spec.planned is None:
+        assert spec.format
+        code = digest([code_digest(spec.stage), spec.reader])
+        parse_files(list(spec.logs), spec.format, folder, code)
+        return Product(written.files())
+    index = Index(workspace.store, workspace.index)
+    measured = take_stock(spec.planned, index, workspace, spec.rules).measured
+    points = [measured.points[identity] for identity in sorted(measured.points)]
+    sittings = describe_sittings(index, measured.sittings)
+
+    def stored(point: Point) -> list[LaunchRef]:
+        return index.launches(point.identity)
+
+    parse_stored(points, measured.ledger, stored, sittings, spec.format, workspace).save(folder)
+    if spec.rules:
+        write_json(folder / STRATEGY_FILE, [measured.warnings, measured.records])
+    return Product(written.files(), measured.digest)
+
+
+def parse_stored(
+    points: Iterable[Point],
+    ledger: Ledger,
+    stored: Callable[[Point], Sequence[LaunchRef]],
+    sittings: dict[str, Sitting],
+    log_format: Format | None,
+    workspace: Workspace,
+) -> Records:
+    def load(point: Point) -> MeasuredPoint:
+        chosen = ledger[point.identity]
+        launches = list(map(reader.read, chosen))
+        success = next((launch for launch in launches if launch.outcome == "ok"), None)
+        if success and not any(launch.has_answer for launch in chosen):
+            # A point's answer is kept once, in a launch that the tables may not read.
+            holders = (reader.read(launch) for launch in stored(point) if launch.has_answer)
+            success.answer = next((launch.answer for launch in holders), None)
+        recipe = point.recipe
+        return MeasuredPoint(
+            point.identity, point.params, recipe["machine"], repeat_command(recipe), launches
+        )
+
+    with LaunchReader(workspace.store, workspace.index) as reader:
+        return parse_launches(map(load, points), sittings, log_format)
