@@ -34,7 +34,7 @@ def test_values_stay_as_a_person_meant_them(tmp_path):
     assert [written(value) for value in values[4:7]] == ["1e-5", "1.10", "true"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_files_from_windows_read_like_clean_ones(tmp_path, encoding):
     document = load(tmp_path, "a:\r\n  b: é\r\n".encode(encoding))
     assert (document.data, document.line(("a", "b"))) == ({"a": {"b": "é"}}, 2)
@@ -55,7 +55,6 @@ BOMB = "k0: &k0 [1]\n" + "".join(f"k{i + 1}: &k{i + 1} [{f'*k{i}, ' * 9}]\n" for
         ("a:\n\tb: 1\n", r"c.yaml:2: .*spaces, not tabs"),
         ('a: 1\nb: "\\d+"\n', r"c.yaml:2: .*single quotes"),
         ("a: {exe} run\n", r"c.yaml:1: .*quote text"),
-        (b"a: 1\nb: \xe9\n", r"c.yaml:2: this is not UTF-8"),
         ("a: &a [*a]\n", "never end"),
         pytest.param("[" * 40 + "]" * 40, "nested more than", id="deep"),
         pytest.param(BOMB, "too many values", id="aliases"),

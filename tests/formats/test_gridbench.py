@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchsweep.errors import UserError
-from benchsweep.formats.reader import CUT_SHORT
+from benchsweep.formats.reader import CUT_SHORT, Log
 from benchsweep.formats.readers.gridbench import log as gridbench_log
 from benchsweep.formats.results import Results
 from tests.tables.gridlogs import header, row
@@ -12,11 +12,9 @@ from tests.tables.sweeps import read, rows
 MICROSECONDS = {"name": "gridbench", "unit": "us"}
 
 
-@pytest.fixture(params=["line by line", "in bulk"])
-def parse(request, tmp_path, monkeypatch):
-    if request.param == "in bulk":
-        monkeypatch.setattr(gridbench_log, "_BULK_BYTES", 0)
-        monkeypatch.setattr("benchsweep.text._PIECE_BYTES", 200)
+@pytest.fixture
+def parse(tmp_path, monkeypatch):
+    monkeypatch.setattr(gridbench_log, "_PIECE", 200)
 
     def parse(text, encoding="utf-8"):
         (tmp_path / "log.csv").write_bytes(text.encode(encoding))
@@ -108,19 +106,18 @@ def test_other_ways_of_saving_read_alike(parse, change, encoding):
 
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.tuples(st.integers(0, 700), st.text(",. \n0e-x(", max_size=3)), max_size=4))
-def test_both_paths_agree_on_any_damage(edits):
+def test_respelling_a_regular_row_changes_nothing(edits):
     text = header() + row() + row(threads=1).rstrip() + ", (Error)\n" + row(threads=2) + row()
     for at, new in edits:
         text = text[:at] + new + text[at + 1 :]
 
-    def outcome(threshold):
+    def outcome(regular):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(gridbench_log, "_BULK_BYTES", threshold)
-            found = gridbench_log.GridbenchLog(text.encode(), results := Results()).rows
-        arrays = (found.line, found.name, found.fixed, found.samples.values, found.wrong)
-        return [array.tolist() for array in arrays], results.rejects
+            patch.setattr(gridbench_log, "REGULAR", regular)
+            found = gridbench_log.GridbenchLog(Log(text.encode(), {}), results := Results())
+        return found.rows.to_pylist(), results.rejects
 
-    assert outcome(0) == outcome(10**9)
+    assert outcome(gridbench_log.REGULAR) == outcome("^no row$")
 
 
 def test_the_printed_median_of_the_real_log_is_mostly_wrong(corpus):

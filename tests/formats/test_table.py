@@ -3,7 +3,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from benchsweep.errors import UserError
-from benchsweep.formats.readers.table import columns as table_columns
+from benchsweep.formats.readers.table import cells
 from tests.formats.support import compare
 from tests.tables.sweeps import measure, point, read, rows
 
@@ -14,7 +14,7 @@ CLEAN = "Method,Block Size,time\ncafé,8,1.5\ncafé,8,2.5\nb,16,1234.25\n"
 @pytest.fixture(params=["line by line", "in bulk"])
 def parse(request, tmp_path, monkeypatch):
     if request.param == "in bulk":
-        monkeypatch.setattr(table_columns, "_BULK_BYTES", 0)
+        monkeypatch.setattr(cells, "_BULK_BYTES", 0)
 
     def parse(text, encoding="utf-8", **options):
         (tmp_path / "t.csv").write_bytes(text.encode(encoding))

@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         and os.path.samefile(args.input, args.output)
     ):
         raise UserError(f"the output would replace the log {name}. Name another file")
-    rows, numbers, damaged = sound_rows(data)
+    rows, damaged = sound_rows(data)
     del data
 
     problems = [f"{name} was cut short"] if cut_short else []
@@ -55,6 +55,6 @@ def run(args: argparse.Namespace) -> int:
             raise UserError(f"{problem}. With -d, the sound rows are written without the rest")
         print(f"warning: {problem}. Only the sound rows are written.", file=sys.stderr)
     with nullcontext(sys.stdout.buffer) if args.output == "-" else open(args.output, "wb") as file:
-        file.writelines(tidy_csv(rows, numbers))
+        file.writelines(tidy_csv(rows))
         file.flush()
     return 0

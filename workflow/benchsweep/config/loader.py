@@ -4,7 +4,6 @@ PyYAML's own constructors turn `on` into true, `010` into 8 and `1:30` into 90, 
 key replace the first in silence. So only its parser is used here.
 """
 
-import codecs
 import math
 import re
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ import yaml
 
 from benchsweep.config.values import Value, WrittenBoolean, WrittenFloat
 from benchsweep.errors import Key, UserError
+from benchsweep.text import decode_file
 
 MAX_BYTES = 4_000_000
 MAX_DEPTH = 30
@@ -83,12 +83,7 @@ def _read_text(path: Path) -> str:
         raise UserError(f"{path}: cannot read it: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise UserError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes. Use ranges.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UserError(f"{path}:{line}: this is not UTF-8. Save the file as UTF-8.") from None
+    return decode_file(data)
 
 
 def _check_depth(text: str, path: Path) -> None:

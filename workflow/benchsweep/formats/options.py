@@ -1,5 +1,7 @@
 """Checks of the options that several formats share."""
 
+import re
+
 from benchsweep.errors import UserError
 from benchsweep.formats.reader import Options
 from benchsweep.formats.units import default_metric
@@ -28,12 +30,11 @@ def metric_of(unit: str, metric: str | None) -> str:
     )
 
 
-def check_unit_and_metric(options: Options) -> None:
-    """For formats that measure anything, where a misspelt `ms` must not pass as a new unit."""
+def check_expression(options: Options, option: str) -> re.Pattern[str]:
     try:
-        metric_of(options["unit"], options.get("metric"))
-    except ValueError as error:
-        raise UserError(str(error), UNIT_KEY) from None
+        return re.compile(options[option])
+    except (re.error, OverflowError, RecursionError) as error:
+        raise UserError(f"this is not a regular expression: {error}", ("format", option)) from None
 
 
 def check_decimal(options: Options) -> None:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchsweep.formats.results import Results
-from benchsweep.text import decode
+from benchsweep.text import decode_file, plain
 
-HEAD_BYTES = 1 << 16
+#: The characters in `Log.head`.
+HEAD = 1 << 16
 CUT_SHORT = (
     "The log was cut short. Its whole records were read; run the benchmark again for the rest."
 )
@@ -19,27 +20,44 @@ Options = Mapping[str, Any]
 class Log:
     """One file, or the output of one launch, with the options of its format."""
 
-    __slots__ = ("_text", "data", "is_launch", "options")
+    __slots__ = ("_decoded", "_text", "data", "is_launch", "options", "path")
 
-    def __init__(self, data: bytes, options: Options, is_launch: bool = False) -> None:
+    def __init__(
+        self, data: bytes, options: Options, is_launch: bool = False, path: str = "FILE"
+    ) -> None:
         #: Decompressed, but otherwise as it was written.
         self.data = data
         self.options = options
         #: True for the output of a `command`, which is known to come from one process.
         self.is_launch = is_launch
+        #: For messages only: what a log gives must not depend on its name.
+        self.path = path
+        self._decoded: str | None = None
         self._text: str | None = None
+
+    @property
+    def decoded(self) -> str:
+        """With its line ends and colour codes, for a reader that cleans it piece by piece."""
+        if self._decoded is None:
+            data = self.data
+            self._decoded = data.decode(errors="replace") if self.is_launch else decode_file(data)
+        return self._decoded
 
     @property
     def text(self) -> str:
         """Decoded, with plain line ends and without colour codes."""
         if self._text is None:
-            self._text = decode(self.data)
-        return self._text
+            self.text = plain(self.decoded)
+        return self._text or ""
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self._decoded = self._text = text
 
     @property
     def head(self) -> str:
         """The start of `text`, which costs little however large the log is."""
-        return self.text if len(self.data) <= HEAD_BYTES else decode(self.data[:HEAD_BYTES])
+        return self.text if len(self.decoded) <= HEAD else plain(self.decoded[:HEAD])
 
     @property
     def unended_line(self) -> int:

@@ -1,5 +1,7 @@
 """Units as logs spell them, and their exact factors to seconds and bytes."""
 
+import re
+from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
@@ -16,7 +18,8 @@ class Unit(NamedTuple):
 
 
 def _spellings(short: str, long: str) -> list[str]:
-    return [f"{short}s", f"{short}sec", f"{short}secs", f"{long}second", f"{long}seconds"]
+    seconds = [f"{prefix}{word}" for prefix in (short, long) for word in ("second", "seconds")]
+    return [f"{short}s", f"{short}sec", f"{short}secs", *seconds]
 
 
 _TIMES = {
@@ -32,27 +35,62 @@ _TIMES = {
     )
     for spelling in spellings
 }
-_BYTES = {"B": 1, "byte": 1, "bytes": 1, "kB": 1000}
-for _power, _prefix in enumerate("KMGT", 1):
-    _BYTES |= {f"{_prefix}B": 1000**_power, f"{_prefix}iB": 1024**_power}
 _EACH = ("op", "iter", "it", "call")
+_ANY_CASE = re.IGNORECASE | re.ASCII
+_PREFIX = r"(?:(?P<prefix>[kmgtp])(?P<binary>i)? ?)?"
+_BYTES = re.compile(rf"{_PREFIX}(?:(?-i:B)|bytes?)", _ANY_CASE)
+# What a rate may count, with a prefix. Arithmetic stays in the unit that everyone quotes.
+_COUNTED = [
+    (re.compile(f"{_PREFIX}(?:{spelt})", _ANY_CASE), unit)
+    for spelt, unit in (
+        ("(?-i:B)|bytes?", Unit("B")),
+        # In small letters throughout, `gb/s` is as often bytes as bits, and is left as it is.
+        ("(?<![a-z])b|(?-i:(?<=[A-Zik])b)|bits?", Unit("bit")),
+        ("flops?", Unit("GFLOP", over=10**9)),
+        ("ops", Unit("ops")),
+        ("elem", Unit("elem")),
+        ("items", Unit("items")),
+        ("io", Unit("IO")),
+        ("f|frames", Unit("frames")),
+        ("q|queries", Unit("queries")),
+        ("r|req|requests", Unit("requests")),
+    )
+]
+_PER_SECOND = re.compile(r"([kmgtp]? ?flop)s|([kmgt]?i?(?:b|io|f|q|r))ps", _ANY_CASE)
+_PER = re.compile(r" ?/ ?|[ _]per[ _]", re.IGNORECASE)
 
 
 def _time(spelling: str) -> Unit | None:
     return _TIMES.get(spelling.lower().replace("µ", "u").replace("μ", "u"))
 
 
+def _factor(found: re.Match[str]) -> int:
+    power = " kmgtp".index((found["prefix"] or " ").lower())
+    factor: int = (1024 if found["binary"] else 1000) ** power
+    return factor
+
+
+def _rate(amount: str, period: Unit) -> Unit:
+    for spelt, unit in _COUNTED:
+        if found := spelt.fullmatch(amount):
+            factor = Fraction(_factor(found) * period.over, unit.over * period.times)
+            return Unit(f"{unit.name}/s", factor.numerator, factor.denominator)
+    return Unit(f"{amount}/s", period.over, period.times)
+
+
 @cache
 def base_unit(spelling: str) -> Unit:
     """Times become `s`, sizes `B`, and rates stay rates, per second. Others stay as they are."""
     spelling = spelling.strip()
-    amount, _, per = spelling.partition("/")
+    amount, per = [*_PER.split(spelling, maxsplit=1), ""][:2]
     if (time := _time(amount)) and (not per or per.lower() in _EACH):
         return time
     if period := _time(per):
-        name, size = ("B", _BYTES[amount]) if amount in _BYTES else (amount, 1)
-        return Unit(f"{name}/s", size * period.over, period.times)
-    return Unit("B", _BYTES[spelling]) if spelling in _BYTES else Unit(spelling)
+        return _rate(amount, period)
+    if rate := _PER_SECOND.fullmatch(spelling):
+        return _rate(rate[1] or rate[2], Unit("s"))
+    size = _BYTES.fullmatch(spelling)
+    return Unit("B", _factor(size)) if size else Unit(spelling)
 
 
 @cache

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchsweep.errors import UserError
 from benchsweep.systemds.instruction import TYPE_SUFFIX
-from benchsweep.text import decode
+from benchsweep.text import decode_file, plain
 
 BLOCKS = ("GENERIC", "IF", "ELSE", "WHILE", "FOR", "PARFOR")
 _BACKENDS = ("CP", "SPARK", "SP", "GPU", "FED", "OOC")
@@ -52,7 +52,7 @@ class Plan:
 
 def read_plan(path: Path) -> Plan:
     try:
-        lines = decode(path.read_bytes()).split("\n")
+        lines = plain(decode_file(path.read_bytes())).split("\n")
     except OSError as error:
         raise UserError(f"{path}: cannot read the plan: {error.strerror}. {_HOW}") from None
     start = next((index for index, text in enumerate(lines) if _START.fullmatch(text)), None)

@@ -22,7 +22,7 @@ from benchsweep.formats.results import Entry, Results
 from benchsweep.store.records import Launch, MeasuredPoint, Sitting
 from benchsweep.tables.param_types import settle
 from benchsweep.tables.records import Logs, Records, Remarks, Sources, launch_name
-from benchsweep.text import decode
+from benchsweep.text import plain
 
 if TYPE_CHECKING:
     from benchsweep.config.sections import Format
@@ -189,4 +189,4 @@ def _output(launch: Launch) -> bytes:
 
 
 def _last_line(data: bytes) -> str:
-    return decode(data[-200:]).strip().rpartition("\n")[2]
+    return plain(data[-200:].decode(errors="replace")).strip().rpartition("\n")[2]

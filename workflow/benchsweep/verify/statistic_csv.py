@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchsweep.errors import UserError
 from benchsweep.tables.csvfile import spreadsheet_text
-from benchsweep.text import decode
+from benchsweep.text import decode_file, plain
 from benchsweep.verify.statistics import COLUMNS, REAL, Statistics
 
 FIXED_COLUMNS = (
@@ -54,7 +54,8 @@ def read_statistics(path: Path) -> StatisticsFile:
     """Errors name the line, and leave naming the file to the caller."""
     if not path.is_file():
         raise UserError("it is not a file" if path.exists() else "there is no such file")
-    reader = csv.reader(io.StringIO(decode(path.read_bytes())), skipinitialspace=True, strict=True)
+    text = plain(decode_file(path.read_bytes()))
+    reader = csv.reader(io.StringIO(text), skipinitialspace=True, strict=True)
     lines = ([cell.strip() for cell in line] for line in reader if any(line))
     try:
         header = next(lines, [])

@@ -1,6 +1,7 @@
 """The CSV of a CUDA stencil harness, whose benchmark names spell out their parameters."""
 
 import re
+from operator import methodcaller
 
 from benchsweep.errors import UserError
 from benchsweep.formats.options import UNIT_KEY, check_time_unit
@@ -26,34 +27,40 @@ _HEADER_OR_ROW = re.compile(
 
 def read(log: Log, results: Results) -> None:
     import numpy as np
+    import pyarrow as pa
 
-    from benchsweep.formats.arrays import Coded
-    from benchsweep.formats.block import Block
+    from benchsweep.formats.bulk import block
     from benchsweep.formats.readers.gridbench.log import GridbenchLog
+    from benchsweep.formats.readers.gridbench.rows import PRINTED, from_names, resolution, shapes
 
-    found = GridbenchLog(log.data, results)
-    name, size = found.rows.name, len(found.rows)
-    params = {"name": name, "stencil": name.map(lambda each: first_in(each, STENCILS))}
-    params["variant"] = name.map(variant_of)
-    for flag, text in FLAGS.items():
-        params[flag] = name.recode([text in each for each in name.values])
-    params["precision"] = found.rows.precision
-    params |= {key: Coded.of_numbers(column) for key, column in found.rows.shapes().items()}
-    status = Coded(found.rows.wrong.astype(np.int32), ["ok", "wrong"])
-    results.blocks.append(
-        Block.build(
-            size,
-            params,
-            steady=found.rows.samples,
-            unit=log.options["unit"],
-            status=status,
-            message=status.recode(["", "the harness found the result wrong"]),
-            line=found.rows.line,
-            launch=np.searchsorted(list(found.headers), found.rows.line),
-            reported=found.rows.printed,
-            resolution=found.rows.resolution(),
-        )
+    found = GridbenchLog(log, results)
+    if not len(rows := found.rows):
+        return
+    params = {
+        "name": rows["name"],
+        "stencil": from_names(rows, lambda name: first_in(name, STENCILS) or ""),
+        "variant": from_names(rows, lambda name: variant_of(name) or ""),
+        **{
+            flag: from_names(rows, methodcaller("__contains__", text))
+            for flag, text in FLAGS.items()
+        },
+        "precision": rows["precision"],
+        **shapes(rows),
+    }
+    wrong = rows["wrong"].cast(pa.int8()).combine_chunks()
+    entries = block(
+        len(rows),
+        params,
+        steady=rows["samples"],
+        unit=log.options["unit"],
+        status=pa.DictionaryArray.from_arrays(wrong, ["ok", "wrong"]),
+        message=pa.DictionaryArray.from_arrays(wrong, ["", "the harness found the result wrong"]),
+        line=rows["line"],
+        launch=np.searchsorted(list(found.headers), rows["line"]),
+        resolution=resolution(rows),
+        **{f"reported_{name}": rows[name] for name in PRINTED},
     )
+    results.blocks.append(entries)
 
 
 def check(options: Options) -> None:

@@ -1,19 +1,24 @@
 """A gridbench log as a whole: its headers, its rows, and what is damaged."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from benchsweep.formats.arrays import Ints, Mask
 from benchsweep.formats.parsing.delimited import DELIMITERS, find_decimal, split_line
-from benchsweep.formats.reader import CUT_SHORT
-from benchsweep.formats.readers.gridbench.rows import Piece, Row, Rows, read_row
+from benchsweep.formats.reader import CUT_SHORT, Log
+from benchsweep.formats.readers.gridbench.rows import REGULAR, respelt, table_of
 from benchsweep.formats.results import Results
-from benchsweep.text import clean_utf8, decode, pieces
+from benchsweep.text import plain
 
-# Below this, importing and starting Arrow costs more than it saves.
-_BULK_BYTES = 1 << 16
+# A large log is worked on in pieces of this many characters, so that it is never copied whole.
+_PIECE = 1 << 20
+_MAX_THREADS = 8
 _RUN = re.compile(r"run *\d+", re.IGNORECASE)
 _COMMAND = re.compile(r'[ "$]*+(?:\S*gridbench|[^,;\t]* --\w)')
 _LIKE_A_ROW = re.compile(r'[,;\t][ "]*+(?:single|double|\d++[ "]*+[,;\t][ "]*+\d)', re.IGNORECASE)
@@ -21,90 +26,107 @@ _UNKNOWN = -1
 
 
 class GridbenchLog:
-    """Reads `data` at once. Damaged rows go to `results.rejects`."""
+    """Reads `log` at once. Damaged rows go to `results.rejects`."""
 
-    def __init__(self, data: bytes, results: Results) -> None:
-        self._data, self._results = data, results
+    def __init__(self, log: Log, results: Results) -> None:
+        self._text, self._results = log.decoded, results
         #: For each header's first line, how many samples it announces. Each opens a process.
         self.headers: dict[int, int] = {}
+        pieces = list(_pieces(self._text))
+        with ThreadPoolExecutor(min(pa.cpu_count(), _MAX_THREADS)) as pool:
+            tables, others, sizes = zip(*pool.map(self._read_regular, pieces), strict=True)
+        *starts, last = accumulate(sizes, initial=0)
         #: The number of the line after the last line end, which is empty in a whole log.
-        self._unended = 1
-        self.rows = Rows.join(self._parts())
-
-        order = np.argsort(self.rows.line, kind="stable")
-        incomplete = self._incomplete(order)
-        self._reject_incomplete(self.rows.line[order[incomplete]])
-        if incomplete.any() or (np.diff(order) < 0).any():
-            self.rows = self.rows.take(order[~incomplete])
+        self._unended = last + 1
+        self._starts = list(zip(starts, pieces, strict=True))
+        parts = [
+            table.set_column(0, "line", pc.add(table["line"], start))
+            for table, start in zip(tables, starts, strict=True)
+        ]
+        irregular = self._read_irregular(
+            [
+                (at + start, text)
+                for part, start in zip(others, starts, strict=True)
+                for at, text in part
+            ]
+        )
+        self.rows = pa.concat_tables([*parts, irregular])
+        if len(irregular):
+            self.rows = self.rows.sort_by("line")
+        if (incomplete := self._incomplete()).any():
+            self._reject_incomplete(set(self.rows["line"].filter(incomplete).to_pylist()))
+            self.rows = self.rows.filter(~incomplete)
         results.rejects.sort()
         if results.rejects and results.rejects[-1].line == self._unended:
             results.warn(CUT_SHORT, self._unended)
 
-    def _pieces(self) -> Iterable[Piece]:
-        if len(self._data) > _BULK_BYTES:
-            from benchsweep.formats.readers.gridbench.bulk import read_regular
+    def _lines(self, piece: slice) -> pa.Array:
+        return pc.split_pattern(pa.array([plain(self._text[piece])]), "\n").flatten()
 
-            return read_regular(self._data)
-        lines = decode(self._data).split("\n")
-        return [Piece(Rows.of([]), list(enumerate(lines, 1)), len(lines) - 1)]
+    def _read_regular(self, piece: slice) -> tuple[pa.Table, list[tuple[int, str]], int]:
+        """The regular rows, the other lines, and the number of line ends."""
+        lines = self._lines(piece)
+        numbers = pa.array(np.arange(1, len(lines) + 1))
+        regular = pc.match_substring_regex(lines, REGULAR)
+        others = (each.filter(pc.invert(regular)).to_pylist() for each in (numbers, lines))
+        rows = table_of(pc.split_pattern(lines.filter(regular), ","), numbers.filter(regular))
+        return rows, list(zip(*others, strict=True)), len(lines) - 1
 
-    def _parts(self) -> Iterator[Rows]:
-        others = []
-        for piece in self._pieces():
-            before = self._unended - 1
-            self._unended += piece.line_ends
-            others += [(number + before, text) for number, text in piece.others]
-            piece.rows.line += before
-            yield piece.rows
-        yield Rows.of(list(self._read_carefully(others)))
-
-    def _read_carefully(self, lines: list[tuple[int, str]]) -> Iterator[Row]:
+    def _read_irregular(self, lines: list[tuple[int, str]]) -> pa.Table:
         split = [(number, text, cells) for number, text in lines if (cells := _cells(text))]
-        decimal = find_decimal(cell for *_, cells in split for cell in cells[2:])
+        decimal = find_decimal(
+            cell for _, text, cells in split if _LIKE_A_ROW.search(text) for cell in cells[2:]
+        )
         self.headers = {number: _UNKNOWN for number, _, cells in split if _opens_header(cells)}
         first_header = min(self.headers, default=0)
+        rows = {}
         for number, text, cells in split:
             if [cell.lower() for cell in cells[:5]] == ["", "", "x", "y", "z"]:
                 opened = number - 1 if number - 1 in self.headers else number
                 self.headers[opened] = sum(bool(_RUN.fullmatch(cell)) for cell in cells)
             elif number not in self.headers:
                 try:
-                    yield read_row(number, cells, decimal)
+                    rows[number] = respelt(cells, decimal)
                 except ValueError as error:
                     is_title = number < first_header or number + 1 in self.headers
                     if _LIKE_A_ROW.search(text) or not (is_title or _COMMAND.match(text)):
                         self._results.reject(number, text, str(error))
         self.headers = dict(sorted(self.headers.items()))
+        cells = pa.array(list(rows.values()), pa.list_(pa.string()))
+        return table_of(cells, pa.array(list(rows), pa.int64()))
 
-    def _incomplete(self, order: Ints) -> Mask:
-        """Which rows, taken in `order`, are all numbers, but have lost or gained some."""
-        counts = self.rows.samples.counts[order]
+    def _incomplete(self) -> NDArray[np.bool_]:
+        """Which rows are all numbers, but have lost or gained some."""
+        counts = pc.list_value_length(self.rows["samples"]).to_numpy()
         announced = np.array([_UNKNOWN, *self.headers.values()])
-        expected = announced[np.searchsorted(list(self.headers), self.rows.line[order])]
+        expected = announced[np.searchsorted(list(self.headers), self.rows["line"])]
         # A log without its header may follow one with, and then its rows agree with each other.
         lone = (np.diff(counts, prepend=-1) != 0) & (np.diff(counts, append=-1) != 0)
-        incomplete = (expected != _UNKNOWN) & (counts != expected) & lone
-        last = self.rows.take(order[-1:])
-        if len(last) and last.line[0] == self._unended and not last.wrong[0]:
-            # With no line end, the last number may have lost digits, which makes it too small.
-            minimum, maximum = last.fixed[0, -2:]
-            final = last.samples.values[-1] if counts[-1] else maximum
-            fewer = len(counts) > 1 and expected[-1] == _UNKNOWN and counts[-1] < counts[-2]
-            incomplete[-1] |= fewer or final < minimum
+        incomplete: NDArray[np.bool_] = (expected != _UNKNOWN) & (counts != expected) & lone
+        for last in self.rows[-1:].to_pylist():
+            if last["line"] == self._unended and not last["wrong"]:
+                # With no line end, the last number may have lost digits, which makes it too small.
+                final = last["samples"][-1] if counts[-1] else last["max"]
+                fewer = len(counts) > 1 and expected[-1] == _UNKNOWN and counts[-1] < counts[-2]
+                incomplete[-1] |= fewer or final < last["min"]
         return incomplete
 
-    def _reject_incomplete(self, numbers: Ints) -> None:
-        first = 1
-        for piece in map(clean_utf8, pieces(self._data) if len(numbers) else ()):
-            ends = np.flatnonzero(np.frombuffer(piece, np.uint8) == ord("\n"))
-            following = first + len(ends)
-            here = numbers[(numbers >= first) & (numbers < following + (piece[-1:] != b"\n"))]
-            bounds = np.concatenate([[-1], ends, [len(piece)]])
-            for number in here.tolist():
-                reason = "it has another number of samples than the rows around it, or is cut"
-                line = piece[bounds[number - first] + 1 : bounds[number - first + 1]]
-                self._results.reject(number, line.decode(), reason)
-            first = following
+    def _reject_incomplete(self, numbers: set[int]) -> None:
+        reason = "it has another number of samples than the rows around it, or is cut"
+        for start, piece in reversed(self._starts):
+            if here := {number for number in numbers if number > start}:
+                lines, numbers = self._lines(piece), numbers - here
+                for number in here:
+                    self._results.reject(number, lines[number - start - 1].as_py(), reason)
+
+
+def _pieces(text: str) -> Iterator[slice]:
+    """Runs of whole lines; at least one."""
+    start = 0
+    while end := text.find("\n", start + _PIECE) + 1:
+        yield slice(start, end)
+        start = end
+    yield slice(start, None)
 
 
 def _cells(line: str) -> list[str]:

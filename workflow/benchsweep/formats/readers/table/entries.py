@@ -1,217 +1,213 @@
-"""A table's rows as entries: one value each."""
+"""A table's rows as entries: one for each measured cell."""
 
 import re
-from contextlib import suppress
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from benchsweep.errors import UserError
-from benchsweep.formats.arrays import Coded, Floats, Ints, Ragged, group, occurrence
-from benchsweep.formats.block import Block
-from benchsweep.formats.options import metric_of
-from benchsweep.formats.parsing.delimited import AmbiguousNumber, find_decimal, plain_number
+from benchsweep.formats.bulk import block
+from benchsweep.formats.options import UNIT_KEY, metric_of
+from benchsweep.formats.parsing.delimited import find_decimal
+from benchsweep.formats.parsing.quantities import Measured, split_cell, split_header
 from benchsweep.formats.phases import is_warmup, mind_phases
 from benchsweep.formats.reader import UNENDED, Log
-from benchsweep.formats.readers.table.columns import Cells, no_such_column, read_cells
+from benchsweep.formats.readers.table import parameters
+from benchsweep.formats.readers.table.cells import Cells, read_cells
+from benchsweep.formats.readers.table.headers import keep_results
+from benchsweep.formats.readers.table.numbers import Numbers, are_plain, read_numbers
+from benchsweep.formats.readers.table.text_columns import (
+    Column,
+    column_of,
+    mapped,
+    matching,
+    recoded,
+    repeated,
+    spread,
+    values,
+)
 from benchsweep.formats.results import Results
-from benchsweep.formats.units import base_unit, default_metric
-from benchsweep.formats.values import natural, printed_step, snake_case
+from benchsweep.formats.units import base_unit
+from benchsweep.formats.values import natural
 
-_ROLES = ("value", "unit_column", "launch", "part", "phase")
-# What pandas calls its row numbers after they have been through a file.
-_ROW_NUMBERS = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
-_PLAIN_DECIMALS = re.compile(r"(?:-?[0-9]++(?:\.[0-9]++)?;)++")
-_DECIMAL_PLACES = re.compile(r"\.([0-9]+)")
-_SUM_LABEL = re.compile(r"(?:grand )?totals?:?|average", re.IGNORECASE)
+_ROLES = ("unit_column", "launch", "part", "phase", "divide_by")
 
 
-def table_entries(log: Log, results: Results) -> Block | None:
-    cells = read_cells(log, results)
-    size, options = len(cells.line), log.options
-    roles, params = _sort_columns(cells, log)
-    if not size:
-        return None
-    # Only the measured column can tell: a parameter such as `4,4` need not be a number.
-    decimal = options.get("decimal") or find_decimal(roles["value"].values)
-    if decimal in (".", ",") and ("decimal" in options or "," in "".join(roles["value"].values)):
-        params = {name: _plainly_written(column, decimal) for name, column in params.items()}
-    else:
-        _mind_commas(params, decimal, results)
+def add_entries(log: Log, measured: list[Measured], results: Results) -> None:
+    cells, options = read_cells(log, measured[0]), log.options
+    keep_results(cells, _place(cells, measured[0].name, measured[0].option), log, results)
+    places = [_place(cells, each.name, each.option) for each in measured]
+    roles = {role: _place(cells, options[role], role) for role in _ROLES if role in options}
+    ignore = options.get("ignore", ())
+    names = [ignore] if isinstance(ignore, str) else map(str, ignore)
+    # Only a file of several tables has the column `table`.
+    wanted = [name for name in names if name != "table" or name in cells.names]
+    ignored = {at for name in wanted for at in cells.find(name, "ignore")}
+    if not len(cells.line):
+        return
+    columns = {at: cells.column(at) for at in (*places, *roles.values())}
+    # Only measured cells can tell: a parameter such as `4,4` need not be a number.
+    odd = [columns[at] for at in places if not are_plain(columns[at])]
+    texts = [split_cell(cell)[0] for at in places if odd for cell in values(columns[at])]
+    decimal = options.get("decimal") or find_decimal(texts)
+    is_settled = decimal in (".", ",") and ("decimal" in options or "," in "".join(texts))
+    params = parameters.parameters(cells, {*columns, *ignored}, decimal if is_settled else None)
+    if not is_settled:
+        parameters.mind_commas(params, decimal or ".", results)
+    last = int(cells.line[-1])
+    parameters.mind_parameters(params, last, options, results)
+    if not cells.is_binary and last == log.unended_line and log.text[-1] not in '",;':
+        results.warn(UNENDED, last)
 
-    numbers, problem, step = _numbers(roles["value"], decimal, cells.line)
-    unit = roles.get("unit_column") or Coded.repeat(options["unit"], size)
-    metric, bad_unit = _metrics(unit, options.get("metric"))
-    problem = problem.where(problem.equals(""), bad_unit)
-    readable = problem.equals("")
-    for row in np.flatnonzero(~readable).tolist():
-        text = ",".join(column[row] for column in cells.columns)
-        results.reject(int(cells.line[row]), text, problem[row])
-    _mind_last_row(cells, params, log, results)
-    _mind_unit_column(params, options.get("unit"), results)
-
-    part = roles.get("part", Coded.repeat("", size)).map(lambda name: name or "total")
-    phase = roles.get("phase", Coded.repeat("", size))
-    mind_phases(phase.values, results)
-    warm = phase.array(is_warmup, bool)
-    steady, warmup = readable & ~warm, readable & warm
-    return Block.build(
-        size,
-        params,
-        steady=Ragged.singles(numbers, steady),
-        warmup=Ragged.singles(numbers, warmup),
-        part=part,
-        metric=metric,
-        unit=unit,
-        status=problem.map(lambda reason: "invalid" if reason else "ok"),
-        message=problem,
-        line=cells.line,
-        launch=_launches(log, roles, [*params.values(), part, metric], size),
-        resolution=0.0 if cells.is_binary and step < 1 else step,
-    )
+    rows = _Rows(cells, params, {k: columns[at] for k, at in roles.items()}, decimal, log, results)
+    for each, at in zip(measured, places, strict=True):
+        rows.add(each, cells.names[at], columns[at])
 
 
-def _sort_columns(cells: Cells, log: Log) -> tuple[dict[str, Coded], dict[str, Coded]]:
-    """The columns that options name, by option, and the parameters."""
-
-    def named(name: object, option: str) -> list[int]:
-        exact = [at for at, each in enumerate(cells.names) if each == name]
-        alike = [
-            at for at, each in enumerate(cells.names) if snake_case(each) == snake_case(str(name))
-        ]
-        if not alike:
-            raise no_such_column(str(name), cells.names, option)
-        return exact or alike
-
-    def twice(name: str) -> UserError:
-        return UserError(f"two columns are called '{name}'. Rename one", ("format",))
-
-    roles, used = {}, set()
-    for option in filter(log.options.__contains__, _ROLES):
-        at, *others = named(log.options[option], option)
-        if others:
-            raise twice(cells.names[at])
-        roles[option] = cells.columns[at]
-        used.add(at)
-    ignore = log.options.get("ignore", ())
-    for name in [ignore] if isinstance(ignore, str) else ignore:
-        used.update(named(name, "ignore"))
-    params = {}
-    for at, name in enumerate(cells.names):
-        if name in params and at not in used:
-            raise twice(name)
-        if at not in used and not _ROW_NUMBERS.fullmatch(name):
-            params[name] = _spelt_once(cells.columns[at])
-    return roles, params
+def _place(cells: Cells, name: str, option: str) -> int:
+    at, *others = cells.find(name, option)
+    if others:
+        raise parameters.twice(cells.names[at])
+    return at
 
 
-def _spelt_once(text: Coded) -> Coded:
-    """Joined exports often have `8` in some rows and `8.0` in others, for one value."""
-    whole = {f"{cell}.0": cell for cell in text.values if cell.isdigit()}
-    return text if whole.keys().isdisjoint(text.values) else text.map(lambda c: whole.get(c, c))
+class _Rows:
+    """What the measured columns have in common."""
 
+    def __init__(
+        self,
+        cells: Cells,
+        params: dict[str, Column],
+        roles: dict[str, Column],
+        decimal: str | None,
+        log: Log,
+        results: Results,
+    ) -> None:
+        self.cells, self.params, self.roles, self.decimal = cells, params, roles, decimal
+        self.log, self.results = log, results
+        self.nothing = repeated("", len(cells.line))
+        self.part = mapped(roles.get("part", self.nothing), lambda name: name or "total")
+        phase = roles.get("phase", self.nothing)
+        mind_phases(values(phase), results)
+        self.is_warm = matching(phase, is_warmup)
+        self.failure = _failures(cells, log) if "failed" in log.options else self.nothing
 
-def _plainly_written(column: Coded, decimal: str) -> Coded:
-    """A parameter of a file whose numbers hold commas. `1.024` may be 1024 there, or a version."""
-    is_grouped = find_decimal(column.values) != "."
-
-    def plain(cell: str) -> str:
-        with suppress(ValueError):
-            return plain_number(cell, decimal) if is_grouped or "," in cell else cell
-        return cell
-
-    return column.map(plain)
-
-
-def _mind_commas(params: dict[str, Coded], decimal: str | None, results: Results) -> None:
-    """`1,024` stays text where no measured value shows what a comma in a number means."""
-    for name, column in params.items():
-        example = next((cell for cell in column.values if "," in cell), None)
-        if example and all(_may_be_number(cell, decimal) for cell in column.values if cell):
-            results.warn(
-                f"The column '{name}' is kept as text, since '{example}' is ambiguous: its comma "
-                "may mark thousands, decimals or a list. To read it as a number, give the format "
-                'its decimal mark: `decimal: "."` or `decimal: ","`.'
+    def add(self, measured: Measured, header: str, column: Column) -> None:
+        cells = self.cells
+        numbers = read_numbers(column, self.decimal, cells.line, measured.unit)
+        named = measured.metric(self.log.options, header)
+        unit = self._unit(numbers, measured, header, is_needed=named in (None, "time"))
+        metric, bad_unit = _metrics(unit, named)
+        count, bad_count = self._counts()
+        problem = _first_of(numbers.problem, bad_unit, bad_count)
+        message = _first_of(self.failure, problem)
+        has_failed, is_spoilt = matching(self.failure, bool), matching(message, bool)
+        # With several columns, an empty cell only says that this one was not measured.
+        present = matching(column, lambda cell: cell or measured.option == "value") | has_failed
+        for row in np.flatnonzero(is_spoilt & present & ~has_failed).tolist():
+            text = ",".join(cells.row(row))
+            self.results.reject(int(cells.line[row]), text, problem[row].as_py())
+        params = dict(self.params)
+        if measured.option == "candidates":
+            name = split_header(header)[0] or header
+            key = "param_candidate" if "candidate" in params else "candidate"
+            params[key] = repeated(name, len(column))
+        is_exact = cells.is_binary & (numbers.step < 1)
+        fields = {
+            "steady": _singles(numbers.values / count, ~is_spoilt & ~self.is_warm),
+            "warmup": _singles(numbers.values / count, ~is_spoilt & self.is_warm),
+            "part": self.part,
+            "metric": metric,
+            "unit": unit,
+            "status": column_of(["ok", "invalid", "failed"]).take(is_spoilt + 1 * has_failed),
+            "message": message,
+            "line": pa.array(cells.line),
+            "launch": pa.array(self._launches(metric)),
+            "resolution": pa.array(np.where(is_exact, 0.0, numbers.step / count)),
+        }
+        if not present.all():
+            params, fields = (
+                {k: v.filter(present) for k, v in d.items()} for d in (params, fields)
             )
+        self.results.blocks.append(block(int(present.sum()), params, **fields))
 
-
-def _may_be_number(cell: str, decimal: str | None) -> bool:
-    try:
-        return bool(plain_number(cell, decimal))
-    except ValueError as error:
-        return isinstance(error, AmbiguousNumber)
-
-
-def _mind_last_row(cells: Cells, params: dict[str, Coded], log: Log, results: Results) -> None:
-    line = int(cells.line[-1])
-    if not cells.is_binary and line == log.unended_line and log.text[-1] not in '",;':
-        results.warn(UNENDED, line)
-    for column in params.values():
-        label = column[len(column) - 1]
-        if _SUM_LABEL.fullmatch(label) and column.equals(label).sum() == 1:
-            results.warn(
-                f"The last row is labelled '{label}', and is read as a series like the others. "
-                "If it sums them up, delete it or leave it out with `where`.",
-                line,
+    def _unit(self, numbers: Numbers, measured: Measured, header: str, is_needed: bool) -> Column:
+        """From the cell, else the options, else the header."""
+        in_header = split_header(header)[1]
+        if measured.unit and in_header and base_unit(measured.unit) != base_unit(in_header):
+            self.results.warn(
+                f"The column '{header}' is read in {measured.unit}, as the format says, but its "
+                f"name says {in_header}. To use that, leave out `unit`."
             )
-
-
-def _numbers(column: Coded, decimal: str | None, line: Ints) -> tuple[Floats, Coded, float]:
-    """The values, why each is unreadable ("" if it is not), and the finest printed step."""
-    joined = "".join(f"{cell};" for cell in column.values)
-    is_plain = joined.count(";") == len(column.values) and _PLAIN_DECIMALS.fullmatch(joined)
-    if is_plain and decimal in (None, "."):
-        return _plain_decimals(column, joined)
-    numbers, problems, step = [], [], np.inf
-    for code, cell in enumerate(column.values):
-        try:
-            text, problem = plain_number(cell, decimal), ""
-        except AmbiguousNumber as error:
+        if "unit_column" in self.roles and measured.option != "metrics":
+            return _first_of(numbers.unit, self.roles["unit_column"])
+        unit = measured.unit or in_header
+        in_cells = {*values(numbers.unit)} - {""}
+        bare = ~matching(numbers.unit, bool) & ~matching(numbers.problem, bool)
+        if not unit and is_needed and (not in_cells or (bare & (numbers.values != 0)).any()):
             raise UserError(
-                f"on line {line[np.argmax(column.codes == code)]}, {error}. Give the format its "
-                'decimal mark: `decimal: "."` or `decimal: ","`',
-                ("format",),
-            ) from None
-        except ValueError as error:
-            text, problem = "nan", str(error)
-        numbers.append(float(text))
-        problems.append(problem)
-        if text[-1] not in "nNfFyY":
-            step = min(step, printed_step(text))
-    return np.array(numbers)[column.codes], column.recode(problems), step if step < np.inf else 0.0
+                f"the column '{header}' states no unit on line {self.cells.line[bare.argmax()]}, "
+                "and table never guesses one. Give `unit: ms` (or ns, us, s), or `unit_column`",
+                UNIT_KEY,
+            )
+        return mapped(numbers.unit, lambda own: own or unit or min(in_cells, default=""))
+
+    def _counts(self) -> tuple[NDArray[np.float64] | float, Column]:
+        """What to divide each value by, and why that cannot be done."""
+        if "divide_by" not in self.roles:
+            return 1.0, self.nothing
+        counts = read_numbers(self.roles["divide_by"], self.decimal, self.cells.line).values
+        is_bad = ~(counts > 0)
+        problem = column_of(["", "its count is not a number above zero"]).take(1 * is_bad)
+        return np.where(is_bad, 1.0, counts), problem
+
+    def _launches(self, metric: Column) -> NDArray[np.int64]:
+        if launch := self.roles.get("launch"):
+            labels = [natural(cell) for cell in values(launch)]
+            ordered = sorted({*labels}, key=lambda v: (v is None, isinstance(v, str), v or 0))
+            number = {label: at for at, label in enumerate(ordered)}
+            return spread(launch, [number[label] for label in labels], np.int64)
+        # The rows that one process printed are not independent, whatever they look like.
+        if self.log.is_launch:
+            return np.zeros(len(metric), np.int64)
+        keys = [column.indices for column in (*self.params.values(), self.part, metric)]
+        series = pa.table(keys, names=[str(at) for at in range(len(keys))]).to_pandas()
+        return np.asarray(series.groupby(list(series)).cumcount(), np.int64)
 
 
-def _plain_decimals(column: Coded, joined: str) -> tuple[Floats, Coded, float]:
-    """The usual column, whose million different values should not be checked one by one."""
-    numbers = np.fromiter(map(float, column.values), np.float64, len(column.values))
-    decimals = max(map(len, _DECIMAL_PLACES.findall(joined)), default=0)
-    return numbers[column.codes], Coded.repeat("", len(column)), 10.0**-decimals
+def _failures(cells: Cells, log: Log) -> Column:
+    """For each row, the line that marks it as failed: its own, or one before the next row."""
+    failed, messages = re.compile(log.options["failed"]), [""] * len(cells.line)
+    rows = ((at + 1, ",".join(cells.row(at))) for at in range(len(messages)))
+    for number, line in rows if cells.is_binary else log.lines():
+        if failed.search(line) and (row := np.searchsorted(cells.line, number, "right")):
+            messages[row - 1] = line.strip()[:200]
+    return column_of(messages)
 
 
-def _metrics(unit: Coded, metric: str | None) -> tuple[Coded, Coded]:
+def _metrics(unit: Column, named: str | None) -> tuple[Column, Column]:
     """Each row's metric, and why its unit is unreadable."""
     metrics, problems = [], []
-    for spelling in unit.values:
+    for spelling in values(unit):
         try:
-            metrics.append(metric_of(spelling, metric))
+            metrics.append(metric_of(spelling, named))
             problems.append("")
         except ValueError as error:
-            metrics.append(metric or "time")
+            metrics.append(named or "time")
             problems.append(str(error))
-    return unit.recode(metrics), unit.recode(problems)
+    return recoded(unit, metrics), recoded(unit, problems)
 
 
-def _mind_unit_column(params: dict[str, Coded], unit: str | None, results: Results) -> None:
-    for name, column in params.items():
-        stated = filter(default_metric, column.values) if snake_case(name) == "unit" else ()
-        if unit and any(base_unit(each) != base_unit(unit) for each in stated):
-            results.warn(
-                f"All values are read as {unit}, but the column '{name}' names other units. "
-                f"To use those, write `unit_column: {name}` in place of `unit`."
-            )
+def _first_of(*columns: Column) -> Column:
+    """In each row, the first cell that is not empty."""
+    first, *others = [column for column in columns if values(column) != [""]] or columns[:1]
+    for other in others:
+        texts = (each.dictionary_decode() for each in (first, other))
+        first = column_of(pc.if_else(matching(first, bool), *texts))
+    return first
 
 
-def _launches(log: Log, roles: dict[str, Coded], series: list[Coded], size: int) -> Ints:
-    if "launch" in roles:
-        return roles["launch"].map(natural).sorted().codes
-    # The rows that one process printed are not independent, whatever they look like.
-    return np.zeros(size, np.int64) if log.is_launch else occurrence(group(series, size)[0])
+def _singles(numbers: NDArray[np.float64], present: NDArray[np.bool_]) -> pa.ListArray:
+    return pa.ListArray.from_arrays(np.append(0, np.cumsum(present)), numbers[present])
