@@ -1,14 +1,12 @@
 """The palette, the ticks and the small table, each on its own."""
 
-import statistics
-
 import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchsweep.figures.data.frame import Frame, floats, medians
+from benchsweep.figures.data import dims
 from benchsweep.figures.layout import scales, text
 from benchsweep.figures.palette import candidate_styles
 
@@ -65,21 +63,14 @@ def test_shortened_names_fit_and_stay_distinct(cores):
 
 @quickly
 @given(st.lists(st.tuples(st.sampled_from([None, "a", "b"]), st.integers(0, 2), st.floats(0, 9))))
-def test_groups_and_medians_agree_with_plain_python(rows):
+def test_groups_agree_with_plain_python(rows):
     schema = pa.schema([("name", pa.string()), ("size", pa.int64()), ("value", pa.float64())])
     table = pa.Table.from_pylist(
         [dict(zip(schema.names, row, strict=True)) for row in rows], schema
     )
-    frame = Frame.from_arrow(table, ["name", "size"], ["value"])
+    frame = dims.from_arrow(table, ["name", "size"], ["value"], {})
     expected = {}
     for name, size, value in rows:
         expected.setdefault((name, size), []).append(value)
-    groups = frame.groups(["name", "size"])
+    groups = dims.groups(frame, ["name", "size"])
     assert {key: group["value"].tolist() for key, group in groups} == expected
-    found = medians(frame.ids(["name", "size"]), frame["value"], len(groups))
-    assert found.tolist() == [statistics.median(expected[key]) for key, _ in groups]
-
-
-def test_nulls_become_nan_in_a_sliced_column():
-    column = pa.chunked_array([[1.0, None, 3.0, None]]).slice(1)
-    np.testing.assert_array_equal(floats(column), [np.nan, 3, np.nan])

@@ -1,10 +1,10 @@
 """The few figures that suit a sweep's shape, for a config that names none."""
 
 import numpy as np
+import pandas as pd
 
 from benchsweep.config.sections import Figure
-from benchsweep.figures.data import facets
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data import dims, facets
 from benchsweep.figures.data.tables import SweepTables
 
 _MOST_FIGURES = 4
@@ -12,23 +12,23 @@ _MOST_FIGURES = 4
 
 def choose(sweep: SweepTables) -> dict[str, Figure]:
     """In order of use: who wins, by how much, how near the limit, and at which setting."""
-    rows = sweep.summary.take(
-        sweep.summary["usable"] & sweep.summary.has("metric", sweep.metrics[0])
-    )
+    rows = sweep.summary[
+        sweep.summary["usable"] & dims.has(sweep.summary, "metric", sweep.metrics[0])
+    ]
     if not len(rows):
         return {}
     problem = sweep.per if sweep.among else sweep.identity
-    problems, parts = rows.count(problem), rows.count(["part"])
+    problems, parts = dims.count(rows, problem), dims.count(rows, ["part"])
     figures = {}
-    top = 30 if rows.count(sweep.among) > 60 else None
-    if rows.count(sweep.among) > 1 and problems > 1:
-        is_regular = rows.count([*problem, "part"]) == problems * parts
+    top = 30 if dims.count(rows, sweep.among) > 60 else None
+    if dims.count(rows, sweep.among) > 1 and problems > 1:
+        is_regular = dims.count(rows, [*problem, "part"]) == problems * parts
         by_part = ["part"] if 1 < parts <= 5 and is_regular and problems <= 50 else None
         figures["winners"] = Figure(kind="winners", facet=by_part)
     along = [name for name in _numeric(rows, problem, 3) if _makes_lines(sweep, rows, name)]
-    if rows.count(sweep.among) > 12 and 1 < problems <= 60:
-        varying = [name for name in problem[::-1] if rows.count([name]) > 1]
-        without_copies = {rows.ids([name]).tobytes(): name for name in varying}
+    if dims.count(rows, sweep.among) > 12 and 1 < problems <= 60:
+        varying = [name for name in problem[::-1] if dims.count(rows, [name]) > 1]
+        without_copies = {dims.ids(rows, [name]).tobytes(): name for name in varying}
         x = sorted(without_copies.values(), key=problem.index)
         title = "Each candidate against the best"
         figures["comparison"] = Figure(
@@ -46,7 +46,7 @@ def choose(sweep: SweepTables) -> dict[str, Figure]:
             kind = "roofline" if has_roofline else "predicted"
             figures[kind] = Figure.model_validate({"kind": kind})
     settings = [
-        name for name in sweep.tune if not rows.determines([*sweep.per, *sweep.among], name)
+        name for name in sweep.tune if not dims.determines(rows, [*sweep.per, *sweep.among], name)
     ]
     if len(settings) > 1:
         figures["tuning"] = Figure(kind="heatmap")
@@ -62,25 +62,29 @@ def choose(sweep: SweepTables) -> dict[str, Figure]:
     return dict(list(figures.items())[:_MOST_FIGURES])
 
 
-def _numeric(rows: Frame, names: list[str], at_least: int) -> list[str]:
+def _numeric(rows: pd.DataFrame, names: list[str], at_least: int) -> list[str]:
     """With the one that has most values first."""
-    numeric = [name for name in names if rows.is_numeric(name) and rows.count([name]) >= at_least]
-    return sorted(numeric, key=lambda name: -rows.count([name]))
+    numeric = [
+        name
+        for name in names
+        if dims.is_numeric(rows, name) and dims.count(rows, [name]) >= at_least
+    ]
+    return sorted(numeric, key=lambda name: -dims.count(rows, [name]))
 
 
-def _makes_lines(sweep: SweepTables, rows: Frame, name: str) -> bool:
+def _makes_lines(sweep: SweepTables, rows: pd.DataFrame, name: str) -> bool:
     """Whether `name` was swept with the rest held still, as the layers of a network are not."""
     problem = sweep.per if sweep.among else sweep.identity
-    others = [other for other in problem if not rows.determines([name], other)]
-    is_swept = 2.5 * rows.count(others) <= rows.count(problem)
+    others = [other for other in problem if not dims.determines(rows, [name], other)]
+    is_swept = 2.5 * dims.count(rows, others) <= dims.count(rows, problem)
     return is_swept and not facets.riders(sweep, rows, [name])
 
 
-def _comparable_quantity(sweep: SweepTables, rows: Frame) -> list[str] | None:
+def _comparable_quantity(sweep: SweepTables, rows: pd.DataFrame) -> list[str] | None:
     """Bars for problems of very different size can be read only as ratios."""
-    if rows.count(sweep.among) < 2 or rows["value"].min() <= 0:
+    if dims.count(rows, sweep.among) < 2 or rows["value"].min() <= 0:
         return None
-    best = rows.first_of_each([*sweep.per, "part"], rows["value"])["value"]
+    best = dims.first_of_each(rows, [*sweep.per, "part"], rows["value"])["value"]
     if best.max() < 10 * best.min():
         return None
     has_baselines = np.isfinite(sweep.ranking["vs_baseline"]) == np.isfinite(sweep.ranking["value"])

@@ -1,10 +1,10 @@
 """The figure for a selection with no usable series: it lists what failed."""
 
-import numpy as np
+import pandas as pd
 
 from benchsweep import wording
 from benchsweep.columns import USABLE_STATUSES
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data import dims
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing.view import Drawing
 from benchsweep.figures.layout import text
@@ -14,12 +14,12 @@ _MOST_LINES = 10
 _ROOM = 5.6
 
 
-def draw(request: Request, rows: Frame) -> Drawing:
-    points = rows.first_of_each(request.sweep.parameters, rows["usable"])
+def draw(request: Request, rows: pd.DataFrame) -> Drawing:
+    points = dims.first_of_each(rows, request.sweep.parameters, rows["usable"])
     title = request.name if request.spec.title is None else request.spec.title
     caption = f"Nothing to draw: no usable value among {wording.count(len(points), 'point')}."
     request.warn("it is empty, since none of its series has a usable value. See the failures.")
-    shown = [points.take(np.array([row])) for row in range(min(len(points), _MOST_LINES))]
+    shown = [points.take([row]) for row in range(min(len(points), _MOST_LINES))]
     lines = [f"×  {request.describe(point)}: {_cause(point)}" for point in shown]
     if len(points) > len(shown):
         lines.append(f"and {len(points) - len(shown):,} more")
@@ -32,6 +32,6 @@ def draw(request: Request, rows: Frame) -> Drawing:
     return Drawing(sheet.figure, title, caption)
 
 
-def _cause(point: Frame) -> str:
-    (status,) = point.values("status")
+def _cause(point: pd.DataFrame) -> str:
+    (status,) = dims.values(point, "status")
     return "nothing of this kind" if status in USABLE_STATUSES else status

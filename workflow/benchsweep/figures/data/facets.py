@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data import dims
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.data.tables import SweepTables
 from benchsweep.wording import scalar
@@ -15,7 +16,7 @@ _MOST_DEFAULT_PANELS = 6
 _MOST_TIERS = 6
 
 
-def unshown(request: Request, rows: Frame, shown: Sequence[str]) -> list[str]:
+def unshown(request: Request, rows: pd.DataFrame, shown: Sequence[str]) -> list[str]:
     """The fewest parameters that tell apart the rows which `shown` would mix.
 
     A problem's parameter may not hide behind the candidate: two candidates measured on
@@ -25,7 +26,7 @@ def unshown(request: Request, rows: Frame, shown: Sequence[str]) -> list[str]:
     chosen = {*sweep.among, *sweep.tune}
     best = {*request.parameters("best"), *(sweep.tune if request.spec.tuned else [])}
     names = [name for name in [*sweep.identity, "part"] if name not in best]
-    names = [name for name in names if name not in shown and rows.count([name]) > 1]
+    names = [name for name in names if name not in shown and dims.count(rows, [name]) > 1]
     if request.spec.best:
         # What follows from the best, such as a name, changes with it.
         names = [name for name in names if name not in sweep.info.cut_from]
@@ -34,7 +35,7 @@ def unshown(request: Request, rows: Frame, shown: Sequence[str]) -> list[str]:
         known = [*shown, *others]
         if name in sweep.per:
             known = [each for each in known if each not in chosen]
-        return rows.determines(known, name)
+        return dims.determines(rows, known, name)
 
     for name in reversed(names.copy()):
         if is_told(name, [other for other in names if other != name]):
@@ -42,22 +43,24 @@ def unshown(request: Request, rows: Frame, shown: Sequence[str]) -> list[str]:
     return names
 
 
-def choose(request: Request, rows: Frame, shown: Sequence[str]) -> tuple[Frame, list[str]]:
+def choose(
+    request: Request, rows: pd.DataFrame, shown: Sequence[str]
+) -> tuple[pd.DataFrame, list[str]]:
     """The rows to draw, and the user's facets followed by those that must be added."""
     named = request.parameters("facet")
     if request.may_slice:
         return _slice(request, rows, shown, named)
-    if (panels := rows.count(named)) > _MOST_NAMED_PANELS:
+    if (panels := dims.count(rows, named)) > _MOST_NAMED_PANELS:
         raise request.error(
             "facet",
             f"{', '.join(named)} would make {panels:,} panels, and at most {_MOST_NAMED_PANELS} "
             "can be read. Keep some with `where`",
         )
     added = unshown(request, rows, [*shown, *named])
-    if added and (panels := rows.count([*named, *added])) > MOST_PANELS:
-        varying = ", ".join(f"{name} ({rows.count([name]):,} values)" for name in added)
-        largest = max(added, key=lambda name: rows.count([name]))
-        (value,) = rows.keys([largest])[-1]
+    if added and (panels := dims.count(rows, [*named, *added])) > MOST_PANELS:
+        varying = ", ".join(f"{name} ({dims.count(rows, [name]):,} values)" for name in added)
+        largest = max(added, key=lambda name: dims.count(rows, [name]))
+        (value,) = dims.keys(rows, [largest])[-1]
         example = f"{largest} == {repr(value) if isinstance(value, str) else scalar(value)}"
         raise request.error(
             "facet" if named else "kind",
@@ -69,22 +72,23 @@ def choose(request: Request, rows: Frame, shown: Sequence[str]) -> tuple[Frame, 
 
 
 def _slice(
-    request: Request, rows: Frame, shown: Sequence[str], named: list[str]
-) -> tuple[Frame, list[str]]:
+    request: Request, rows: pd.DataFrame, shown: Sequence[str], named: list[str]
+) -> tuple[pd.DataFrame, list[str]]:
     """Until the panels are few, holds a parameter at its best-measured value or best candidate."""
     sweep, held = request.sweep, []
     while True:
         facets = [*named, *unshown(request, rows, [*shown, *named])]
-        if rows.count(facets) <= _MOST_DEFAULT_PANELS:
+        if dims.count(rows, facets) <= _MOST_DEFAULT_PANELS:
             break
-        varying = [name for name in facets if rows.count([name]) > 1]
-        name = max(varying, key=lambda name: (rows.is_flag(name), rows.count([name])))
+        varying = [name for name in facets if dims.count(rows, [name]) > 1]
+        name = max(varying, key=lambda name: (dims.is_flag(rows, name), dims.count(rows, [name])))
         if name in sweep.among:
             cost = rows["value"] * (1 if sweep.lower_is_better else -1)
-            rows = rows.leading([name], [*sweep.per, *sweep.tune, "part"], cost, 1)
+            rows = dims.leading(rows, [name], [*sweep.per, *sweep.tune, "part"], cost, 1)
         else:
-            support = np.bincount(rows.codes[name], rows["usable"] + 1e-9)
-            rows = rows.take(rows.codes[name] == np.flatnonzero(support == support.max())[-1])
+            codes = dims.codes(rows, name)
+            support = np.bincount(codes, rows["usable"] + 1e-9)
+            rows = rows[codes == np.flatnonzero(support == support.max())[-1]]
         held.append(name)
     if held:
         request.notes.append(
@@ -93,36 +97,41 @@ def _slice(
     return rows, facets
 
 
-def spread_over_x(request: Request, rows: Frame, shown: Sequence[str]) -> list[str]:
+def spread_over_x(request: Request, rows: pd.DataFrame, shown: Sequence[str]) -> list[str]:
     """A category axis for what else varies. Parameters move to panels while that reads better."""
     along = unshown(request, rows, [*shown, *request.parameters("facet")])
     panels = request.parameters("facet")
     most_panels = _MOST_DEFAULT_PANELS if request.may_slice else 12
-    for name in sorted(along, key=lambda name: (rows.is_flag(name), rows.count([name]))):
-        crowded = rows.count([*along, *shown]) > 48 or name == "part"
-        if crowded and len(along) > 1 and rows.count([*panels, name]) <= most_panels:
+    for name in sorted(
+        along, key=lambda name: (dims.is_flag(rows, name), dims.count(rows, [name]))
+    ):
+        crowded = dims.count(rows, [*along, *shown]) > 48 or name == "part"
+        if crowded and len(along) > 1 and dims.count(rows, [*panels, name]) <= most_panels:
             along.remove(name)
             panels.append(name)
-    along.sort(key=lambda name: (rows.is_flag(name), rows.count([name])))
+    along.sort(key=lambda name: (dims.is_flag(rows, name), dims.count(rows, [name])))
     return list(dict.fromkeys(each for name in along for each in with_riders(request, rows, name)))
 
 
-def riders(sweep: SweepTables, rows: Frame, names: Sequence[str]) -> list[str]:
+def riders(sweep: SweepTables, rows: pd.DataFrame, names: Sequence[str]) -> list[str]:
     """A problem's other parameters that change with `names`, and are not mere copies of one."""
     secondary = {*sweep.info.cut_from, *sweep.info.derived}
     found: list[str] = []
     for name in sweep.per if sweep.among else sweep.identity:
-        if name in [*names, *secondary] or rows.count([name]) < 2:
+        if name in [*names, *secondary] or dims.count(rows, [name]) < 2:
             continue
-        copies = (np.array_equal(rows.ids([name]), rows.ids([other])) for other in [*names, *found])
-        if rows.determines(names, name) and not any(copies):
+        copies = (
+            np.array_equal(dims.ids(rows, [name]), dims.ids(rows, [other]))
+            for other in [*names, *found]
+        )
+        if dims.determines(rows, names, name) and not any(copies):
             found.append(name)
     return found
 
 
-def with_riders(request: Request, rows: Frame, name: str) -> list[str]:
+def with_riders(request: Request, rows: pd.DataFrame, name: str) -> list[str]:
     """For an axis of a network's layers, say, where one parameter alone would mislead."""
-    if rows.count([name]) > 24 or not rows.is_numeric(name):
+    if dims.count(rows, [name]) > 24 or not dims.is_numeric(rows, name):
         return [name]
     taken = [*request.parameters("facet"), *request.parameters("color")]
     others = [other for other in riders(request.sweep, rows, [name]) if other not in taken]

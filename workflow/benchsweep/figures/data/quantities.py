@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from benchsweep.errors import Key, UserError, suggest
-from benchsweep.figures.data.frame import Frame, extremes, pick
+from benchsweep.figures.data import dims
 from benchsweep.figures.data.tables import SweepTables
 
 _RATIOS = ("speedup", "slowdown", "ratio", "efficiency")
@@ -43,8 +44,8 @@ def find(sweep: SweepTables, name: str | None, key: Key) -> Quantity:
     if not name or (name == "value" and name not in sweep.metrics):
         name = compared
     if name in sweep.metrics:
-        rows = sweep.summary.take(sweep.summary.has("metric", name) & sweep.summary["usable"])
-        unit = rows.keys(["unit"])[0][0] or "" if len(rows) else ""
+        rows = sweep.summary[dims.has(sweep.summary, "metric", name) & sweep.summary["usable"]]
+        unit = dims.keys(rows, ["unit"])[0][0] or "" if len(rows) else ""
         # `%` is the unit of a fraction, which an axis multiplies by 100.
         unit = "percent" if unit == "%" else unit
         lower = sweep.lower_is_better if sweep.among and name == compared else "/s" not in unit
@@ -70,39 +71,39 @@ def has_samples(quantity: Quantity) -> bool:
     return quantity.is_metric or quantity.name in (*_RATES, "speedup", "slowdown", "ratio")
 
 
-def converted(sweep: SweepTables, seen: Frame, rows: Frame, quantity: Quantity) -> Frame:
+def converted(
+    sweep: SweepTables, seen: pd.DataFrame, rows: pd.DataFrame, quantity: Quantity
+) -> pd.DataFrame:
     """The samples `seen` as the quantity. Their series, `rows`, have it, and `measured` too."""
     if quantity.is_metric:
         return seen
-    order = np.argsort(rows["id"])
-    own = order[np.searchsorted(rows["id"], seen["id"], sorter=order)]
+    own = rows.set_index("id").loc[seen["id"]].set_axis(seen.index)
     same_way = quantity.lower_is_better == find(sweep, quantity.metric, ()).lower_is_better
-    factor = (seen["value"] / rows["measured"][own]) ** (1 if same_way else -1)
-    return seen.assign(value=rows["value"][own] * factor)
+    factor = (seen["value"] / own["measured"]) ** (1 if same_way else -1)
+    return seen.assign(value=own["value"] * factor)
 
 
-def with_ranking(sweep: SweepTables, rows: Frame) -> Frame:
+def with_ranking(sweep: SweepTables, rows: pd.DataFrame) -> pd.DataFrame:
     """Adds `ranked`, and gives ranked series the value and interval that they were judged by."""
     ranked = np.zeros(len(rows), dtype=bool)
     value, (low, high) = rows["value"], np.full((2, len(rows)), np.nan)
-    if sweep.among and rows.has("metric", sweep.metrics[0]).all():
-        found = rows.match(sweep.ranking, [*sweep.identity, "part"])
-        judged = pick(sweep.ranking["value"], found)
+    if sweep.among and dims.has(rows, "metric", sweep.metrics[0]).all():
+        found = dims.match(rows, sweep.ranking, [*sweep.identity, "part"])
+        judged = dims.pick(sweep.ranking["value"], found)
         ranked = np.isfinite(judged) & rows["usable"]
         value = np.where(ranked, judged, value)
-        low, high = (pick(sweep.ranking[end], found) for end in ("value_low", "value_high"))
+        low, high = (dims.pick(sweep.ranking[end], found) for end in ("value_low", "value_high"))
     return rows.assign(ranked=ranked, value=value, low=low, high=high)
 
 
-def with_intervals(sweep: SweepTables, rows: Frame) -> tuple[Frame, str]:
+def with_intervals(sweep: SweepTables, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """Fills `low` and `high` with one kind of interval for all the rows, and names the kind."""
     usable = rows["usable"]
     if np.isfinite(rows["low"][usable]).all():
         return rows, "95% intervals"
-    launches = sweep.launches
-    length = int(max(rows["id"].max(), launches["id"].max(initial=0))) + 1
-    if (np.bincount(launches["id"], minlength=length)[rows["id"]] > 1).any():
-        low, high = (end[rows["id"]] for end in extremes(launches["id"], launches["value"], length))
+    ranges = sweep.launches.groupby("id")["value"].agg(["min", "max", "size"]).reindex(rows["id"])
+    if (ranges["size"] > 1).any():
+        low, high = ranges["min"], ranges["max"]
         kind = "the range of the launches"
     else:
         low, high = (
@@ -114,7 +115,7 @@ def with_intervals(sweep: SweepTables, rows: Frame) -> tuple[Frame, str]:
     return rows.assign(low=low, high=high), kind if (high > low).any() else ""
 
 
-def divided(rows: Frame, reference: np.ndarray, invert: bool) -> Frame:
+def divided(rows: pd.DataFrame, reference: np.ndarray, invert: bool) -> pd.DataFrame:
     """Values and intervals over `reference`, or the other way up."""
     ends = (rows[name] for name in ("value", "low", "high"))
     results = [reference / end if invert else end / reference for end in ends]
@@ -122,12 +123,14 @@ def divided(rows: Frame, reference: np.ndarray, invert: bool) -> Frame:
     return rows.assign(value=value, low=np.minimum(one, other), high=np.maximum(one, other))
 
 
-def baseline_values(sweep: SweepTables, rows: Frame) -> np.ndarray:
-    known = sweep.ranking.take(sweep.ranking["vs_baseline"] > 0)
-    return pick(known["value"] / known["vs_baseline"], rows.match(known, [*sweep.per, "part"]))
+def baseline_values(sweep: SweepTables, rows: pd.DataFrame) -> np.ndarray:
+    known = sweep.ranking[sweep.ranking["vs_baseline"] > 0]
+    return dims.pick(
+        known["value"] / known["vs_baseline"], dims.match(rows, known, [*sweep.per, "part"])
+    )
 
 
-def compute(sweep: SweepTables, rows: Frame, quantity: Quantity, key: Key) -> Frame:
+def compute(sweep: SweepTables, rows: pd.DataFrame, quantity: Quantity, key: Key) -> pd.DataFrame:
     """Turns the metric's values into the quantity's."""
     name = quantity.name
     if quantity.is_metric:
@@ -141,8 +144,8 @@ def compute(sweep: SweepTables, rows: Frame, quantity: Quantity, key: Key) -> Fr
     if name == "efficiency":
         raise UserError("efficiency grows from the first x. Use kind: lines or bars", key)
     if name == "ratio" and sweep.among:
-        leaders = sweep.ranking.take(sweep.ranking["rank"] == 1)
-        reference = pick(leaders["value"], rows.match(leaders, [*sweep.per, "part"]))
+        leaders = sweep.ranking[sweep.ranking["rank"] == 1]
+        reference = dims.pick(leaders["value"], dims.match(rows, leaders, [*sweep.per, "part"]))
     elif name != "ratio" and sweep.baseline:
         reference = baseline_values(sweep, rows)
     else:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from benchsweep import wording
 from benchsweep.config.expressions import Expression
 from benchsweep.config.sections import Figure
 from benchsweep.errors import Key, UserError, suggest
-from benchsweep.figures.data import quantities
-from benchsweep.figures.data.frame import Frame, pick
+from benchsweep.figures.data import dims, quantities
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.tables import SweepTables
 
@@ -19,7 +19,7 @@ from benchsweep.figures.data.tables import SweepTables
 class NothingUsable(Exception):
     """Every selected series has failed. The figure then lists them."""
 
-    def __init__(self, rows: Frame) -> None:
+    def __init__(self, rows: pd.DataFrame) -> None:
         self.rows = rows
 
 
@@ -64,10 +64,10 @@ class Request:
         """The parameters that need no axis."""
         return [*self.parameters("color"), *self.parameters("facet"), *self.spec.best]
 
-    def free(self, rows: Frame) -> list[str]:
+    def free(self, rows: pd.DataFrame) -> list[str]:
         """The parameters that vary, and that an axis could take."""
         unplaced = [name for name in self.sweep.identity if name not in self.placed]
-        return [name for name in unplaced if rows.count([name]) > 1]
+        return [name for name in unplaced if dims.count(rows, [name]) > 1]
 
     def quantity(self, field: str = "y", default: str | None = None) -> Quantity:
         given = getattr(self.spec, field) or [default]
@@ -110,33 +110,36 @@ class Request:
             return False
         return wanted
 
-    def select(self, rows: Frame, every_part: bool = False) -> Frame:
+    def select(self, rows: pd.DataFrame, every_part: bool = False) -> pd.DataFrame:
         """The rows that `part` and `where` keep. `every_part` is the default in place of total."""
         spec = self.spec
         where = Expression(spec.where, self.key("where")) if spec.where else None
         named = [*(spec.x or []), *(spec.y or []), *(spec.color or []), *(spec.facet or [])]
         named += where.names if where else []
-        parts = [part for (part,) in rows.keys(["part"])]
+        parts = [part for (part,) in dims.keys(rows, ["part"])]
         if spec.part is not None:
             if spec.part not in parts:
                 hint = suggest(spec.part, parts)
                 raise self.error("part", f"no series has the part '{spec.part}'. {hint}")
-            rows = rows.take(rows.has("part", spec.part))
+            rows = rows[dims.has(rows, "part", spec.part)]
         elif "total" in parts and not every_part and "part" not in named:
-            rows = rows.take(rows.has("part", "total"))
+            rows = rows[dims.has(rows, "part", "total")]
         if where:
             where.require(self.dimensions)
             names = sorted(where.names)
-            rows = rows.take(
-                rows.map(names, lambda key: bool(where(dict(zip(names, key, strict=True)))))
-            )
+            rows = rows[
+                dims.mapped(
+                    rows, names, lambda key: bool(where(dict(zip(names, key, strict=True))))
+                )
+            ]
             if not len(rows):
                 raise self.error("where", self._keeps_nothing(where))
             self.notes.append(f"Only where {spec.where}.")
         return rows
 
     def _keeps_nothing(self, where: Expression) -> str:
-        levels = self.sweep.summary.levels
+        summary = self.sweep.summary
+        levels = {name: [key[0] for key in dims.keys(summary, [name])] for name in where.names}
         found = [
             f"{name} is {', '.join(map(wording.scalar, levels[name][:8]))}"
             + ("..." if len(levels[name]) > 8 else "")
@@ -144,24 +147,24 @@ class Request:
         ]
         return ". ".join([f'"{where.text}" keeps no series', *found])
 
-    def series(self, quantity: Quantity, measured_parts: bool = False) -> Frame:
+    def series(self, quantity: Quantity, measured_parts: bool = False) -> pd.DataFrame:
         """The selected series of the quantity's metric, at every setting.
 
         With `measured_parts` the default is each part that the log has, and not their total.
         """
         rows = self.sweep.series
-        rows = rows.take(rows.has("metric", quantity.metric))
+        rows = rows[dims.has(rows, "metric", quantity.metric)]
         if not len(rows):
             raise NothingUsable(self.sweep.summary)
         if measured_parts and self.spec.part is None:
-            rows = rows.take(rows["id"] < len(self.sweep.summary))
-            if len(parts := rows.take(~rows.has("part", "total"))):
-                rows = rows.take(rows["usable"] & rows.has("part", "total")).append(parts)
+            rows = rows[rows["id"] < len(self.sweep.summary)]
+            if len(parts := rows[~dims.has(rows, "part", "total")]):
+                rows = dims.stacked(rows[rows["usable"] & dims.has(rows, "part", "total")], parts)
         rows = self.select(rows, every_part=measured_parts)
-        usable = rows.take(rows["usable"])
+        usable = rows[rows["usable"]]
         if not len(usable):
             raise NothingUsable(rows)
-        if len(units := usable.keys(["unit"])) > 1:
+        if len(units := dims.keys(usable, ["unit"])) > 1:
             raise self.error(
                 "where",
                 f"{quantity.metric} comes in the units {units[0][0]!r} and {units[1][0]!r}, which "
@@ -169,7 +172,7 @@ class Request:
             )
         return quantities.with_ranking(self.sweep, rows)
 
-    def at_best(self, rows: Frame, shown: Sequence[str]) -> Frame:
+    def at_best(self, rows: pd.DataFrame, shown: Sequence[str]) -> pd.DataFrame:
         """Each candidate at its best of the settings not `shown`; then `best` and `top`."""
         sweep, best = self.sweep, self.parameters("best")
         shown = [*shown, *self.parameters("color"), *self.parameters("facet"), "part"]
@@ -178,43 +181,45 @@ class Request:
             return rows
         rows = self._with_merit(rows)
         kept = [name for name in [*sweep.identity, *shown] if name not in hidden]
-        if rows.count(kept) < len(rows):
+        if dims.count(rows, kept) < len(rows):
             self.notes.append(f"Each stands at its best {', '.join(hidden)}.")
-            rows = rows.first_of_each(kept, ~rows["usable"], ~rows["chosen"], rows["merit"])
+            rows = dims.first_of_each(rows, kept, ~rows["usable"], ~rows["chosen"], rows["merit"])
         if best:
             self.notes.append(f"Only the best {', '.join(best)} is drawn.")
-            following = [name for name in kept if name not in shown and rows.determines(best, name)]
+            following = [
+                name for name in kept if name not in shown and dims.determines(rows, best, name)
+            ]
             following += [name for name in sweep.info.cut_from if name not in shown]
             rest = [name for name in kept if name not in [*best, *following]]
-            rows = rows.first_of_each(rest, rows["merit"])
+            rows = dims.first_of_each(rows, rest, rows["merit"])
         return self._top(rows, self.spec.top) if self.spec.top else rows
 
-    def _top(self, rows: Frame, count: int) -> Frame:
+    def _top(self, rows: pd.DataFrame, count: int) -> pd.DataFrame:
         among = self.sweep.among
         if not among:
             raise self.error("top", "top counts candidates. Give the sweep a compare")
-        if (total := rows.count(among)) > count:
+        if (total := dims.count(rows, among)) > count:
             self.left_out = f"the best {count:,} of {total:,} candidates"
             self.notes.append(f"Only {self.left_out} are drawn.")
-        return rows.leading(among, [*self.sweep.per, "part"], rows["merit"], count)
+        return dims.leading(rows, among, [*self.sweep.per, "part"], rows["merit"], count)
 
-    def _with_merit(self, rows: Frame) -> Frame:
+    def _with_merit(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The compared metric picks the best, whichever metric is drawn."""
         sweep, judged = self.sweep, rows
         found = np.arange(len(rows))
-        if not rows.has("metric", sweep.metrics[0]).all():
-            judged = sweep.series.take(sweep.series.has("metric", sweep.metrics[0]))
+        if not dims.has(rows, "metric", sweep.metrics[0]).all():
+            judged = sweep.series[dims.has(sweep.series, "metric", sweep.metrics[0])]
             judged = quantities.with_ranking(sweep, judged)
-            found = rows.match(judged, self.dimensions)
-        merit = pick(judged["value"], found) * (1 if sweep.lower_is_better else -1)
-        return rows.assign(merit=merit, chosen=pick(judged["ranked"], found) == 1)
+            found = dims.match(rows, judged, self.dimensions)
+        merit = dims.pick(judged["value"], found) * (1 if sweep.lower_is_better else -1)
+        return rows.assign(merit=merit, chosen=dims.pick(judged["ranked"], found) == 1)
 
-    def compute(self, rows: Frame, quantity: Quantity, field: str = "y") -> Frame:
+    def compute(self, rows: pd.DataFrame, quantity: Quantity, field: str = "y") -> pd.DataFrame:
         """`value` becomes the quantity, and `measured` keeps the metric. A lack is a warning."""
         computed = quantities.compute(self.sweep, rows, quantity, self.key(field))
         return self.checked(computed.assign(measured=rows["value"]), quantity)
 
-    def checked(self, rows: Frame, quantity: Quantity) -> Frame:
+    def checked(self, rows: pd.DataFrame, quantity: Quantity) -> pd.DataFrame:
         lacking = rows["usable"] & np.isnan(rows["value"])
         if lacking.any():
             cause = "the cost gives it none, or its time is 0"
@@ -222,15 +227,15 @@ class Request:
                 cause = "what it is measured against is missing, has failed or is 0"
             self.warn(
                 f"{wording.count(int(lacking.sum()), 'series')} with no {quantity.name} cannot be "
-                f"drawn, such as {self.describe(rows.take(lacking))}: {cause}."
+                f"drawn, such as {self.describe(rows[lacking])}: {cause}."
             )
         if np.isnan(rows["value"]).all():
             raise NothingUsable(rows)
-        return rows.take(~lacking)
+        return rows[~lacking]
 
-    def describe(self, rows: Frame) -> str:
+    def describe(self, rows: pd.DataFrame) -> str:
         """The first row's point."""
         summary = self.sweep.summary
-        names = [name for name in self.sweep.identity if len(summary.levels[name]) > 1]
-        (key,) = rows.take(np.arange(1)).keys(names)
+        names = [name for name in self.sweep.identity if dims.count(summary, [name]) > 1]
+        (key,) = dims.keys(rows.head(1), names)
         return wording.point(dict(zip(names, key, strict=True))) or "the only point"

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from benchsweep.figures.data import facets, quantities
-from benchsweep.figures.data.frame import Frame, pick
+from benchsweep.figures.data import dims, facets, quantities
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
 from benchsweep.wording import scalar
@@ -14,8 +14,8 @@ from benchsweep.wording import scalar
 _WORKERS = re.compile(r"thread|core|proc|rank|node|[cg]pus?$|worker|job|task|device|^n?p$", re.I)
 
 
-def is_number_line(rows: Frame, x: list[str]) -> bool:
-    return len(x) == 1 and rows.is_numeric(x[0]) and not rows.has(x[0], None).any()
+def is_number_line(rows: pd.DataFrame, x: list[str]) -> bool:
+    return len(x) == 1 and dims.is_numeric(rows, x[0]) and not dims.has(rows, x[0], None).any()
 
 
 def counts_workers(x: list[str]) -> bool:
@@ -23,8 +23,8 @@ def counts_workers(x: list[str]) -> bool:
 
 
 def compute(
-    request: Request, rows: Frame, quantity: Quantity, x: list[str]
-) -> tuple[Frame, Quantity, str]:
+    request: Request, rows: pd.DataFrame, quantity: Quantity, x: list[str]
+) -> tuple[pd.DataFrame, Quantity, str]:
     """`value` becomes the quantity. Adds `guide`, the dashed line, and gives its name."""
     sweep, against, is_numeric = request.sweep, request.spec.against, is_number_line(rows, x)
     is_scaling = quantity.name in ("speedup", "efficiency") and not quantity.is_metric
@@ -38,13 +38,13 @@ def compute(
         rows, is_ratio = request.compute(rows, quantity), quantity.unit == "×"
         guide = ("the best" if quantity.name == "ratio" else "baseline") if is_ratio else ""
         return rows.assign(guide=np.full(len(rows), 1.0 if guide else np.nan)), quantity, guide
-    if not is_numeric or rows.numeric(x[0]).min() <= 0:
+    if not is_numeric or dims.numeric(rows, x[0]).min() <= 0:
         raise request.error(
             "x",
             f"{quantity.name} needs one parameter of positive numbers in x, such as "
             "a number of threads. For a speedup over another candidate, give compare a baseline",
         )
-    along = rows.numeric(x[0])
+    along = dims.numeric(rows, x[0])
     if against == "baseline":
         if not sweep.baseline:
             raise request.error("against", "the sweep has no baseline. Give compare one")
@@ -52,10 +52,10 @@ def compute(
         origin = "the baseline"
     else:
         first = along.min()
-        starts = rows.take(along == first)
+        starts = rows[along == first]
         lines = facets.unshown(request, rows, x)
-        reference = pick(starts["value"], rows.match(starts, lines))
-        origin = f"{x[0]} = {scalar(starts.values(x[0])[0])}"
+        reference = dims.pick(starts["value"], dims.match(rows, starts, lines))
+        origin = f"{x[0]} = {scalar(dims.values(starts, x[0])[0])}"
     ideal = along / first
     share = ideal if quantity.name == "efficiency" else 1.0
     lower = quantities.find(sweep, quantity.metric, ()).lower_is_better

@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from benchsweep import columns
 from benchsweep.decide.labels import candidate_label
-from benchsweep.figures.data import totals
-from benchsweep.figures.data.frame import Frame, Values, dense_ids, floats, medians
-from benchsweep.figures.palette import Style, candidate_styles
+from benchsweep.figures.data import dims, totals
+from benchsweep.figures.data.dims import Values
+from benchsweep.figures.palette import Style, candidate_styles, natural_order
 from benchsweep.files import read_json
 from benchsweep.tables.info import SweepInfo
 
@@ -45,22 +46,20 @@ class SweepTables:
         )
 
     @cached_property
-    def summary(self) -> Frame:
+    def summary(self) -> pd.DataFrame:
         """`id` is the row's number, by which `iterations` and `launches` refer to it."""
-        labels = [*self.parameters, "part", "metric", "unit", "status"]
-        table = self._read("summary", [*labels, "value", *_RANGES, *_PRICES])
-        rows = Frame.from_arrow(table, labels, set(table.column_names) - set(labels))
-        parts = [part for part in table["part"].unique().to_pylist() if part != "total"]
-        usable = rows.has("status", *columns.USABLE_STATUSES) & np.isfinite(rows["value"])
-        return rows.with_levels("part", [*parts, "total"]).assign(
-            id=np.arange(len(rows)), usable=usable, value=np.where(usable, rows["value"], np.nan)
+        names = [*self.parameters, "part", "metric", "unit", "status"]
+        rows = self._frame("summary", names, ["value", *_RANGES, *_PRICES])
+        usable = dims.has(rows, "status", *columns.USABLE_STATUSES) & np.isfinite(rows["value"])
+        return rows.assign(
+            id=np.arange(len(rows)), usable=usable, value=rows["value"].where(usable)
         )
 
     @cached_property
-    def series(self) -> Frame:
+    def series(self) -> pd.DataFrame:
         """The summary, with totals of the parts, and failures wherever they leave a gap."""
         rows = totals.spread_failures(self.summary, self.parameters, self.per)
-        return rows.append(self._totals.rows) if len(self._totals.rows) else rows
+        return dims.stacked(rows, self._totals.rows) if len(self._totals.rows) else rows
 
     @cached_property
     def _totals(self) -> totals.Totals:
@@ -69,49 +68,48 @@ class SweepTables:
     @cached_property
     def metrics(self) -> list[str]:
         """The compared metric comes first."""
-        usable = self.summary.take(self.summary["usable"])
-        found = [name for (name,) in (usable if len(usable) else self.summary).keys(["metric"])]
+        usable = self.summary[self.summary["usable"]]
+        found = [name for (name,) in dims.keys(usable if len(usable) else self.summary, ["metric"])]
         first = self._compared_metric or ("time" if "time" in found or not found else found[0])
         return [first, *(name for name in found if name != first)]
 
     @cached_property
-    def ranking(self) -> Frame:
-        labels = [*self.identity, "part", "standing"]
+    def ranking(self) -> pd.DataFrame:
         numbers = ["value", "value_low", "value_high", "vs_baseline", "rank"]
-        return Frame.from_arrow(self._read("ranking", [*labels, *numbers]), labels, numbers)
+        return self._frame("ranking", [*self.identity, "part", "standing"], numbers)
 
     @cached_property
-    def winners(self) -> Frame:
-        labels = [*self.per, *self.among, "part", "verdict", "tied_with"]
-        rows = Frame.from_arrow(self._read("winners", [*labels, "lead"]), labels, ["lead"])
-        return rows.with_levels("part", self.summary.levels["part"])
+    def winners(self) -> pd.DataFrame:
+        names = [*self.per, *self.among, "part", "verdict", "tied_with"]
+        return self._frame("winners", names, ["value", "lead"])
 
     @cached_property
-    def iterations(self) -> Frame:
+    def iterations(self) -> pd.DataFrame:
         """`id` is the series, and `launch` is the same for all that one process timed."""
-        table = self._read("samples", list(columns.SAMPLES))
-        rows = Frame.from_arrow(table, ["sitting", "phase"], ["launch", "iteration", "value"])
-        known = self._read("summary", ["series"])["series"]
-        series = floats(pc.index_in(table["series"], value_set=known.combine_chunks()))
-        launch = np.unique(rows["launch"], return_inverse=True)[1]
-        return rows.assign(
-            id=series.astype(np.int64),
-            launch=dense_ids([rows.codes["sitting"], launch], len(rows)),
-            steady=rows.has("phase", "steady"),
+        table = self._read("samples", ["series", "sitting", "launch", "phase", "value"])
+        known = self._read("summary", ["series"])["series"].combine_chunks()
+        processes = table.select(["sitting", "launch"]).to_pandas(strings_to_categorical=True)
+        processes["sitting"] = processes["sitting"].cat.set_categories(
+            sorted(processes["sitting"].cat.categories, key=natural_order)
+        )
+        return pd.DataFrame(
+            {
+                "id": pc.index_in(table["series"], known).to_numpy(),
+                "launch": processes.groupby(["sitting", "launch"], dropna=False).ngroup(),
+                "steady": pc.equal(table["phase"], "steady").to_numpy(),
+                "value": table["value"].to_numpy(),
+            }
         )
 
     @cached_property
-    def launches(self) -> Frame:
+    def launches(self) -> pd.DataFrame:
         """The median steady iteration of each launch, for the totals too."""
-        return self._launches.append(self._totals.launches)
+        return pd.concat([self._launches, self._totals.launches], ignore_index=True)
 
     @cached_property
-    def _launches(self) -> Frame:
-        steady = self.iterations.take(self.iterations["steady"])
-        ids = dense_ids([steady["id"], steady["launch"]], len(steady))
-        first = np.unique(ids, return_index=True)[1]
-        columns = {name: steady[name][first] for name in ("id", "launch")}
-        return Frame({**columns, "value": medians(ids, steady["value"], len(first))})
+    def _launches(self) -> pd.DataFrame:
+        steady = self.iterations[self.iterations["steady"]]
+        return steady.groupby(["id", "launch"], as_index=False)["value"].median()
 
     def label(self, candidate: Values) -> str:
         return candidate_label(dict(zip(self.among, candidate, strict=True)))
@@ -119,7 +117,17 @@ class SweepTables:
     @cached_property
     def styles(self) -> dict[str, Style]:
         """Of every candidate, by label."""
-        return candidate_styles(map(self.label, self.summary.keys(self.among)))
+        return candidate_styles(map(self.label, dims.keys(self.summary, self.among)))
+
+    @cached_property
+    def _orders(self) -> dict[str, list[Any]]:
+        parts = self._read("summary", ["part"])["part"].unique().to_pylist()
+        return {"part": [*(part for part in parts if part != "total"), "total"]}
+
+    def _frame(self, table: str, names: list[str], numbers: list[str]) -> pd.DataFrame:
+        read = self._read(table, [*names, *numbers])
+        numbers = [name for name in numbers if name in read.column_names]
+        return dims.from_arrow(read, names, numbers, self._orders)
 
     def _read(self, table: str, wanted: list[str]) -> pa.Table:
         with pq.ParquetFile(self.folder / f"{table}.parquet") as file:

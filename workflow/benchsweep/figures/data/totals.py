@@ -1,42 +1,48 @@
 """The series that the summary lacks: the sum of a point's parts, and a crashed point's parts."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from benchsweep.figures.data.frame import Frame, dense_ids, medians
+from benchsweep.figures.data import dims
 
 _SERIES = ["part", "metric", "unit"]
 
 
 class Totals(NamedTuple):
-    rows: Frame
-    launches: Frame
+    rows: pd.DataFrame
+    launches: pd.DataFrame | None
 
 
 def add_up(
-    summary: Frame, parameters: Sequence[str], per: Sequence[str], launches: Callable[[], Frame]
+    summary: pd.DataFrame,
+    parameters: Sequence[str],
+    per: Sequence[str],
+    launches: Callable[[], pd.DataFrame],
 ) -> Totals:
     """Times summed within each launch, for the points whose log has parts and no total."""
     point = [*parameters, "metric"]
-    is_total = summary.has("part", "total")
-    has_total = summary.match(summary.take(is_total), point) >= 0
-    parts = summary.take(summary.has("unit", "s") & ~has_total)
+    is_total = dims.has(summary, "part", "total")
+    has_total = dims.match(summary, summary[is_total], point) >= 0
+    parts = summary[dims.has(summary, "unit", "s") & ~has_total]
     if not len(parts):
-        return Totals(parts, Frame(dict.fromkeys(("id", "launch", "value"), parts["id"])))
-    owner = parts.ids(point)
+        return Totals(parts, None)
+    owner = dims.ids(parts, point)
 
-    def summed(values: np.ndarray) -> np.ndarray:
+    def summed(values: pd.Series) -> np.ndarray:
         return np.bincount(owner, values)
 
     # A failed part comes first, so that the total has its status.
-    rows = parts.first_of_each(point, parts["usable"]).with_label("part", "total")
-    contests = parts.first_of_each([*per, "metric", "part"])
-    needed = np.bincount(contests.ids([*per, "metric"]))[rows.ids([*per, "metric"])]
+    rows = dims.with_values(dims.first_of_each(parts, point, parts["usable"]), "part", "total")
+    contests = dims.first_of_each(parts, [*per, "metric", "part"])
+    needed = np.bincount(dims.ids(contests, [*per, "metric"]))[dims.ids(rows, [*per, "metric"])]
     usable = summed(parts["usable"]) == needed
-    by_launch = _sum_launches(launches(), parts, owner, needed, len(summary))
-    value = medians(by_launch["id"] - len(summary), by_launch["value"], len(rows))
+    ids = len(summary) + np.arange(len(rows))
+    by_launch = _sum_launches(launches(), parts["id"], ids[owner], needed[owner])
+    value = by_launch.groupby("id")["value"].median().reindex(ids).to_numpy()
     value = np.where(usable, np.where(np.isnan(value), summed(parts["value"]), value), np.nan)
 
     unknown = np.full(len(rows), np.nan)
@@ -47,57 +53,59 @@ def add_up(
         changed |= {"gflops": flops / value, "gbps": moved / value}
         changed["arithmetic_intensity"] = flops / moved
         changed["roofline_share"] = changed["predicted"] / value
-    ids = len(summary) + np.arange(len(rows))
     return Totals(rows.assign(id=ids, usable=usable, value=value, **changed), by_launch)
 
 
 def _sum_launches(
-    launches: Frame, parts: Frame, owner: np.ndarray, needed: np.ndarray, first_id: int
-) -> Frame:
-    owner_of = np.full(first_id, -1)
-    owner_of[parts["id"]] = owner
-    launches = launches.take(owner_of[launches["id"]] >= 0)
-    total = owner_of[launches["id"]]
-    ids = dense_ids([total, launches["launch"]], len(launches))
-    first = np.unique(ids, return_index=True)[1]
-    columns = {"id": first_id + total[first], "launch": launches["launch"][first]}
-    sums = Frame({**columns, "value": np.bincount(ids, launches["value"])})
-    return sums.take(np.bincount(ids) == needed[total[first]])
+    launches: pd.DataFrame, parts: pd.Series, totals: np.ndarray, needed: np.ndarray
+) -> pd.DataFrame:
+    """Each of `parts` has its total's id, and how many parts a launch must have to count."""
+    owners = pd.DataFrame({"id": parts.to_numpy(), "total": totals, "needed": needed})
+    sums = (
+        launches.merge(owners)
+        .groupby(["total", "needed", "launch"], as_index=False)["value"]
+        .agg(["sum", "size"])
+    )
+    whole = sums[sums["size"] == sums["needed"]]
+    return pd.DataFrame({"id": whole["total"], "launch": whole["launch"], "value": whole["sum"]})
 
 
-def spread_failures(summary: Frame, parameters: Sequence[str], per: Sequence[str]) -> Frame:
+def spread_failures(
+    summary: pd.DataFrame, parameters: Sequence[str], per: Sequence[str]
+) -> pd.DataFrame:
     """Copies each point that left no log to wherever its results would have been.
 
     Such a point has one series, `total`, and lacks the parameters that only a log gives.
     """
-    spoke = summary["usable"] | summary.has("status", "wrong") | ~summary.has("part", "total")
-    is_silent = summary.match(summary.take(spoke), parameters) < 0
+    spoke = (
+        summary["usable"]
+        | dims.has(summary, "status", "wrong")
+        | ~dims.has(summary, "part", "total")
+    )
+    is_silent = dims.match(summary, summary[spoke], parameters) < 0
     if not is_silent.any() or is_silent.all():
         return summary
-    told, silent = summary.take(~is_silent), summary.take(is_silent).first_of_each(parameters)
-    from_logs = [name for name in per if not told.has(name, None).any()]
-    blanks = {name: silent.has(name, None).astype(np.int64) for name in from_logs}
-    pattern = dense_ids(list(blanks.values()), len(silent))
-    timed = told.take(told.has("unit", "s") & ~told.has("part", "total"))
-    models = told.append(timed.with_label("part", "total"))
+    told, silent = summary[~is_silent], dims.first_of_each(summary[is_silent], parameters)
+    from_logs = [name for name in per if not dims.has(told, name, None).any()]
+    blanks = dims.mapped(silent, from_logs, lambda key: [value is None for value in key])
+    timed = told[dims.has(told, "unit", "s") & ~dims.has(told, "part", "total")]
+    models = dims.stacked(told, dims.with_values(timed, "part", "total"))
     copies = []
-    for example in np.unique(pattern, return_index=True)[1]:
-        blank = [name for name in from_logs if blanks[name][example]]
+    for pattern in np.unique(blanks, axis=0):
+        blank = list(compress(from_logs, pattern))
         known = [name for name in per if name not in blank] if blank else []
-        places = dict(models.first_of_each([*known, *blank, *_SERIES]).groups(known))
-        for key, alike in silent.take(pattern == pattern[example]).groups(known):
+        places = dict(dims.groups(dims.first_of_each(models, [*known, *blank, *_SERIES]), known))
+        for key, alike in dims.groups(silent[(blanks == pattern).all(axis=1)], known):
             if key in places:
                 copies.append(_copy(alike, places[key], [*blank, *_SERIES]))
             else:
-                copies.append(_copy(alike, models.first_of_each(_SERIES), _SERIES))
-    return told.append(*copies)
+                copies.append(_copy(alike, dims.first_of_each(models, _SERIES), _SERIES))
+    return dims.stacked(told, *copies)
 
 
-def _copy(rows: Frame, models: Frame, names: Sequence[str]) -> Frame:
+def _copy(rows: pd.DataFrame, models: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     """Each of `rows` with each model's values of `names`."""
-    repeated = rows.take(np.repeat(np.arange(len(rows)), len(models)))
+    repeated = rows.take(np.repeat(np.arange(len(rows)), len(models))).reset_index(drop=True)
     for name in names:
-        repeated = repeated.with_codes(
-            name, np.tile(models.codes[name], len(rows)), rows.levels[name]
-        )
+        repeated = dims.with_values(repeated, name, np.tile(dims.values(models, name), len(rows)))
     return repeated

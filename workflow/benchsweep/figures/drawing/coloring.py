@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from benchsweep.figures.data.frame import Frame, Values
+from benchsweep.figures.data import dims
+from benchsweep.figures.data.dims import Values
 from benchsweep.figures.data.tables import SweepTables
 from benchsweep.figures.layout import text
 from benchsweep.figures.layout.legend import Legend, LegendEntry
@@ -28,8 +30,8 @@ class Coloring:
     @cached_property
     def _order(self) -> dict[Values, int]:
         summary = self.sweep.summary
-        rows = summary.append(summary.with_label("part", "total"))
-        return {key: index for index, key in enumerate(rows.keys(self._others))}
+        rows = dims.stacked(summary, dims.with_values(summary, "part", "total"))
+        return {key: index for index, key in enumerate(dims.keys(rows, self._others))}
 
     def style(self, key: Values) -> Style:
         split = len(key) - len(self._others)
@@ -40,7 +42,7 @@ class Coloring:
             return style._replace(dashes=variant.dashes, hatch=variant.hatch) if index else style
         if count == 1:
             return _PLAIN if self.sweep.among else style_at(0)
-        if not self.sweep.among and not self.sweep.summary.is_numeric(self.names[0]):
+        if not self.sweep.among and not dims.is_numeric(self.sweep.summary, self.names[0]):
             return style_at(index)
         color = to_hex(colormaps["magma"](0.15 + 0.65 * index / (count - 1)))
         return Style(color, style_at(index).marker, "-", "")
@@ -53,19 +55,19 @@ class Coloring:
             words.append(text.label(value) if is_clear else f"{name}={text.label(value)}")
         return ", ".join(words)
 
-    def groups(self, rows: Frame) -> list[tuple[Style, Frame]]:
-        return [(self.style(key), group) for key, group in rows.groups(self.names)]
+    def groups(self, rows: pd.DataFrame) -> list[tuple[Style, pd.DataFrame]]:
+        return [(self.style(key), group) for key, group in dims.groups(rows, self.names)]
 
-    def failures(self, rows: Frame, along: str = "") -> list[tuple[str, np.ndarray | None]]:
+    def failures(self, rows: pd.DataFrame, along: str = "") -> list[tuple[str, np.ndarray | None]]:
         """What `marks.failure_strip` takes. `along` is the column that places a cross."""
-        groups = self.groups(rows.take(~rows["usable"]))
+        groups = self.groups(rows[~rows["usable"]])
         return [(style.color, group[along] if along else None) for style, group in groups]
 
     def legend(
-        self, rows: Frame, line: bool = False, patch: bool = False, marker: bool = True
+        self, rows: pd.DataFrame, line: bool = False, patch: bool = False, marker: bool = True
     ) -> Legend:
         entries = []
-        for key in rows.keys(self.names) if self.names else []:
+        for key in dims.keys(rows, self.names) if self.names else []:
             style = self.style(key)
             look = (style.marker if marker else "", style.dashes if line else "", patch)
             entries.append(

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from benchsweep.figures.data.frame import Frame
+import pandas as pd
+
+from benchsweep.figures.data import dims
 from benchsweep.figures.drawing.view import View
 from benchsweep.figures.layout.categories import category_axes
 from benchsweep.figures.layout.legend import Legend
@@ -14,7 +16,7 @@ _MOST_ROWS = 62
 class Map:
     def __init__(self, view: View, x: Sequence[str], y: Sequence[str]) -> None:
         self.view = view
-        upwards = bool(y) and all(map(view.rows.is_numeric, y))
+        upwards = bool(y) and all(dims.is_numeric(view.rows, name) for name in y)
         self.x = category_axes(view.panels, x, line=False)
         self.y = category_axes(view.panels, y, upwards, line=False)
         self.columns, self.rows = (max(len(a.keys) for a in axes) for axes in (self.x, self.y))
@@ -22,7 +24,7 @@ class Map:
 
     def lay_out(
         self, title: str, legends: Sequence[Legend], cell: tuple[float, float]
-    ) -> list[tuple[Panel, Frame]]:
+    ) -> list[tuple[Panel, pd.DataFrame]]:
         """The panels, whose rows gain `column` and `row`. Cells get the size `cell` if they can."""
         panels, width = len(self.x), self.columns * cell[0]
         if self.rows > _MOST_ROWS or (self.y[0].upwards and self.rows > 32):

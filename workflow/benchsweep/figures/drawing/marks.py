@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
@@ -13,7 +14,7 @@ from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data import dims
 from benchsweep.figures.layout import text
 from benchsweep.figures.layout.legend import LegendEntry
 from benchsweep.figures.layout.page import Panel
@@ -27,7 +28,7 @@ Numbers = np.ndarray | Sequence[float]
 def line(axes: Axes, x: Numbers, y: Numbers, **look: Any) -> None:
     # `Axes.plot` would work out limits that are already set.
     if len(x):
-        axes.add_artist(Line2D(x, y, **look))
+        axes.add_artist(Line2D(np.asarray(x), np.asarray(y), **look))
 
 
 def dots(axes: Axes, x: Numbers, y: Numbers, style: Style, size: float, **look: Any) -> None:
@@ -48,6 +49,7 @@ def strokes(axes: Axes, x0: Numbers, y0: Numbers, x1: Numbers, y1: Numbers, **lo
 
 def polylines(axes: Axes, ids: np.ndarray, x: np.ndarray, y: np.ndarray, **look: Any) -> None:
     """A line through the points of each id, in their order."""
+    ids, x, y = map(np.asarray, (ids, x, y))
     order = np.argsort(ids, kind="stable")
     breaks = np.flatnonzero(np.diff(ids[order])) + 1
     line(axes, np.insert(x[order], breaks, np.nan), np.insert(y[order], breaks, np.nan), **look)
@@ -91,11 +93,13 @@ def crosses(axes: Axes, x: Numbers, y: Numbers, color: str = MUTED, **look: Any)
     line(axes, x, y, linestyle="", marker="x", color=color, **look)
 
 
-def failure_entries(rows: Frame) -> list[LegendEntry]:
+def failure_entries(rows: pd.DataFrame) -> list[LegendEntry]:
     """The legend's line for the crosses, which names what went wrong."""
-    failed = rows.take(~rows["usable"])
+    failed = rows[~rows["usable"]]
     words = {"ok": "lacks a part", "flaky": "lacks a part", "wrong": "wrong answer"}
-    causes = dict.fromkeys(words.get(status, str(status)) for (status,) in failed.keys(["status"]))
+    causes = dict.fromkeys(
+        words.get(status, str(status)) for (status,) in dims.keys(failed, ["status"])
+    )
     return [LegendEntry(f"no result ({', '.join(causes)})", marker="x")] if causes else []
 
 
@@ -123,7 +127,7 @@ def failure_strip(panel: Panel, failures: Sequence[tuple[str, np.ndarray | None]
         write(axes, 0.05 / box.width, 1 - pitch * 0.95, "no result", **look)
 
 
-def padding(rows: Frame) -> tuple[float, float]:
+def padding(rows: pd.DataFrame) -> tuple[float, float]:
     """For a value axis, with room for `failure_strip` if it will be needed."""
     return 0.06, 0.06 if rows["usable"].all() else 0.2
 

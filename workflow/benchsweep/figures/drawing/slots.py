@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from benchsweep.figures.data import facets
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data import dims, facets
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing.coloring import Coloring
 from benchsweep.figures.drawing.view import View, default_color
@@ -19,7 +19,9 @@ GROUP_WIDTH = 0.8
 _MOST_ROWS = 80
 
 
-def arrange(request: Request, rows: Frame, prefer_panels: bool) -> tuple[list[str], Coloring]:
+def arrange(
+    request: Request, rows: pd.DataFrame, prefer_panels: bool
+) -> tuple[list[str], Coloring]:
     """What goes along x, and the colours. By default: problems, and candidates in each group.
 
     Where a group would be crowded, the candidates go along x and each problem gets a panel.
@@ -27,8 +29,8 @@ def arrange(request: Request, rows: Frame, prefer_panels: bool) -> tuple[list[st
     sweep, x = request.sweep, request.parameters("x")
     color = default_color(request, rows, x or sweep.per)
     if not x:
-        problems = rows.count(facets.unshown(request, rows, color))
-        is_crowded = rows.count(color) > 12 and not request.spec.best
+        problems = dims.count(rows, facets.unshown(request, rows, color))
+        is_crowded = dims.count(rows, color) > 12 and not request.spec.best
         if color and (prefer_panels or is_crowded) and problems <= 6:
             x = color
         else:
@@ -44,17 +46,17 @@ class Slots:
     def __init__(self, view: View, names: Sequence[str], coloring: Coloring) -> None:
         self.view, self.coloring = view, coloring
         self.axes = category_axes(view.panels, names)
-        is_grouped = any(panel.count(names) < len(panel) for panel in view.panels)
+        is_grouped = any(dims.count(panel, names) < len(panel) for panel in view.panels)
         best = view.request.spec.best
         self._sides = [name for name in coloring.names if name not in [*names, *best, *view.facets]]
-        self._keys = view.rows.keys(self._sides if is_grouped else [])
+        self._keys = dims.keys(view.rows, self._sides if is_grouped else [])
         self.count = len(self._keys)
         self.categories = max(len(axis.keys) for axis in self.axes)
         self._rows = self.categories * (self.count + 0.5 * is_grouped)
         self._narrowest = min(max(1.7, self._rows * 0.06, self.categories * 0.16), 6.0)
         width = 5.4 if len(view.panels) == 1 else max(self._narrowest, 2.0)
         is_list = bool(names) and set(names) == set(view.request.sweep.among)
-        is_list = is_list and (len(names) > 1 or not view.rows.is_numeric(names[0]))
+        is_list = is_list and (len(names) > 1 or not dims.is_numeric(view.rows, names[0]))
         if is_list and len(view.panels) == 1 and not is_grouped and self._rows <= _MOST_ROWS:
             self.axes = [_best_first(view, names)]
         is_cramped = not all(axis.fits_level(width) for axis in set(self.axes))
@@ -63,7 +65,7 @@ class Slots:
 
     def lay_out(
         self, title: str, values: Sequence[Axis], legends: Sequence[Legend]
-    ) -> list[tuple[Panel, Frame]]:
+    ) -> list[tuple[Panel, pd.DataFrame]]:
         """The panels, whose rows gain `slot`: their position along the categories."""
         if self.sideways:
             pitch = 0.26 if self._rows <= 10 else 0.19 if self._rows <= 30 else 0.135
@@ -81,9 +83,13 @@ class Slots:
         pairs = zip(placed, self.axes, strict=True)
         return [(panel, self._place(rows, axis)) for (panel, rows), axis in pairs]
 
-    def _place(self, rows: Frame, axis: CategoryAxis) -> Frame:
+    def _place(self, rows: pd.DataFrame, axis: CategoryAxis) -> pd.DataFrame:
         order = {key: index for index, key in enumerate(self._keys)}
-        index = rows.map(self._sides, order.__getitem__) if self.count > 1 else np.zeros(len(rows))
+        index = (
+            dims.mapped(rows, self._sides, order.__getitem__)
+            if self.count > 1
+            else np.zeros(len(rows))
+        )
         category = axis.place(rows)
         slot = category + (index - (self.count - 1) / 2) * self.width
         return rows.assign(category=category, slot=slot)
@@ -123,6 +129,6 @@ class Slots:
 def _best_first(view: View, names: Sequence[str]) -> CategoryAxis:
     rows = view.rows
     sign = 1 if view.request.quantity().lower_is_better else -1
-    order = rows.ids(names)[np.argsort(sign * rows["value"], kind="stable")]
-    keys = rows.keys(names)
+    order = dims.ids(rows, names)[np.argsort(sign * rows["value"], kind="stable")]
+    keys = dims.keys(rows, names)
     return CategoryAxis(names, [keys[index] for index in order])

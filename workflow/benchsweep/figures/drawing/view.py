@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from benchsweep.figures.data import facets
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data import dims, facets
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.layout import scales, text
@@ -29,16 +28,16 @@ class Drawing:
 class View:
     """`rows` in panels, so that within one the parameters `shown` tell all rows apart."""
 
-    def __init__(self, request: Request, rows: Frame, shown: Sequence[str]) -> None:
+    def __init__(self, request: Request, rows: pd.DataFrame, shown: Sequence[str]) -> None:
         self.request = request
         self.rows, self.facets = facets.choose(request, rows, shown)
         self.shown = [*shown, *self.facets]
-        self.keys, self.panels = zip(*self.rows.groups(self.facets), strict=True)
+        self.keys, self.panels = zip(*dims.groups(self.rows, self.facets), strict=True)
 
     def value_axes(
         self,
         quantity: Quantity,
-        values: Callable[[Frame], np.ndarray],
+        values: Callable[[pd.DataFrame], np.ndarray],
         side: str = "y",
         log_from: float = scales.LOG_FROM,
         from_zero: bool = False,
@@ -67,14 +66,14 @@ class View:
         y: Sequence[Axis],
         size: PanelSize,
         legends: Sequence[Legend],
-    ) -> list[tuple[Panel, Frame]]:
+    ) -> list[tuple[Panel, pd.DataFrame]]:
         """`title` serves where the user gave none."""
         self.title = self.request.spec.title
         if self.title is None:
             self.title = title[:1].upper() + title[1:]
         titles = [text.assignments(self.facets, key) for key in self.keys]
-        columns = self.rows.count(self.facets[-1:])
-        is_grid = len(self.facets) > 1 and self.rows.count(self.facets[:-1]) * columns == len(
+        columns = dims.count(self.rows, self.facets[-1:])
+        is_grid = len(self.facets) > 1 and dims.count(self.rows, self.facets[:-1]) * columns == len(
             titles
         )
         page = Page(self.title, self._context(), titles, x, y, size, legends, columns * is_grid)
@@ -84,15 +83,17 @@ class View:
     def _context(self) -> str:
         """What the axes leave out: what is held still here, and what changes along with them."""
         sweep, rows = self.request.sweep, self.rows
-        is_alone = sweep.summary.count(sweep.parameters) == 1
+        is_alone = dims.count(sweep.summary, sweep.parameters) == 1
         names = [
             name
             for name in [*sweep.identity, "part"]
-            if name in rows.levels and name not in self.shown and name not in self.request.spec.best
-            if rows.count([name]) == 1
-            if len(sweep.summary.levels[name]) > 1 or (is_alone and name in sweep.info.parameters)
+            if dims.column(name) in rows
+            and name not in self.shown
+            and name not in self.request.spec.best
+            if dims.count(rows, [name]) == 1
+            if dims.count(sweep.summary, [name]) > 1 or (is_alone and name in sweep.info.parameters)
         ]
-        words = text.assignments(names, rows.keys(names)[0])
+        words = text.assignments(names, dims.keys(rows, names)[0])
         words = ["all parts together" if word == "total" else word for word in words]
         words = [word.replace(" = ", "\xa0=\xa0") for word in words]
         of_problem = [name for name in self.shown if name not in [*sweep.among, *sweep.tune]]
@@ -107,36 +108,39 @@ class View:
         return Drawing(self.sheet.figure, self.title or "", " ".join(caption))
 
 
-def with_ends(rows: Frame) -> np.ndarray:
+def with_ends(rows: pd.DataFrame) -> np.ndarray:
     """Values and their intervals. One wild launch may not squash the rest: it is clipped."""
-    value = rows["value"]
+    value = rows["value"].to_numpy()
     reach = np.nanmax(np.abs(value), initial=0)
     least = np.nanmin(value, initial=np.inf)
     low = np.maximum(rows["low"], least / 2 if least > 0 else least - reach / 2)
     return np.concatenate([value, low, np.minimum(rows["high"], 1.5 * reach)])
 
 
-def default_color(request: Request, rows: Frame, shown: Sequence[str]) -> list[str]:
+def default_color(request: Request, rows: pd.DataFrame, shown: Sequence[str]) -> list[str]:
     """The user's colours, else the candidate, else a parameter with few values."""
     if request.spec.color is not None:
         return request.parameters("color")
     among = request.sweep.among
-    if any(name not in shown for name in among) and rows.count(among) > 1:
+    if any(name not in shown for name in among) and dims.count(rows, among) > 1:
         return among
     rest = facets.unshown(request, rows, [*shown, *request.parameters("facet")])
-    few = [name for name in rest if rows.count([name]) <= (9 if among else 72)]
-    return sorted(few, key=lambda name: (rows.is_numeric(name), -rows.count([name])))[:1] or among
+    few = [name for name in rest if dims.count(rows, [name]) <= (9 if among else 72)]
+    return (
+        sorted(few, key=lambda name: (dims.is_numeric(rows, name), -dims.count(rows, [name])))[:1]
+        or among
+    )
 
 
-def default_number_line(request: Request, rows: Frame) -> list[str]:
+def default_number_line(request: Request, rows: pd.DataFrame) -> list[str]:
     """The numeric parameter with most values, if there is one. A problem's goes first."""
-    numeric = [name for name in request.free(rows) if rows.is_numeric(name)]
-    numeric.sort(key=lambda name: (name not in request.sweep.per, -rows.count([name])))
+    numeric = [name for name in request.free(rows) if dims.is_numeric(rows, name)]
+    numeric.sort(key=lambda name: (name not in request.sweep.per, -dims.count(rows, [name])))
     return numeric[:1]
 
 
 def default_plane(
-    request: Request, rows: Frame, x: list[str], y: list[str], prefer: Sequence[str]
+    request: Request, rows: pd.DataFrame, x: list[str], y: list[str], prefer: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """Fills an empty x or y with a parameter that varies: a preferred one, else a numeric one."""
     sweep = request.sweep
@@ -145,8 +149,8 @@ def default_plane(
         key=lambda name: (
             name not in prefer,
             name in sweep.among,
-            not rows.is_numeric(name),
-            -rows.count([name]),
+            not dims.is_numeric(rows, name),
+            -dims.count(rows, [name]),
         )
     )
     chosen = sorted(free[: (not x) + (not y)], key=sweep.identity.index)

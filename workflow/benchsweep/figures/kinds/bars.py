@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.transforms import offset_copy
 
 from benchsweep import wording
-from benchsweep.figures.data import quantities, scaling
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data import dims, quantities, scaling
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
@@ -52,7 +52,7 @@ def draw(request: Request) -> Drawing:
     legends = [Legend(extras)] if slots.names_its_colors else [key, Legend(extras)]
     for panel, part in slots.lay_out(title, values, legends):
         _draw_panel(panel, part, slots, as_dots)
-        if len(bars := part.take(part["usable"])) and not as_dots:
+        if len(bars := part[part["usable"]]) and not as_dots:
             labels = (
                 _labels(bars, quantity, not slots.sideways) if is_labelled else [""] * len(bars)
             )
@@ -66,8 +66,8 @@ def draw(request: Request) -> Drawing:
 
 
 def _with_baseline(
-    request: Request, rows: Frame, quantity: Quantity, x: list[str]
-) -> tuple[Frame, Quantity, str]:
+    request: Request, rows: pd.DataFrame, quantity: Quantity, x: list[str]
+) -> tuple[pd.DataFrame, Quantity, str]:
     """`value` becomes the quantity. Adds `baseline`, the dashed line, and gives its name."""
     sweep = request.sweep
     is_scaling = quantity.name == "speedup" and not sweep.baseline and scaling.counts_workers(x)
@@ -86,7 +86,7 @@ def _with_baseline(
     return rows.assign(baseline=level), quantity, guide
 
 
-def _draw_panel(panel: Panel, rows: Frame, slots: Slots, as_dots: bool) -> None:
+def _draw_panel(panel: Panel, rows: pd.DataFrame, slots: Slots, as_dots: bool) -> None:
     axes, half = panel.axes, slots.width * 0.46
     foot = max(slots.value_limits(panel)[0], 0.0)
     for style, group in slots.coloring.groups(rows):
@@ -111,12 +111,12 @@ def _draw_panel(panel: Panel, rows: Frame, slots: Slots, as_dots: bool) -> None:
             "linestyle": "",
         }
         marks.line(axes, *slots.xy(slot[cut], high[cut]), color=INK, **arrow)
-    _draw_baseline(panel, rows.take(np.isfinite(rows["baseline"])), slots)
+    _draw_baseline(panel, rows[np.isfinite(rows["baseline"])], slots)
 
 
-def _draw_baseline(panel: Panel, rows: Frame, slots: Slots) -> None:
+def _draw_baseline(panel: Panel, rows: pd.DataFrame, slots: Slots) -> None:
     """One line where all the bars share a baseline, else one for each group, or each bar."""
-    level, centre, reach = rows["baseline"], rows["slot"], slots.width / 2
+    level, centre, reach = rows["baseline"].to_numpy(), rows["slot"], slots.width / 2
     if not len(rows):
         return
     categories, first, inverse = np.unique(rows["category"], return_index=True, return_inverse=True)
@@ -129,7 +129,7 @@ def _draw_baseline(panel: Panel, rows: Frame, slots: Slots) -> None:
 
 
 def _write_at_ends(
-    panel: Panel, rows: Frame, slots: Slots, labels: list[str], may_turn: bool
+    panel: Panel, rows: pd.DataFrame, slots: Slots, labels: list[str], may_turn: bool
 ) -> None:
     axes, room = panel.axes, slots.inches(panel)
     look: dict[str, Any] = {"ha": "left"}
@@ -150,15 +150,15 @@ def _write_at_ends(
             marks.write(axes, x, y, label, **look)
 
 
-def _write_best_inside(panel: Panel, rows: Frame, slots: Slots) -> list[str]:
+def _write_best_inside(panel: Panel, rows: pd.DataFrame, slots: Slots) -> list[str]:
     """Whose each bar is, where its colour does not say. Gives the names that did not fit."""
     coloring = slots.coloring
     best = [name for name in slots.view.request.spec.best if name not in coloring.names]
     if not best or slots.inches(panel) < 0.085:
         return [""] * len(rows)
-    names = rows.map(best, lambda key: " ".join(map(text.label, key))).tolist()
+    names = dims.mapped(rows, best, lambda key: " ".join(map(text.label, key))).tolist()
     names = text.shorten(names, 1.1, 6.5)
-    inks = rows.map(coloring.names, lambda key: marks.ink_on(coloring.style(key).color))
+    inks = dims.mapped(rows, coloring.names, lambda key: marks.ink_on(coloring.style(key).color))
     place = slots.at_foot(panel, rows["slot"])
     look: dict[str, Any] = {"rotation": 0 if slots.sideways else 90, "rotation_mode": "anchor"}
     look |= {"ha": "left", "size": 6.5, "transform": place["transform"]}
@@ -173,7 +173,7 @@ def _write_best_inside(panel: Panel, rows: Frame, slots: Slots) -> list[str]:
     return ["" if inside else name for name, inside in zip(names, is_inside, strict=True)]
 
 
-def _labels(rows: Frame, quantity: Quantity, brief: bool) -> list[str]:
+def _labels(rows: pd.DataFrame, quantity: Quantity, brief: bool) -> list[str]:
     if quantity.unit in ("×", "%"):
         return [text.ratio(value, quantity.unit) for value in rows["value"]]
     labels = [wording.quantity(value, quantity.unit) for value in rows["value"]]

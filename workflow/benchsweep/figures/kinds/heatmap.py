@@ -1,11 +1,12 @@
 """A quantity over two settings, with the best of each panel and problem marked."""
 
 import numpy as np
+import pandas as pd
 from matplotlib import colormaps
 from matplotlib.colors import to_rgba
 
 from benchsweep import wording
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data import dims
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
@@ -56,16 +57,16 @@ def draw(request: Request) -> Drawing:
     return view.drawing("Lighter is better, and a white cell was not measured.")
 
 
-def _best(rows: Frame, quantity: Quantity) -> float:
+def _best(rows: pd.DataFrame, quantity: Quantity) -> float:
     values = scales.finite(rows["value"])
     return (
         float(values.min() if quantity.lower_is_better else values.max()) if len(values) else np.nan
     )
 
 
-def _with_best(rows: Frame, problem: list[str], quantity: Quantity) -> Frame:
+def _with_best(rows: pd.DataFrame, problem: list[str], quantity: Quantity) -> pd.DataFrame:
     cost = rows["value"] * (1 if quantity.lower_is_better else -1)
-    best = rows.first_of_each(problem, cost)["value"][rows.ids(problem)]
+    best = dims.first_of_each(rows, problem, cost)["value"].to_numpy()[dims.ids(rows, problem)]
     return rows.assign(is_best=np.isclose(rows["value"], best, rtol=1e-12, atol=0))
 
 
@@ -81,7 +82,7 @@ def _shades(view: View, quantity: Quantity) -> tuple[list[np.ndarray], Quantity]
 
 
 def _draw_panel(
-    panel: Panel, rows: Frame, fills: np.ndarray, grid: Map, quantity: Quantity
+    panel: Panel, rows: pd.DataFrame, fills: np.ndarray, grid: Map, quantity: Quantity
 ) -> None:
     axes, x, y, usable = panel.axes, rows["column"], rows["row"], rows["usable"]
     width, height = grid.cell(panel)

@@ -1,9 +1,9 @@
 """Scaling: a quantity along a parameter, with bands, and the ideal line of a speedup."""
 
 import numpy as np
+import pandas as pd
 
-from benchsweep.figures.data import facets, quantities, scaling
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data import dims, facets, quantities, scaling
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
@@ -44,7 +44,7 @@ def draw(request: Request) -> Drawing:
     y_axes = _y_axes(view, quantity, guide, x_axes[0])
     named = _named_lines(view, coloring, quantity)
     extras = [LegendEntry(guide, dashes="--")] if guide else []
-    if others := view.rows.count(coloring.names) - named.count(coloring.names):
+    if others := dims.count(view.rows, coloring.names) - dims.count(named, coloring.names):
         extras.insert(0, LegendEntry(f"{others:,} others", FAINT, dashes="-"))
         request.notes.append(f"The best {_HIGHLIGHTED} are in colour; `color` colours them all.")
     extras += marks.failure_entries(view.rows)
@@ -55,15 +55,15 @@ def draw(request: Request) -> Drawing:
     title = text.by(name, x)
     placed = view.lay_out(title, x_axes, y_axes, PanelSize(aspect=0.72), legends)
     for (panel, part), axis in zip(placed, x_axes, strict=True):
-        along = axis.place(part) if isinstance(axis, CategoryAxis) else part.numeric(x[0])
-        part = part.assign(x=along, named=part.match(named, coloring.names) >= 0)
+        along = axis.place(part) if isinstance(axis, CategoryAxis) else dims.numeric(part, x[0])
+        part = part.assign(x=along, named=dims.match(part, named, coloring.names) >= 0)
         _draw_panel(panel, part.take(np.argsort(along, kind="stable")), coloring)
         for style, own in winners.groups(part) if is_envelope else []:
             marks.dots(panel.axes, own["x"], own["value"], style, marks.dot_size(len(part)) * 1.3)
     return view.drawing(f"Bands are {intervals}." if intervals else "")
 
 
-def _default_x(request: Request, rows: Frame) -> list[str]:
+def _default_x(request: Request, rows: pd.DataFrame) -> list[str]:
     if numeric := default_number_line(request, rows):
         return numeric
     shown = [*request.placed, *request.sweep.among]
@@ -86,40 +86,40 @@ def _y_axes(view: View, quantity: Quantity, guide: str, x_axis: Axis) -> list[Nu
     )
 
 
-def _named_lines(view: View, coloring: Coloring, quantity: Quantity) -> Frame:
+def _named_lines(view: View, coloring: Coloring, quantity: Quantity) -> pd.DataFrame:
     """Among dozens of lines no one can follow a colour, so only the best few get theirs."""
     rows = view.rows
-    if view.request.spec.color or rows.count(coloring.names) <= _MOST_COLORS:
+    if view.request.spec.color or dims.count(rows, coloring.names) <= _MOST_COLORS:
         return rows
     places = [name for name in view.shown if name not in coloring.names]
     cost = rows["value"] * (1 if quantity.lower_is_better else -1)
-    return rows.leading(coloring.names, places, cost, _HIGHLIGHTED)
+    return dims.leading(rows, coloring.names, places, cost, _HIGHLIGHTED)
 
 
 def _x_axes(view: View, x: list[str], is_numeric: bool) -> list[Axis]:
     if not is_numeric:
         return list(category_axes(view.panels, x))
-    along = view.rows.numeric(x[0])
+    along = dims.numeric(view.rows, x[0])
     whole = scales.of_parameter(along, view.request.is_log("x", along))
-    own = [scales.of_parameter(panel.numeric(x[0]), whole.log) for panel in view.panels]
+    own = [scales.of_parameter(dims.numeric(panel, x[0]), whole.log) for panel in view.panels]
     if scales.comparable(own):
         return [NumberAxis(whole, x[0])] * len(own)
     return [NumberAxis(scale, x[0]) for scale in own]
 
 
-def _draw_panel(panel: Panel, rows: Frame, coloring: Coloring) -> None:
-    axes, groups = panel.axes, coloring.groups(rows.take(rows["named"]))
+def _draw_panel(panel: Panel, rows: pd.DataFrame, coloring: Coloring) -> None:
+    axes, groups = panel.axes, coloring.groups(rows[rows["named"]])
     places, first = np.unique(rows["x"], return_index=True)
-    marks.line(axes, places, rows["guide"][first], color=MUTED, linestyle="--", linewidth=0.9)
-    others = rows.take(~rows["named"])
-    lines = others.ids(coloring.names)
+    marks.line(axes, places, rows["guide"].iloc[first], color=MUTED, linestyle="--", linewidth=0.9)
+    others = rows[~rows["named"]]
+    lines = dims.ids(others, coloring.names)
     marks.polylines(
         axes, lines, others["x"], others["value"], color=FAINT, linewidth=0.5, zorder=0.5
     )
     spacing, is_crowded = panel.box.width / len(places), len(groups) > _MOST_COLORS
     size = min(3.2 if is_crowded else 4.8, spacing * 60)
     for style, line in groups:
-        x, value, low, high = line["x"], line["value"], line["low"], line["high"]
+        x, value, low, high = (line[name].to_numpy() for name in ("x", "value", "low", "high"))
         if (high > low).any():
             shade = 0.07 if is_crowded else 0.17
             axes.fill_between(x, low, high, color=style.color, alpha=shade, linewidth=0)

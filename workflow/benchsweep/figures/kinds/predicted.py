@@ -22,7 +22,7 @@ def draw(request: Request) -> Drawing:
     x, value = np.where(rows["predicted"] > 0, (rows["predicted"], rows["value"]), np.nan)
     rows = request.checked(rows.assign(x=x, value=value), predicted)
     cloud = Cloud(request, rows)
-    view, usable = cloud.view, cloud.view.rows.take(cloud.view.rows["usable"])
+    view, usable = cloud.view, cloud.view.rows[cloud.view.rows["usable"]]
 
     both = np.append(usable["x"], usable["value"])
     log = request.is_log("y", both)

@@ -4,10 +4,10 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from benchsweep import wording
-from benchsweep.figures.data import quantities
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data import dims, quantities
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.clouds import Cloud
@@ -64,8 +64,8 @@ def draw(request: Request) -> Drawing:
     )
 
 
-def _roofs(request: Request, rows: Frame) -> list[_Roof]:
-    machines = [machine for (machine,) in rows.keys(["machine"])]
+def _roofs(request: Request, rows: pd.DataFrame) -> list[_Roof]:
+    machines = [machine for (machine,) in dims.keys(rows, ["machine"])]
     profiles = request.sweep.info.profiles.values()
     return [_roof(profile) for profile in profiles if profile["machine"] in machines]
 

@@ -1,9 +1,9 @@
 """One quantity against another, such as time against peak memory."""
 
 import numpy as np
+import pandas as pd
 
-from benchsweep.figures.data import quantities
-from benchsweep.figures.data.frame import Frame, pick
+from benchsweep.figures.data import dims, quantities
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
@@ -23,18 +23,18 @@ def draw(request: Request) -> Drawing:
     rows, parameter = request.series(y), None
     if spec.x[0] in request.dimensions if spec.x else not others:
         named = request.parameters("x") or default_number_line(request, rows)
-        if len(named) != 1 or not rows.is_numeric(named[0]):
+        if len(named) != 1 or not dims.is_numeric(rows, named[0]):
             # Names have no scale, so their dots stand in categories.
             return spread.draw(request)
         parameter = named[0]
     rows = request.at_best(rows, [parameter] if parameter else [])
     if parameter:
-        x, along = Quantity(parameter, parameter, "", ""), rows.numeric(parameter)
+        x, along = Quantity(parameter, parameter, "", ""), dims.numeric(rows, parameter)
     else:
         x = request.quantity("x", default=(others or [y.name])[0])
         along = _values_of(request, x, rows)
     request.checked(rows.assign(value=along), x)
-    rows = rows.assign(x=along).take(np.isfinite(along) | ~rows["usable"])
+    rows = rows.assign(x=along)[np.isfinite(along) | ~rows["usable"]]
     cloud = Cloud(request, request.compute(rows, y))
 
     view = cloud.view
@@ -46,12 +46,12 @@ def draw(request: Request) -> Drawing:
     return view.drawing("A dot is one series.")
 
 
-def _values_of(request: Request, quantity: Quantity, points: Frame) -> np.ndarray:
+def _values_of(request: Request, quantity: Quantity, points: pd.DataFrame) -> np.ndarray:
     """A metric that has no parts, such as peak memory, serves every part of its point."""
     sweep = request.sweep
-    rows = sweep.series.take(sweep.series.has("metric", quantity.metric))
+    rows = sweep.series[dims.has(sweep.series, "metric", quantity.metric)]
     rows = quantities.compute(
         sweep, quantities.with_ranking(sweep, rows), quantity, request.key("x")
     )
-    names = request.dimensions if rows.count(["part"]) > 1 else sweep.parameters
-    return pick(rows["value"], points.match(rows, names))
+    names = request.dimensions if dims.count(rows, ["part"]) > 1 else sweep.parameters
+    return dims.pick(rows["value"], dims.match(points, rows, names))

@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from matplotlib.patches import Polygon
 
-from benchsweep.figures.data.frame import Frame, Values
+from benchsweep.figures.data import dims
+from benchsweep.figures.data.dims import Values
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.coloring import Coloring
@@ -37,11 +39,11 @@ class _Edge:
     scale: scales.Scale | None
     keys: list[Values]
 
-    def place(self, rows: Frame) -> np.ndarray:
+    def place(self, rows: pd.DataFrame) -> np.ndarray:
         if self.scale:
-            return self.scale.fraction(rows.numeric(self.name))
+            return self.scale.fraction(dims.numeric(rows, self.name))
         order = {key: (index + 0.5) / len(self.keys) for index, key in enumerate(self.keys)}
-        return rows.map([self.name], order.__getitem__)
+        return dims.mapped(rows, [self.name], order.__getitem__)
 
     def ticks(self, length: float, horizontal: bool) -> tuple[np.ndarray, list[str]]:
         if self.scale:
@@ -86,10 +88,10 @@ def draw(request: Request) -> Drawing:
 
 def _edge(view: View, side: str, name: str) -> _Edge:
     rows = view.rows
-    if not rows.is_numeric(name) or rows.has(name, None).any():
-        return _Edge(name, None, rows.keys([name]))
-    values = rows.numeric(name)
-    padding = 0.3 if rows.count([name]) <= 2 else 0.12
+    if not dims.is_numeric(rows, name) or dims.has(rows, name, None).any():
+        return _Edge(name, None, dims.keys(rows, [name]))
+    values = dims.numeric(rows, name)
+    padding = 0.3 if dims.count(rows, [name]) <= 2 else 0.12
     return _Edge(name, scales.of_parameter(values, view.request.is_log(side, values), padding), [])
 
 
@@ -167,17 +169,21 @@ class _Room:
 
 
 def _draw_points(
-    room: _Room, rows: Frame, edges: Sequence[_Edge], height: scales.Scale, coloring: Coloring
+    room: _Room,
+    rows: pd.DataFrame,
+    edges: Sequence[_Edge],
+    height: scales.Scale,
+    coloring: Coloring,
 ) -> None:
     u, v = (edge.place(rows) for edge in edges)
     x, floor = room.project(u, v, 0)
     y = room.project(u, v, height.fraction(rows["value"]))[1]
-    spots = rows.ids([edge.name for edge in edges])
-    groups = rows.count(coloring.names)
+    spots = dims.ids(rows, [edge.name for edge in edges])
+    groups = dims.count(rows, coloring.names)
     if has_stems := len(rows) <= _MOST_STEMS * 4 and spots.max() < _MOST_STEMS:
         # Rivals stand a little apart, so that equal times do not hide each other.
         pitch = min(0.07, room.size[0] * 0.24 / groups / np.sqrt(spots.max() + 1))
-        x = x + (rows.ids(coloring.names) - (groups - 1) / 2) * pitch
+        x = x + (dims.ids(rows, coloring.names) - (groups - 1) / 2) * pitch
     rows = rows.assign(x=x, y=y, floor=floor)
     for style, own in coloring.groups(rows):
         if has_stems:
@@ -186,5 +192,5 @@ def _draw_points(
                 room.axes, own["x"], own["floor"], own["x"], own["y"], linewidth=0.6, **look
             )
         marks.dots(room.axes, own["x"], own["y"], style, min(4.8, marks.dot_size(len(rows))))
-        failed = own.take(~own["usable"])
+        failed = own[~own["usable"]]
         marks.crosses(room.axes, failed["x"], failed["floor"], style.color)

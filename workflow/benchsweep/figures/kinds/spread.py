@@ -1,9 +1,9 @@
 """Each launch as a dot, to show how far the evidence scatters."""
 
 import numpy as np
+import pandas as pd
 
 from benchsweep.figures.data import quantities
-from benchsweep.figures.data.frame import Frame
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.slots import Slots, arrange
@@ -26,7 +26,7 @@ def draw(request: Request) -> Drawing:
     seen, noun = _observations(request, view.rows)
     seen = quantities.converted(request.sweep, seen, view.rows, quantity)
 
-    def values(panel: Frame) -> np.ndarray:
+    def values(panel: pd.DataFrame) -> np.ndarray:
         return np.append(panel["value"], seen["value"][np.isin(seen["id"], panel["id"])])
 
     axes = view.value_axes(quantity, values, log_from=10, least_share=0.75, padding=(0.1, 0.06))
@@ -41,37 +41,31 @@ def draw(request: Request) -> Drawing:
     return view.drawing(f"A dot is one {noun}. Within a group they run from {order} in order.")
 
 
-def _observations(request: Request, rows: Frame) -> tuple[Frame, str]:
+def _observations(request: Request, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """Launches. Where no series has two, the next best evidence."""
     sweep, ids = request.sweep, rows["id"][rows["usable"]]
-    launches = sweep.launches.take(np.isin(sweep.launches["id"], ids))
+    launches = sweep.launches[np.isin(sweep.launches["id"], ids)]
     if len(np.unique(launches["id"])) < len(launches):
         return launches, "launch"
-    steady = sweep.iterations.take(
-        sweep.iterations["steady"] & np.isin(sweep.iterations["id"], ids)
-    )
+    steady = sweep.iterations[sweep.iterations["steady"] & np.isin(sweep.iterations["id"], ids)]
     if len(steady) > len(launches):
         return steady, "iteration"
-    return rows.assign(value=rows["measured"]).take(rows["usable"]), "series"
+    return rows.assign(value=rows["measured"])[rows["usable"]].reset_index(drop=True), "series"
 
 
-def _draw_panel(panel: Panel, rows: Frame, seen: Frame, slots: Slots) -> None:
-    seen = seen.take(np.isin(seen["id"], rows["id"]))
-    seen = seen.take(np.argsort(seen["id"], kind="stable"))
-    _, first, group, sizes = np.unique(seen["id"], True, True, True)
-    offset = ((np.arange(len(seen)) - first[group] + 0.5) / sizes[group] - 0.5) * slots.width * 0.8
+def _draw_panel(panel: Panel, rows: pd.DataFrame, seen: pd.DataFrame, slots: Slots) -> None:
+    seen = seen[np.isin(seen["id"], rows["id"])]
+    series = seen.groupby("id")
+    offset = ((series.cumcount() + 0.5) / series["id"].transform("size") - 0.5) * slots.width * 0.8
+    seen = seen.assign(slot=seen["id"].map(rows.groupby("id")["slot"].first()) + offset)
+    seen = seen.sort_values("id", kind="stable")
     size = min(marks.dot_size(len(seen)), 4.4, max(1.8, slots.inches(panel) * 50))
     for style, own in slots.coloring.groups(rows):
         marks.crosses(
             panel.axes, color=style.color, **slots.at_foot(panel, own["slot"][~own["usable"]])
         )
-        own = own.take(own["usable"])
-        mine = np.isin(seen["id"], own["id"])
-        by_id = np.argsort(own["id"])
-        slot = own["slot"][by_id[np.searchsorted(own["id"], seen["id"][mine], sorter=by_id)]]
-        marks.dots(
-            panel.axes, *slots.xy(slot + offset[mine], seen["value"][mine]), style, size, alpha=0.85
-        )
+        mine = seen[np.isin(seen["id"], own["id"][own["usable"]])]
+        marks.dots(panel.axes, *slots.xy(mine["slot"], mine["value"]), style, size, alpha=0.85)
     half = slots.width / 2
     ends = (
         *slots.xy(rows["slot"] - half, rows["value"]),

@@ -1,9 +1,9 @@
 """Iterations in the order that they ran, with the warm-up set apart."""
 
 import numpy as np
+import pandas as pd
 
 from benchsweep.figures.data import quantities
-from benchsweep.figures.data.frame import Frame, dense_ids
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.coloring import Coloring
@@ -27,13 +27,13 @@ def draw(request: Request) -> Drawing:
     rows = request.compute(rows, quantity)
     coloring = Coloring(sweep, default_color(request, rows, []))
     view = View(request, rows, coloring.names)
-    seen = _in_order(sweep.iterations.take(np.isin(sweep.iterations["id"], view.rows["id"])))
+    seen = _in_order(sweep.iterations[np.isin(sweep.iterations["id"], view.rows["id"])])
     if not len(seen):
         raise request.error("kind", "the logs hold no iterations, only summaries. Use kind: bars")
     seen = quantities.converted(sweep, seen, view.rows, quantity)
 
-    def own(panel: Frame) -> Frame:
-        return seen.take(np.isin(seen["id"], panel["id"]))
+    def own(panel: pd.DataFrame) -> pd.DataFrame:
+        return seen[np.isin(seen["id"], panel["id"])]
 
     scale = scales.of_parameter(seen["step"], log=False, padding=0.04)
     x_axes = [NumberAxis(scale, "iteration", grid=False)] * len(view.panels)
@@ -55,18 +55,15 @@ def draw(request: Request) -> Drawing:
     )
 
 
-def _in_order(seen: Frame) -> Frame:
+def _in_order(seen: pd.DataFrame) -> pd.DataFrame:
     """Adds `run`, which tells launches apart, and `step`, which lines up the ends of warm-ups."""
-    run = dense_ids([seen["id"], seen["launch"]], len(seen))
-    seen = seen.assign(run=run).take(np.argsort(run, kind="stable"))
-    position = np.arange(len(seen), dtype=float)
-    first_steady = np.zeros(run.max(initial=-1) + 1)
-    np.maximum.at(first_steady, seen["run"], position + 1)
-    np.minimum.at(first_steady, seen["run"][seen["steady"]], position[seen["steady"]])
-    return seen.assign(step=position - first_steady[seen["run"]] + 1)
+    seen = seen.assign(run=seen.groupby(["id", "launch"]).ngroup())
+    runs = seen.groupby("run")
+    warm_up = (~runs["steady"].cummax()).groupby(seen["run"]).transform("sum")
+    return seen.assign(step=(runs.cumcount() - warm_up + 1).astype(float))
 
 
-def _draw_panel(panel: Panel, rows: Frame, seen: Frame, coloring: Coloring) -> None:
+def _draw_panel(panel: Panel, rows: pd.DataFrame, seen: pd.DataFrame, coloring: Coloring) -> None:
     axes = panel.axes
     if (seen["step"] < 1).any():
         (left, _), (low, high) = axes.get_xlim(), axes.get_ylim()
@@ -74,12 +71,12 @@ def _draw_panel(panel: Panel, rows: Frame, seen: Frame, coloring: Coloring) -> N
     is_sparse = len(seen) and panel.box.width / (np.ptp(seen["step"]) + 1) > 0.05
     size = min(3.6, marks.dot_size(3 * len(seen)))
     for style, group in coloring.groups(rows):
-        own = seen.take(np.isin(seen["id"], group["id"][group["usable"]]))
+        own = seen[np.isin(seen["id"], group["id"][group["usable"]])]
         runs = len(np.unique(own["run"]))
         look = {"color": style.color, "linestyle": style.dashes, "linewidth": 0.7}
         shade = 1 if runs == 1 else 0.6 if runs <= 10 else 0.35
         marks.polylines(axes, own["run"], own["step"], own["value"], alpha=shade, **look)
-        warm_up, steady = own.take(~own["steady"]), own.take(own["steady"])
+        warm_up, steady = own[~own["steady"]], own[own["steady"]]
         hollow = {"mfc": "white", "mec": style.color, "mew": 0.7}
         marks.dots(axes, warm_up["step"], warm_up["value"], style, size, **hollow)
         if is_sparse:

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from matplotlib.colors import to_rgb
 
 from benchsweep.config.expressions import Expression
-from benchsweep.figures.data import facets
-from benchsweep.figures.data.frame import Frame
+from benchsweep.figures.data import dims, facets
 from benchsweep.figures.data.request import NothingUsable, Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.coloring import Coloring
@@ -52,12 +52,12 @@ def draw(request: Request) -> Drawing:
     rows = _winners(request)
     x, y = _axes(request, rows)
     view = View(request, rows, [*x, *y, *sweep.among])
-    if not y and rows.count(x) > _LONGEST_STRIP:
+    if not y and dims.count(rows, x) > _LONGEST_STRIP:
         # In one strip, neighbours would hide each other. A row for each winner parts them.
         y = sweep.among
     grid, coloring = Map(view, x, y), Coloring(sweep, sweep.among)
-    won = view.rows.take(view.rows["usable"])
-    widest = text.widest([coloring.label(key) for key in won.keys(sweep.among)], text.SMALL)
+    won = view.rows[view.rows["usable"]]
+    widest = text.widest([coloring.label(key) for key in dims.keys(won, sweep.among)], text.SMALL)
     cell = (0.44 if grid.cells <= _MOST_LEADS else 0.2, 0.2)
     if grid.cells <= _MOST_NAMES:
         cell = (max(0.56, widest + 0.14) if widest < 1.25 else 0.56, 0.38)
@@ -81,8 +81,8 @@ def draw(request: Request) -> Drawing:
     for panel, part in grid.lay_out(f"the best {text.listing(sweep.among)}", legends, cell):
         _fill(panel, part, grid, coloring, is_fine)
         if not is_fine:
-            has_leads = _annotate(panel, part.take(part["usable"]), grid, coloring, widest)
-    is_untested = has_leads and view.rows.has("verdict", "untested").any()
+            has_leads = _annotate(panel, part[part["usable"]], grid, coloring, widest)
+    is_untested = has_leads and dims.has(view.rows, "verdict", "untested").any()
     return view.drawing(
         "A cell has the colour of its problem's winner, and is pale where the win is not clear.",
         "The number is the lead over the runner-up." if has_leads else "",
@@ -90,7 +90,7 @@ def draw(request: Request) -> Drawing:
     )
 
 
-def _winners(request: Request) -> Frame:
+def _winners(request: Request) -> pd.DataFrame:
     sweep, spec = request.sweep, request.spec
     if not sweep.among:
         raise request.error(
@@ -105,45 +105,53 @@ def _winners(request: Request) -> Frame:
     for field, name in ((field, name) for field, names in named.items() for name in names):
         if name in known:
             continue
-        if name in [*sweep.among, *sweep.tune] or not sweep.summary.determines(sweep.per, name):
+        if name in [*sweep.among, *sweep.tune] or not dims.determines(
+            sweep.summary, sweep.per, name
+        ):
             raise request.error(
                 field,
                 f"winners has a cell for each problem, and {name} is no part of a problem. "
                 f"Choose from: {', '.join(known)}",
             )
-        codes = sweep.summary.codes[name][rows.match(sweep.summary, sweep.per)]
-        rows = rows.with_codes(name, codes, sweep.summary.levels[name])
+        found = sweep.summary[dims.column(name)].array[dims.match(rows, sweep.summary, sweep.per)]
+        rows = rows.assign(**{dims.column(name): found})
     rows = request.select(rows)
-    doubt = rows.map(["verdict"], lambda key: key[0] if key[0] in _DOUBTS else "")
+    doubt = dims.mapped(rows, ["verdict"], lambda key: key[0] if key[0] in _DOUBTS else "")
     doubt = np.where(
-        rows.has("verdict", "untested") & ~rows.has("tied_with", "", None), "near", doubt
+        dims.has(rows, "verdict", "untested") & ~dims.has(rows, "tied_with", "", None),
+        "near",
+        doubt,
     )
-    rows = rows.assign(usable=~rows.has("verdict", "none"), doubt=doubt)
-    excluded = sweep.ranking.take(sweep.ranking.has("standing", "excluded"))
-    rows = rows.assign(rival_failed=rows["usable"] & (rows.match(excluded, known) >= 0))
+    rows = rows.assign(usable=~dims.has(rows, "verdict", "none"), doubt=doubt)
+    excluded = sweep.ranking[dims.has(sweep.ranking, "standing", "excluded")]
+    rows = rows.assign(rival_failed=rows["usable"] & (dims.match(rows, excluded, known) >= 0))
     if not rows["usable"].any():
         raise NothingUsable(request.select(sweep.series))
     return rows
 
 
-def _axes(request: Request, rows: Frame) -> tuple[list[str], list[str]]:
+def _axes(request: Request, rows: pd.DataFrame) -> tuple[list[str], list[str]]:
     """What the user left out of x and y: numbers go along x, and names down y where they fit."""
     x, y = request.parameters("x"), request.parameters("y")
     shown = [*x, *y, *request.parameters("facet"), *request.sweep.among]
     rest = facets.unshown(request, rows, shown)
-    rest.sort(key=lambda name: (name == "part", -rows.count([name])))
+    rest.sort(key=lambda name: (name == "part", -dims.count(rows, [name])))
     if x or y:
         if rest and not (x and y):
             x, y = x or rest[:1], y or rest[:1]
         return x, y
     if len(rest) > 2 and "part" in rest:
         rest.remove("part")
-    flags = [name for name in request.sweep.per if name in rest and rows.is_flag(name)]
+    flags = [name for name in request.sweep.per if name in rest and dims.is_flag(rows, name)]
     blocks = [facets.with_riders(request, rows, name) for name in rest if name not in flags]
     blocks += [flags] if flags else []
-    for block in sorted(blocks, key=lambda block: -rows.count(block)):
-        is_list = isinstance(rows.levels[block[0]][-1], str) and rows.count([*y, *block]) <= 60
-        goes_down = is_list if not (x or y) else rows.count(y) < rows.count(x) * (1 + is_list)
+    for block in sorted(blocks, key=lambda block: -dims.count(rows, block)):
+        is_list = (
+            isinstance(dims.level(rows, block[0])[-1], str) and dims.count(rows, [*y, *block]) <= 60
+        )
+        goes_down = (
+            is_list if not (x or y) else dims.count(rows, y) < dims.count(rows, x) * (1 + is_list)
+        )
         (y if goes_down and (x or not y) else x)[:0] = [name for name in block if name not in x + y]
     return x, y
 
@@ -156,27 +164,29 @@ def _upwards(panel: Panel) -> int:
     return -1 if panel.axes.yaxis_inverted() else 1
 
 
-def _fill(panel: Panel, rows: Frame, grid: Map, coloring: Coloring, is_fine: bool) -> None:
+def _fill(panel: Panel, rows: pd.DataFrame, grid: Map, coloring: Coloring, is_fine: bool) -> None:
     axes, (width, height) = panel.axes, grid.cell(panel)
     least = min(width, height)
-    lost, rows = rows.take(~rows["usable"]), rows.take(rows["usable"])
+    lost, rows = rows[~rows["usable"]], rows[rows["usable"]]
     marks.cells(axes, lost["column"], lost["row"], least > 0.07, marks.EMPTY_CELL)
     marks.crosses(axes, lost["column"], lost["row"], markersize=min(4.6, max(2, 45 * least)))
     for style, own in coloring.groups(rows):
         for doubt in sorted(set(own["doubt"])):
-            won, fill = own.take(own["doubt"] == doubt), _tint(style.color, doubt)
+            won, fill = own[own["doubt"] == doubt], _tint(style.color, doubt)
             hatch = _DOUBTS[doubt].hatch if doubt and is_fine else ""
             marks.cells(axes, won["column"], won["row"], least > 0.07, fill, hatch=hatch)
-            short = won.take(won["rival_failed"])
+            short = won[won["rival_failed"]]
             x = short["column"] + 0.5 - min(0.5, 0.06 / width)
             y = short["row"] + (0.5 - min(0.5, 0.06 / height)) * _upwards(panel)
             marks.crosses(axes, x, y, marks.ink_on(fill), markersize=min(3, 30 * least), mew=0.7)
 
 
-def _annotate(panel: Panel, rows: Frame, grid: Map, coloring: Coloring, widest: float) -> bool:
+def _annotate(
+    panel: Panel, rows: pd.DataFrame, grid: Map, coloring: Coloring, widest: float
+) -> bool:
     """As much as fits of the winner's name or marker, and its lead. Tells whether leads did."""
     axes, (width, height) = panel.axes, grid.cell(panel)
-    groups, has_two_lines = rows.groups(coloring.names), height >= 0.3
+    groups, has_two_lines = dims.groups(rows, coloring.names), height >= 0.3
     # Beyond the palette's colours, a marker must have the room.
     has_lead = grid.cells <= _MOST_LEADS and width >= 0.36 and height >= 0.13
     has_lead &= has_two_lines or len(coloring.sweep.styles) <= len(COLORS)
@@ -185,7 +195,7 @@ def _annotate(panel: Panel, rows: Frame, grid: Map, coloring: Coloring, widest: 
     for key, own in groups:
         style = coloring.style(key)
         for doubt in sorted(set(own["doubt"])):
-            won, ink = own.take(own["doubt"] == doubt), marks.ink_on(_tint(style.color, doubt))
+            won, ink = own[own["doubt"] == doubt], marks.ink_on(_tint(style.color, doubt))
             x, y = won["column"], won["row"]
             if rise and widest < width - 0.04:
                 for column, row in zip(x, y, strict=True):
@@ -201,11 +211,11 @@ def _annotate(panel: Panel, rows: Frame, grid: Map, coloring: Coloring, widest: 
     return has_lead
 
 
-def _leads(rows: Frame, doubt: str) -> list[str]:
+def _leads(rows: pd.DataFrame, doubt: str) -> list[str]:
     leads = [text.times(lead) if np.isfinite(lead) else "" for lead in rows["lead"]]
     if doubt:
         return [f"{_DOUBTS[doubt].sign}\u2009{lead}".strip() for lead in leads]
-    untested = rows.has("verdict", "untested")
+    untested = dims.has(rows, "verdict", "untested")
     return [
         f"({lead})" if lead and weak else lead for lead, weak in zip(leads, untested, strict=True)
     ]

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from benchsweep.figures.data.frame import Frame, Values
+from benchsweep.figures.data import dims
+from benchsweep.figures.data.dims import Values
 from benchsweep.figures.layout import text
 from benchsweep.figures.layout.axis import GAP, Axis, Side, edge
 from benchsweep.figures.layout.sheet import FAINT, INK, MUTED, Box, Sheet
@@ -47,8 +49,8 @@ class CategoryAxis(Axis):
     def _positions(self) -> dict[Values, int]:
         return {key: position for position, key in enumerate(self.keys)}
 
-    def place(self, rows: Frame) -> np.ndarray:
-        return rows.map(self.names, self._positions.__getitem__).astype(float)
+    def place(self, rows: pd.DataFrame) -> np.ndarray:
+        return dims.mapped(rows, self.names, self._positions.__getitem__).astype(float)
 
     def fits_level(self, length: float) -> bool:
         """Whether, along x, no label needs turning."""
@@ -178,10 +180,10 @@ def _draw_tier(
 
 
 def category_axes(
-    panels: Sequence[Frame], names: Sequence[str], upwards: bool = False, line: bool = True
+    panels: Sequence[pd.DataFrame], names: Sequence[str], upwards: bool = False, line: bool = True
 ) -> list[CategoryAxis]:
     """One axis for all the panels, unless they have few categories in common."""
-    keys = panels[0].append(*panels[1:]).keys(names)
-    if len(keys) <= 1.5 * max(panel.count(names) for panel in panels):
+    keys = dims.keys(dims.stacked(*panels), names)
+    if len(keys) <= 1.5 * max(dims.count(panel, names) for panel in panels):
         return [CategoryAxis(names, keys, upwards, line)] * len(panels)
-    return [CategoryAxis(names, panel.keys(names), upwards, line) for panel in panels]
+    return [CategoryAxis(names, dims.keys(panel, names), upwards, line) for panel in panels]
