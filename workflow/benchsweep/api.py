@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
-from pydantic import BaseModel, ValidationError
 
-from benchsweep.config.sections import Compare, Format, Reading
+from benchsweep.config.sections import Compare, Format, Reading, section_from
 from benchsweep.decide.select import select
 from benchsweep.decide.selection import Selection
 from benchsweep.errors import UserError, suggest
@@ -23,7 +22,6 @@ from benchsweep.tables.model import Tables
 from benchsweep.tables.normalise import normalise
 
 FilePath = str | PathLike[str]
-_Section = TypeVar("_Section", bound=BaseModel)
 # Without these, a null would turn a column of sizes into floats, and one of flags into objects.
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 
@@ -81,7 +79,7 @@ class Sweep:
 
     def rank(self, **compare: Any) -> Comparison:
         """The keywords are the config's keys under `compare`."""
-        selection = select(self.tables, _section(Compare, compare) if compare else None)
+        selection = select(self.tables, section_from(Compare, compare) if compare else None)
         if selection.roles is None:
             raise UserError(" ".join(selection.warnings) or "no series is usable")
         _announce(selection.warnings)
@@ -107,8 +105,8 @@ def read_logs(
     edits = {"rename": rename or {}, "tags": tags or {}, "derive": derive or {}}
     tables = reading.read_logs(
         [files] if isinstance(files, str | PathLike) else files,
-        _section(Format, {**options, "name": format}),
-        _section(Reading, edits | {"where": where, "strict": strict}),
+        section_from(Format, {**options, "name": format}),
+        section_from(Reading, edits | {"where": where, "strict": strict}),
         machine,
     )
     _announce(tables.info.warnings)
@@ -135,7 +133,7 @@ def rank(
     A row is a launch, unless a `launch` column groups rows. Columns named as in `Sweep.samples`
     mean what they do there, and all others are parameters.
     """
-    ignore = _section(Compare, compare).ignore
+    ignore = section_from(Compare, compare).ignore
     kept = frame.drop(columns=[name for name in ignore if name in frame])
     compare["ignore"] = [name for name in ignore if name not in frame]
     records = frame_records(kept, value, unit, compare.get("metric"))
@@ -150,18 +148,6 @@ def _frame(table: pa.Table) -> pd.DataFrame:
         if column.null_count and column.type in _NULLABLE:
             frame[name] = column.to_pandas(types_mapper=_NULLABLE.get)
     return frame
-
-
-def _section(model: type[_Section], given: Mapping[str, Any]) -> _Section:
-    try:
-        return model.model_validate(given)
-    except ValidationError as error:
-        first = error.errors()[0]
-        name = ".".join(map(str, first["loc"]))
-        if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
-            raise UserError(f"'{name}' is unknown. {suggest(name, model.model_fields)}") from None
-        cause = first["msg"].removeprefix("Value error, ")
-        raise UserError(f"{name}: {cause}" if name else cause) from None
 
 
 def _announce(sentences: list[str]) -> None:

@@ -19,6 +19,10 @@ class UserError(Exception):
         self.key = key
 
 
+class Stopped(UserError):
+    """A signal or a time limit ended the work, which another job or run can take up."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence with the likely spelling of `name`, or else with the choices."""
     choices = sorted(known)

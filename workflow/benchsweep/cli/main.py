@@ -9,10 +9,12 @@ from collections.abc import Sequence
 
 from benchsweep.errors import UserError, describe_error
 
-COMMANDS = (
-    *("init", "run", "plan", "read", "log", "forget"),
-    *("reformat", "tensor-stats", "calibrate", "cost"),
-)
+GROUPS = {
+    "to get a verdict": ("init", "run"),
+    "to look after a project": ("plan", "log", "forget", "read"),
+    "special tools": ("calibrate", "cost", "reformat", "tensor-stats"),
+}
+COMMANDS = tuple(name for names in GROUPS.values() for name in names)
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -20,20 +22,26 @@ def build_parser() -> argparse.ArgumentParser:
         name: importlib.import_module(f"benchsweep.cli.{name.replace('-', '_')}")
         for name in COMMANDS
     }
+    summaries = {name: (it.__doc__ or "").partition("\n")[0] for name, it in modules.items()}
+    listing = "".join(
+        f"\n\n{title}:" + "".join(f"\n  {name:14}{summaries[name]}" for name in names)
+        for title, names in GROUPS.items()
+    )
     parser = argparse.ArgumentParser(
         prog="benchsweep",
-        description="Which implementation is fastest for each problem, and how sure is that?",
+        usage="benchsweep [-h] [--version] COMMAND ...",
+        description=f"Which implementation is fastest, and how sure is that?{listing}",
         epilog="examples:\n" + "\n".join(f"  {it.EXAMPLE}" for it in modules.values()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    subparsers = parser.add_subparsers(
+        metavar="COMMAND", required=True, prog="benchsweep", help=argparse.SUPPRESS
+    )
     for name, command in modules.items():
-        description = command.__doc__ or ""
         subparser = subparsers.add_parser(
             name,
-            help=description.partition("\n")[0],
-            description=description,
+            description=command.__doc__,
             epilog=f"example:\n  {command.EXAMPLE}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )

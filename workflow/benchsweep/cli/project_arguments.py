@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,7 +45,9 @@ def add_point_arguments(parser: argparse.ArgumentParser) -> None:
 def project_of(args: argparse.Namespace) -> Project:
     from benchsweep.config.project import load_project
 
-    return load_project(args.configfile, _pairs(args.config))
+    project = load_project(args.configfile, _pairs(args.config))
+    os.chdir(project.workdir)
+    return project
 
 
 def select_launches(

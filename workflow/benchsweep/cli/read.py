@@ -3,9 +3,9 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import Any
 
 from benchsweep import wording
+from benchsweep.cli.format_arguments import add_format_arguments, format_options
 from benchsweep.errors import UserError
 
 EXAMPLE = "benchsweep read 'logs/{gpu}.csv' --format gridbench --unit us -o tables"
@@ -18,18 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a log, a glob, a path with {wildcards}, or - for standard input",
     )
-    parser.add_argument(
-        "--format", default="auto", metavar="F", help="a format's name (chosen by content)"
-    )
-    parser.add_argument("--unit", metavar="U", help="for a format that states none: ns, us, ms, s")
-    parser.add_argument("--value", metavar="COLUMN", help="the measured column of a table")
-    parser.add_argument(
-        "--option",
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="any other option of the format, such as ignore=min,max or result=REGEX",
-    )
+    add_format_arguments(parser)
     parser.add_argument("--strict", action="store_true", help="fail on a damaged line")
     parser.add_argument("--all", action="store_true", help="print every series, however many")
     parser.add_argument(
@@ -50,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
 
         reading = Reading(strict=True)
     tables = normalise_compactly(
-        read_records(args.files, args.format, _options(args)), reading, "default"
+        read_records(args.files, args.format, format_options(args)), reading, "default"
     )
     summary = tables.rest.summary
     if args.output:
@@ -63,13 +52,3 @@ def run(args: argparse.Namespace) -> int:
     if not set(to_coded(summary["status"]).values) & set(USABLE_STATUSES):
         raise UserError(f"no series has a usable number. The first: {summary['message'][0]}")
     return 0
-
-
-def _options(args: argparse.Namespace) -> dict[str, Any]:
-    options = {key: getattr(args, key) for key in ("unit", "value") if getattr(args, key)}
-    for option in args.option:
-        key, equals, value = option.partition("=")
-        if not equals:
-            raise UserError(f"write --option {option} as KEY=VALUE, such as launch=run")
-        options[key] = value.split(",") if key == "ignore" else value
-    return options

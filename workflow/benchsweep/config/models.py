@@ -111,6 +111,7 @@ class Config(Section):
     """A benchsweep config."""
 
     results: Text = Field("results", min_length=1, description="The output folder.")
+    workdir: Text = Field(".", description="Where launches and all other paths start.")
     machine: Text = Field("default", description="A label for where this is measured.")
     batches: Batches = Field(default_factory=Batches)
     sweeps: dict[str, SweepConfig] = Field(min_length=1)

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import BaseModel, ValidationError
 
 from benchsweep.config.checks import check_name, check_sweep
 from benchsweep.config.cures import ONLY_ONE, cure_for_key
 from benchsweep.config.loader import Document, load_yaml
 from benchsweep.config.models import Config
-from benchsweep.config.values import WrittenBoolean, WrittenFloat, written
+from benchsweep.config.writer import as_yaml
 from benchsweep.errors import Key, UserError, suggest
 from benchsweep.workspace import Workspace
 
@@ -39,10 +38,9 @@ class Project:
     document: Document
     config: Config
     retry_failed: bool
-
-    @property
-    def workspace(self) -> Workspace:
-        return Workspace(Path(self.config.results).expanduser())
+    workspace: Workspace
+    #: Where paths and launches start. Planning and jobs run there.
+    workdir: Path
 
     @contextlib.contextmanager
     def blaming(self, sweep: str) -> Iterator[None]:
@@ -54,20 +52,7 @@ class Project:
 
     def sweep_text(self, sweep: str) -> str:
         """The sweep as YAML, without the comments and spacing that should redo nothing."""
-        data = {sweep: self.document.data["sweeps"][sweep]}
-        return yaml.dump(
-            data, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True
-        )
-
-
-class _Dumper(yaml.SafeDumper):
-    def represent_written(self, value: WrittenFloat | WrittenBoolean) -> yaml.Node:
-        text = written(value)
-        return self.represent_scalar(self.resolve(yaml.ScalarNode, text, (True, False)), text)
-
-
-_Dumper.add_representer(WrittenFloat, _Dumper.represent_written)
-_Dumper.add_representer(WrittenBoolean, _Dumper.represent_written)
+        return as_yaml({sweep: self.document.data["sweeps"][sweep]})
 
 
 def load_project(path: Path | None, overrides: Mapping[str, str]) -> Project:
@@ -95,7 +80,13 @@ def project_from(document: Document, overrides: Mapping[str, str]) -> Project:
         raise UserError("\n".join(lines)) from None
     if any(character in config.results for character in "{}"):
         raise document.error(("results",), "this folder's name cannot have braces.")
-    project = Project(document, config, "retry" in overrides)
+    results, workdir = Path(config.results).expanduser(), Path(config.workdir).expanduser()
+    if not workdir.is_dir():
+        raise document.error(("workdir",), f"there is no folder {workdir.absolute()}.")
+    if workdir != Path():
+        results, workdir = results.absolute(), workdir.resolve()
+        config = config.model_copy(update={"results": str(results)})
+    project = Project(document, config, "retry" in overrides, Workspace(results), workdir)
     for name in config.sweeps:
         with project.blaming(name):
             check_name(name, ())

@@ -1,11 +1,13 @@
 """The nested sections of a sweep: how it is read, checked, compared, priced and drawn."""
 
 import re
-from typing import Any, Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from benchsweep.config.values import Percentage, Scalar, Text, Texts, unspelt
+from benchsweep.errors import UserError, suggest
 from benchsweep.wording import scalar
 
 
@@ -17,6 +19,22 @@ class Section(BaseModel):
         serialize_by_alias=True,
         defer_build=True,
     )
+
+
+_Section = TypeVar("_Section", bound=Section)
+
+
+def section_from(model: type[_Section], given: Mapping[str, Any]) -> _Section:
+    """For keys that come from a call or a command line, and so have no line in a file."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = ".".join(map(str, first["loc"]))
+        if first["type"] == "extra_forbidden" and len(first["loc"]) == 1:
+            raise UserError(f"'{name}' is unknown. {suggest(name, model.model_fields)}") from None
+        cause = first["msg"].removeprefix("Value error, ")
+        raise UserError(f"{name}: {cause}" if name else cause) from None
 
 
 class Format(Section):

@@ -1,13 +1,16 @@
 """What every job does around its stage."""
 
+import contextlib
 import importlib
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 
 from benchsweep.config.project import Project
 from benchsweep.engine.leftovers import remove_files
 from benchsweep.engine.receipts import Receipt, needs_digest
-from benchsweep.engine.specs import CalibrateSpec, Job, MeasureSpec, Product
-from benchsweep.errors import Key, UserError, describe_error
+from benchsweep.engine.specs import CalibrateSpec, CheckSpec, Job, MeasureSpec, Product
+from benchsweep.errors import Key, Stopped, UserError, describe_error
 from benchsweep.files import file_digest
 from benchsweep.workspace import Workspace
 
@@ -18,6 +21,7 @@ class Order:
 
     job: Job
     workspace: Workspace
+    workdir: Path
     #: For its receipt.
     config: str
     inputs: dict[str, list[str]]
@@ -29,11 +33,11 @@ class Failure:
     sweep: str | None = None
     #: The config key at fault, within the sweep.
     key: Key = ()
-    #: Whether the job did its work, and the sweep's results are what fails the run.
-    is_verdict: bool = False
+    #: After a `verdict` the job did its work, and the sweep's results are what fails the run.
+    kind: Literal["error", "interruption", "verdict"] = "error"
 
     def describe(self, project: Project) -> str:
-        if self.is_verdict:
+        if self.kind == "verdict":
             return f"Failed: {self.message}"
         if self.sweep and self.key:
             key = ("sweeps", self.sweep, *self.key)
@@ -44,11 +48,15 @@ class Failure:
 def attempt(order: Order, snakemake: int | None = None) -> Failure | None:
     """`snakemake` is the process that a measuring job lives under."""
     try:
-        _execute(order, snakemake)
-    except UserError as error:
-        return Failure(str(error), order.job.sweep, error.key, order.job.spec.stage == "check")
-    except OSError as error:
-        return Failure(describe_error(error), order.job.sweep)
+        with contextlib.chdir(order.workdir):
+            _execute(order, snakemake)
+    except (UserError, OSError) as error:
+        failure = Failure(describe_error(error), order.job.sweep, getattr(error, "key", ()))
+        if isinstance(error, Stopped):
+            failure.kind = "interruption"
+        elif isinstance(error, UserError) and isinstance(order.job.spec, CheckSpec):
+            failure.kind = "verdict"
+        return failure
     return None
 
 

@@ -1,5 +1,6 @@
 """One run: its jobs, the stale ones among them, and what must happen before the first starts."""
 
+import contextlib
 import os
 
 from benchsweep.config.project import Project
@@ -21,12 +22,15 @@ class Run:
     def __init__(self, project: Project, on_cluster: bool = False) -> None:
         self.project, self.workspace = project, project.workspace
         check_version(self.workspace.store)
-        planner = Planner(project)
-        self.graph = planner.graph(on_cluster)
-        self.receipts = load_receipts(self.workspace)
-        self.stale = stale_jobs(self.graph, self.receipts, self.workspace, planner.contents)
-        planner.contents.save()
         self._config = os.path.relpath(project.document.path)
+        with contextlib.chdir(project.workdir):
+            planner = Planner(project)
+            self.graph = planner.graph(on_cluster)
+            self.receipts = load_receipts(self.workspace)
+            self.stale = stale_jobs(self.graph, self.receipts, self.workspace, planner.contents)
+            planner.contents.save()
+        for job in self.graph.jobs.values():
+            job.sources = [str(project.workdir / file) for file in job.sources]
 
     def begin(self) -> Lease:
         """Takes the results folder, until the lease is released."""
@@ -42,4 +46,6 @@ class Run:
         return lease
 
     def order(self, job: str, inputs: dict[str, list[str]] | None = None) -> Order:
-        return Order(self.graph.jobs[job], self.workspace, self._config, inputs or {})
+        return Order(
+            self.graph.jobs[job], self.workspace, self.project.workdir, self._config, inputs or {}
+        )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchsweep.errors import UserError
+from benchsweep.errors import Stopped
 from benchsweep.leases import Lease, Rival
 from benchsweep.measure.environment import job_deadline, launch_environment
 from benchsweep.measure.host import LoadMeter, describe_host
@@ -92,7 +92,7 @@ def open_sitting(batch: Batch, workspace: Workspace, snakemake: int | None) -> I
                     )
             progress.finish()
     except Interrupted as interruption:
-        raise UserError(
+        raise Stopped(
             f"measuring stopped, because {interruption}. The finished launches are kept, and the "
             "next job or run continues from them."
         ) from None
