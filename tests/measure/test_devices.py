@@ -1,8 +1,10 @@
 """The timer with the real libraries, whose calls only queue their work."""
 
+from types import SimpleNamespace
+
 import pytest
 
-from benchsweep.measure import timer
+from benchsweep.measure import timer_calls as timer
 
 
 def finished_at_each_call(work, is_idle):
@@ -33,12 +35,13 @@ def test_cupy_work_is_timed_to_completion():
     assert all(finished_at_each_call(lambda: matrix @ matrix, lambda: stream.done))
 
 
-def test_jax_work_is_timed_to_completion():
+@pytest.mark.parametrize("wrap", [lambda it: it, lambda it: SimpleNamespace(it=it), lambda it: 1])
+def test_jax_work_is_timed_to_completion_however_it_is_returned(wrap):
     jax = pytest.importorskip("jax", reason="JAX is not installed")
     results = [jax.numpy.ones((1024, 1024))]
 
     def work():
         results.append(results[0] @ results[0])
-        return results[-1]
+        return wrap(results[-1])
 
     assert all(finished_at_each_call(work, lambda: results[-1].is_ready()))

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from benchsweep.measure.processes import Interrupted, Processes
-from benchsweep.measure.spawning import DirectSpawner, make_spawner
+from benchsweep.measure.spawning import DirectSpawner, Program, make_spawner
 from tests.support.project import is_running, wait_until
 
 
@@ -27,6 +27,12 @@ def test_output_of_any_size_is_whole_and_stays_with_its_launch(processes):
     first = run(processes, "head -c 300000 /dev/zero; echo warning >&2; exit 3")
     assert (first.code, first.stdout, first.stderr) == (3, bytes(300000), b"warning\n")
     assert run(processes, "echo next >/dev/stdout").stdout == b"next\n"
+
+
+def test_discarded_output_has_no_limit_and_errors_are_still_kept(processes):
+    words = ["sh", "-c", "head -c 70000000 /dev/zero && echo warning >&2"]
+    result = processes.finish(processes.start(Program(words, dict(os.environ), (), True), 60))
+    assert (result.code, result.stdout, result.stderr) == (0, b"", b"warning\n")
 
 
 def test_words_and_variables_arrive_unchanged(processes):

@@ -5,13 +5,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchsweep.measure import timer
+from benchsweep.measure import timer_calls as timer
 
 
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(now=0, queued=0)
     monkeypatch.setattr(timer, "perf_counter_ns", lambda: clock.now)
+    monkeypatch.setattr(timer, "_may_be_in_use", lambda device: True)
     for library in ("torch", "cupy", "jax"):
         monkeypatch.delitem(sys.modules, library, raising=False)
     return clock
@@ -28,16 +29,16 @@ def taking(clock, *durations):
     return work
 
 
-def test_warm_up_and_steady_iterations_are_kept_apart_and_the_first_answer_is_kept(clock):
+def test_warm_up_and_steady_iterations_are_kept_apart_and_some_answers_are_kept(clock):
     answers = []
     work = taking(clock, 9_000_001, 5_000_000, 1_000_003, 1_000_002)
-    timings = timer.time_part(work, 2, 3, answers.append)
+    timings = timer.time_part(work, 2, 3, lambda value, call: answers.append((call, value)))
     assert timings == {
         "warmup": [9_000_001, 5_000_000],
         "steady": [1_000_003, 1_000_002, 1_000_002],
         "calls": 1,
     }
-    assert answers == [9_000_001]
+    assert answers == [("", 9_000_001), ("second", 14_000_001), ("last", 17_000_008)]
 
 
 @pytest.mark.parametrize("warmup", [0, 1])
@@ -54,7 +55,9 @@ def fake_library(name, finish):
         is_initialized=lambda: True, is_available=lambda: True, synchronize=finish
     )
     cuda.device_count, cuda.memory_reserved = lambda: 2, lambda device: device
-    cuda.Device = lambda: cuda
+    cuda.runtime = SimpleNamespace(getDeviceCount=lambda: 2)
+    # The work is on the second device, which is not the current one.
+    cuda.Device = lambda device=0: cuda if device else SimpleNamespace(synchronize=lambda: None)
     return SimpleNamespace(cuda=cuda)
 
 
@@ -78,3 +81,47 @@ def test_an_async_callable_is_not_timed_as_if_it_had_run(clock):
     with pytest.raises(SystemExit, match="async"):
         timer.time_part(lambda: pending, 1, 1, None)
     pending.close()
+
+
+def test_prepare_is_untimed_and_feeds_each_call(clock):
+    given = []
+
+    def call(value):
+        given.append(value)
+        clock.now += 40
+
+    timings = timer.time_part((taking(clock, 7_000), call), 1, 3)
+    assert timings["steady"] == [40] * 3
+    assert 1 < timings["calls"] < 50
+    assert given == [7_000 + 7_040 * n for n in range(len(given))]
+
+
+def test_a_prepare_that_returns_nothing_suits_a_call_with_or_without_an_argument(clock):
+    work = taking(clock, 200_000)
+    for call in (work, lambda nothing: work()):
+        assert timer.time_part((lambda: None, call), 0, 1)["steady"] == [200_000]
+
+
+def test_work_that_prepare_queues_is_not_timed(clock, monkeypatch):
+    def finish(*_):
+        clock.now, clock.queued = clock.now + clock.queued, 0
+
+    def queue(nanoseconds):
+        clock.queued += nanoseconds
+
+    monkeypatch.setitem(sys.modules, "torch", fake_library("torch", finish))
+    part = lambda: queue(9_000_000), lambda: queue(2_000_000)
+    assert timer.time_part(part, 0, 2)["steady"] == [2e6] * 2
+
+
+def test_a_turn_is_an_untimed_call_and_an_iteration(clock):
+    events = []
+
+    def work():
+        # The caches are cold after a rival's turn.
+        clock.now += 9_000_000 if events[-1:] == ["|"] else 1_000_000
+        events.append("c")
+
+    timings = timer.time_part(work, 2, 3, end_turn=lambda: events.append("|"))
+    assert "".join(events) == "c|c|cc|cc|cc|"
+    assert timings["steady"] == [1e6] * 3

@@ -15,12 +15,12 @@ NAME_PATTERN = r"\w[\w.+-]*"
 
 _LAUNCHING = {
     *("params", "shell", "build", "env", "setup", "before", "after", "sources", "fingerprint"),
-    *("launches", "timeout", "recheck"),
+    *("launches", "timeout", "recheck", "pin", "stdout"),
 }
-_TIMER = {"python", "warmup", "iterations"}
+_TIMER = {"python", "warmup", "iterations", "interleave"}
 _MEANINGLESS_WITH = {
     "command": _TIMER,
-    "function": {"format"},
+    "function": {"format", "stdout"},
     "files": _LAUNCHING | _TIMER,
     "combine": _LAUNCHING | _TIMER | {"format", "resources", "exclusive", "machine"},
 }
@@ -72,7 +72,14 @@ def _check_origin(sweep: SweepConfig) -> None:
         cure = "Remove it."
         if key == "warmup" and sweep.command:
             cure += " To warm the caches, run the command in `setup` or `before` too."
+        if key == "interleave" and sweep.command:
+            cure += " Commands take turns launch by launch as it is."
         raise UserError(f"this has no effect in a sweep with `{sweep.origin}`. {cure}", (key,))
+    reads_output = sweep.format and (sweep.format.name != "wall" or sweep.format.options)
+    lines = [sweep.command or "", *sweep.after, *sweep.env.values()]
+    if sweep.stdout == "discard" and reads_output and not any("{log}" in it for it in lines):
+        cure = "Remove it, or have the command write its results to {log}."
+        raise UserError(f"this leaves `format` nothing to read. {cure}", ("stdout",))
     if sweep.function and not re.fullmatch(
         r"[\w-]+(\.[\w-]+)*(?<!\.py):\w+(\.\w+)*", sweep.function
     ):

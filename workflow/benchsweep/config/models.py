@@ -1,6 +1,6 @@
 """The config file, as typed models. The JSON Schema is generated from them."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
@@ -41,6 +41,14 @@ def _fixed_launches(value: Any) -> Any:
     return {"min": value, "max": value}
 
 
+def _cores(value: Any) -> Any:
+    if value is None or (type(value) is int and value > 0):
+        return value
+    if isinstance(value, list) and value and all(type(it) is int and it >= 0 for it in value):
+        return sorted(set(value))
+    raise ValueError("give how many cores, such as 1, or a list of which, such as [2, 3]")
+
+
 class SweepConfig(Reading):
     """A named set of measurements, with how to read, compare and draw them."""
 
@@ -51,6 +59,7 @@ class SweepConfig(Reading):
 
     params: Grids = Field([], description="A grid of values, or a list of grids to unite.")
     shell: bool = Field(False, description="Run `command` in a shell.")
+    stdout: Literal["keep", "discard"] = Field("keep", description="What `command` prints.")
     build: Texts = Field([], description="Shell lines that write {exe}.")
     env: dict[str, Text] = Field({}, description="Environment variables; templates.")
     setup: Texts = Field([], description="Shell lines whose environment the launches get.")
@@ -64,6 +73,10 @@ class SweepConfig(Reading):
     ] = Field(10, validate_default=True, description="A number, or {min, max} to race.")
     warmup: StrictInt = Field(3, ge=0, le=MAX_LAUNCHES, description="Warm-up iterations.")
     iterations: Count = Field(10, description="Steady iterations in a `function`'s launch.")
+    interleave: bool = Field(False, description="A problem's functions take turns call by call.")
+    pin: Annotated[int | list[int] | None, BeforeValidator(_cores)] = Field(
+        None, description="How many cores a launch is held to, or a list of which."
+    )
     timeout: Duration = Field(600.0, description="The limit for one launch, such as 10min.")
     recheck: bool = Field(False, description="Measure a whole problem again when a point joins.")
     resources: dict[str, Text] = Field({}, description="Cluster resources; templates.")

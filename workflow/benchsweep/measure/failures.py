@@ -12,25 +12,30 @@ _COMPILER_ERROR = re.compile(r"\berror\b.{0,8}:|undefined reference to|cannot fi
 
 FLOOD = (
     f"its output passed the limit of {MAX_OUTPUT_BYTES // 2**20} MiB. "
-    "Send bulk data to {out} or to /dev/null"
+    "Send bulk data to {out} or to /dev/null, as `stdout: discard` does"
 )
 
 
-def describe_failure(result: Exit, timeout: float) -> str:
-    """Empty for a success."""
+def describe_status(code: int) -> str:
+    """`code` is an exit status, or the negated number of a signal."""
+    if code >= 0:
+        return f"exit status {code}"
+    names = {-number: number.name for number in signal.Signals}
+    return f"killed by signal {-code} ({names.get(code, 'unnamed')})"
+
+
+def describe_failure(result: Exit, timeout: float, inner: str = "") -> str:
+    """Empty for a success. `inner` is a failure inside it, which its status need not show."""
     if result.cutoff == "flood":
         return FLOOD
     if result.cutoff == "timeout":
         cause = f"timed out after {timeout:g} s"
-    elif result.code < 0:
-        names = {-number: number.name for number in signal.Signals}
-        cause = f"killed by signal {-result.code} ({names.get(result.code, 'unnamed')})"
-    elif result.code:
-        cause = f"exit status {result.code}"
+    elif inner or result.code:
+        cause = inner or describe_status(result.code)
     else:
         return ""
     quote = _quote(result.stderr) or _quote(result.stdout)
-    if result.code == 127 and "not found" in quote:
+    if (inner or result.code == 127) and "not found" in quote:
         quote += ". Install it, or put it on the PATH (`setup` can load a module)"
     return f"{cause}: {quote}" if quote else cause
 

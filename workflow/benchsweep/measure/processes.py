@@ -1,17 +1,19 @@
-"""Runs one process at a time, within limits, and leaves nothing of it running."""
+"""Lets one process run at a time, within limits, and leaves nothing of it running."""
 
 import contextlib
 import math
 import os
+import resource
 import select
 import signal
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from benchsweep.measure.spawning import Spawner, children_of, make_spawner
+from benchsweep.measure.spawning import Program, Spawner, children_of, make_spawner
+from benchsweep.measure.tree_watch import TreeWatch
 
 MAX_OUTPUT_BYTES = 64 * 2**20
 KEPT_OF_FLOOD_BYTES = 2**20
@@ -36,9 +38,24 @@ class Exit:
     code: int
     cutoff: Cutoff | None
     seconds: float
-    max_rss: int | None
-    stdout: bytes
-    stderr: bytes
+    max_rss: int | None = None
+    cpu_seconds: float | None = None
+    stdout: bytes = b""
+    stderr: bytes = b""
+
+
+@dataclass(slots=True)
+class Running:
+    """A process that has been started, and may be paused."""
+
+    pid: int
+    #: When it was last let run, in nanoseconds.
+    resumed: int
+    timeout: float
+    watch: TreeWatch | None
+    #: How long it has been let run.
+    seconds: float = 0.0
+    output: dict[int, bytearray] = field(default_factory=dict)
 
 
 class Processes:
@@ -53,6 +70,8 @@ class Processes:
         self._parent = parent
         self.deadline = deadline
         self._signal: int | None = None
+        #: The processes that have been started and have not ended. Each leads a process group.
+        self._alive: set[int] = set()
         self._pipes = (stdout, stderr, wakeup) = os.pipe(), os.pipe(), os.pipe()
         self._stdout, self._stderr, self._wakeup = stdout[0], stderr[0], wakeup[0]
         self._poll = select.poll()
@@ -73,6 +92,8 @@ class Processes:
         return self
 
     def __exit__(self, *_: object) -> None:
+        for pid in list(self._alive):
+            self._terminate(pid)
         self._spawner.close()
         self._end_children(but=self._earlier_children)
         signal.set_wakeup_fd(self._previous_wakeup)
@@ -93,77 +114,127 @@ class Processes:
         self, words: Sequence[str], env: Mapping[str, str], timeout: float, daemons: bool = False
     ) -> Exit:
         """With `daemons`, what a successful process leaves running lives until the job ends."""
+        return self.finish(self.start(Program(words, env), timeout), daemons)
+
+    def finish(self, started: Running | Exit, daemons: bool = False) -> Exit:
+        if isinstance(started, Exit):
+            return started
+        result = self._wait(started, None)
+        assert result, "only a turn ends without an exit"
+        return self._clear_up(started, result, daemons)
+
+    def start(
+        self, program: Program, timeout: float, watch: TreeWatch | None = None
+    ) -> Running | Exit:
+        """Follow this at once with `finish` or `turn`."""
         self.check()
-        output = {self._stdout: bytearray(), self._stderr: bytearray()}
         try:
-            pid, started = self._spawner.start(words, env)
+            pid, started = self._spawner.start(program, self._alive)
         except OSError as error:
             self._await_signal()
-            return Exit(127, None, 0, None, b"", f"{words[0]}: {error.strerror}".encode())
+            return Exit(127, None, 0, stderr=f"{program.words[0]}: {error.strerror}".encode())
+        self._alive.add(pid)
+        output = {self._stdout: bytearray(), self._stderr: bytearray()}
+        return Running(pid, started, timeout, watch, output=output)
+
+    def turn(self, running: Running, done: int) -> Exit | None:
+        """Lets it run until it ends, or writes to the pipe `done`. It is then paused."""
+        if running.seconds:
+            running.resumed = time.perf_counter_ns()
+            _signal_group(running.pid, signal.SIGCONT)
+        self._poll.register(done, select.POLLIN)
         try:
-            result = self._wait(pid, started, timeout, output)
-        except Interrupted:
-            self._terminate(pid)
-            raise
+            result = self._wait(running, done)
+        finally:
+            self._poll.unregister(done)
+        if result:
+            return self._clear_up(running, result, daemons=False)
+        # Stopped, so that its idle threads do not spin, and all output is the next one's.
+        _signal_group(running.pid, signal.SIGSTOP)
+        _drain(running.output)
+        return None
+
+    def blame(self, code: int) -> None:
+        """Call it before holding an exit status against a point. It may have been the job's."""
+        if code in _ENDED_FROM_OUTSIDE:
+            self._await_signal()
+
+    def _wait(self, running: Running, done: int | None) -> Exit | None:
+        earlier, watch, output = running.seconds, running.watch, running.output
+        while True:
+            due = min(running.timeout, watch.due if watch else math.inf)
+            ready = self._poll.poll(1000 * max(0, min(due - running.seconds, 0.25)))
+            has_paused = False
+            for file, _ in ready:
+                chunk = _read(file)
+                has_paused |= file == done
+                if file in output:
+                    output[file] += chunk
+            running.seconds = earlier + (time.perf_counter_ns() - running.resumed) / 1e9
+            ended, status, usage = os.wait4(running.pid, os.WNOHANG)
+            if ended:
+                self._alive.remove(running.pid)
+                rss = usage.ru_maxrss * _RSS_UNIT if self._spawner.isolates_memory else None
+                code = os.waitstatus_to_exitcode(status)
+                return Exit(code, None, running.seconds, rss, _cpu_seconds(usage))
+            try:
+                self.check()
+            except Interrupted:
+                self._terminate(running.pid)
+                raise
+            flooded = max(map(len, output.values())) > MAX_OUTPUT_BYTES
+            if flooded or running.seconds >= running.timeout:
+                code, cpu = self._terminate(running.pid)
+                return Exit(code, "flood" if flooded else "timeout", running.seconds, None, cpu)
+            if watch and running.seconds >= watch.due:
+                watch.look(running.seconds, lambda: self._roots(running.pid))
+            if has_paused:
+                return None
+
+    def _roots(self, pid: int) -> Collection[int]:
+        """A launch's process and its orphans, unless those could be another launch's."""
+        return self._strays(self._daemons) | {pid} if len(self._alive) == 1 else [pid]
+
+    def _clear_up(self, running: Running, result: Exit, daemons: bool) -> Exit:
         if daemons and result.code == 0:
-            self._daemons = children_of(os.getpid())
+            self._daemons = children_of(os.getpid()) - self._alive
         else:
-            _signal_group(pid, signal.SIGKILL)
-            self._end_children(but=self._daemons)
-        for file, data in output.items():
-            while len(data) <= MAX_OUTPUT_BYTES and (chunk := _read(file)):
-                data += chunk
+            _signal_group(running.pid, signal.SIGKILL)
+            if not self._alive:
+                self._end_children(but=self._daemons)
+        _drain(running.output)
+        for file, data in running.output.items():
             if len(data) > MAX_OUTPUT_BYTES:
                 result.cutoff = "flood"
                 del data[KEPT_OF_FLOOD_BYTES:]
                 _read(file)
-        if result.code in _ENDED_FROM_OUTSIDE and not result.cutoff:
-            self._await_signal()
+        if not result.cutoff:
+            self.blame(result.code)
         if self._signal is not None:
             self.check()
-        result.stdout, result.stderr = map(bytes, output.values())
+        result.stdout, result.stderr = map(bytes, running.output.values())
         return result
 
-    def _wait(self, pid: int, started: int, timeout: float, output: dict[int, bytearray]) -> Exit:
-        cutoff: Cutoff | None = None
-        elapsed = 0.0
-        while True:
-            for file, _ in self._poll.poll(1000 * min(timeout - elapsed, 0.25)):
-                chunk = _read(file)
-                if file != self._wakeup:
-                    output[file] += chunk
-            elapsed = (time.perf_counter_ns() - started) / 1e9
-            ended, status, usage = os.wait4(pid, os.WNOHANG)
-            if ended:
-                rss = usage.ru_maxrss * _RSS_UNIT if self._spawner.isolates_memory else None
-                return Exit(os.waitstatus_to_exitcode(status), None, elapsed, rss, b"", b"")
-            self.check()
-            if elapsed >= timeout:
-                cutoff = "timeout"
-            elif max(map(len, output.values())) > MAX_OUTPUT_BYTES:
-                cutoff = "flood"
-            if cutoff:
-                return Exit(self._terminate(pid), cutoff, elapsed, None, b"", b"")
-
-    def _terminate(self, pid: int) -> int:
+    def _terminate(self, pid: int) -> tuple[int, float]:
+        """Returns its exit status and its CPU time."""
+        self._alive.remove(pid)
         # SIGTERM first, so that `srun` or `mpirun` can end their tasks on other nodes.
         _signal_group(pid, signal.SIGTERM)
+        _signal_group(pid, signal.SIGCONT)
         give_up = time.monotonic() + GRACE_SECONDS
-        while time.monotonic() < give_up:
-            ended, status = os.waitpid(pid, os.WNOHANG)
-            if ended:
-                _signal_group(pid, signal.SIGKILL)
-                return os.waitstatus_to_exitcode(status)
+        while not (ending := os.wait4(pid, os.WNOHANG))[0]:
+            if time.monotonic() > give_up:
+                os.kill(pid, signal.SIGKILL)
             time.sleep(0.01)
         _signal_group(pid, signal.SIGKILL)
-        os.kill(pid, signal.SIGKILL)
-        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        return os.waitstatus_to_exitcode(ending[1]), _cpu_seconds(ending[2])
+
+    def _strays(self, but: set[int]) -> set[int]:
+        return {pid for pid in children_of(os.getpid()) - but if not self._spawner.owns(pid)}
 
     def _end_children(self, but: set[int]) -> None:
         """Orphans become children of this process, so this reaches those that left the group."""
-        while strays := [
-            pid for pid in children_of(os.getpid()) - but if not self._spawner.owns(pid)
-        ]:
+        while strays := self._strays(but):
             for pid in strays:
                 try:
                     os.kill(pid, signal.SIGKILL)
@@ -187,6 +258,16 @@ def _read(file: int) -> bytes:
         return os.read(file, 65536)
     except BlockingIOError:
         return b""
+
+
+def _drain(output: dict[int, bytearray]) -> None:
+    for file, data in output.items():
+        while len(data) <= MAX_OUTPUT_BYTES and (chunk := _read(file)):
+            data += chunk
+
+
+def _cpu_seconds(usage: resource.struct_rusage) -> float:
+    return round(usage.ru_utime + usage.ru_stime, 6)
 
 
 def _signal_group(pid: int, number: int) -> None:

@@ -34,6 +34,10 @@ class Recipe(TypedDict, total=False):
     #: The digest of the mapping from each source's path to the digest of its content.
     sources: str
     fingerprint: str
+    stdout: str
+    #: These two change what a time means, so launches with and without them are never pooled.
+    pin: int | list[int]
+    interleave: bool
 
 
 @dataclass(slots=True)
@@ -73,7 +77,8 @@ def repeat_command(recipe: Recipe) -> str:
         settings = (f"{name}={fill_late(value, paths)}" for name, value in sorted(env.items()))
         steps.append(shlex.join(["export", *settings]))
     steps += [recipe.get("build", ""), recipe.get("before", "")]
-    steps += [shlex.join(launch_words(recipe, paths)), recipe.get("after", "")]
+    launch = shlex.join(launch_words(recipe, paths)) + " >/dev/null" * ("stdout" in recipe)
+    steps += [launch, recipe.get("after", "")]
     return "\n".join(fill_late(step, paths) for step in steps if step)
 
 

@@ -46,7 +46,7 @@ def open_sitting(batch: Batch, workspace: Workspace, snakemake: int | None) -> I
     """`snakemake` is the process that this job lives under, if it is a rule's."""
     env = launch_environment(snakemake) if snakemake else dict(os.environ)
     deadline = job_deadline(env, batch.runtime) if batch.runtime else math.inf
-    host = describe_host()
+    host = describe_host(env, batch.points[0].recipe.get("pin"))
     progress = Progress(batch.sweep, open_ended=batch.strategy != "fixed")
     keys = [point.identity for point in batch.points]
     if batch.runtime is None:
@@ -78,17 +78,16 @@ def open_sitting(batch: Batch, workspace: Workspace, snakemake: int | None) -> I
                 progress,
                 scratch,
             )
-            load = LoadMeter()
+            load = LoadMeter(on_slurm="SLURM_JOB_ID" in env)
             try:
                 yield sitting
             finally:
                 if not writer.is_empty:
                     # With the host again, so that one damaged line cannot lose it.
                     versions = host["versions"] | sitting.versions
+                    busy = load.busy_cores(sitting.has_delegated)
                     writer.append(
-                        {"type": "end"}
-                        | host
-                        | {"busy_cores": load.busy_cores(), "versions": versions}
+                        {"type": "end"} | host | {"busy_cores": busy, "versions": versions}
                     )
             progress.finish()
     except Interrupted as interruption:

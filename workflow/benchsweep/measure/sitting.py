@@ -4,11 +4,12 @@ import contextlib
 import random
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from benchsweep.measure.interleaving import Interleaver, group_size
 from benchsweep.measure.launching import Launcher, Record, failed_step
 from benchsweep.measure.preparation import Preparer, StepFailed
 from benchsweep.measure.processes import Interrupted, Processes
@@ -34,12 +35,15 @@ class Sitting:
     progress: Progress
     scratch: Path
     versions: dict[str, str] = field(default_factory=dict)
+    #: Whether a launch has had its work done by processes that this job cannot account for.
+    has_delegated: bool = False
     _stored: Ledger = field(default_factory=dict)
     _declared: set[str] = field(default_factory=set)
     _launches: int = 0
     _rounds: int = 0
 
     def __post_init__(self) -> None:
+        self._interleaver = Interleaver(self.processes)
         self._rechecked = {}
         if self.policy.recheck:
             self._rechecked = {it.identity: rivals for rivals in self.problems for it in rivals}
@@ -87,26 +91,51 @@ class Sitting:
                     point.recipe, prepared, self.processes, self.scratch, timeout
                 )
         while lacking := list(filter(lacks, lacking)):
-            self._rounds += 1
             random.shuffle(lacking)
-            for point in lacking:
-                record = self._launch(point, launchers[point.identity]) | {"round": self._rounds}
-                ledger[point.identity].append(self._store(point, record))
+            for point, record in self._one_pass(lacking, launchers):
+                ledger[point.identity].append(self._store(point, record | {"round": self._rounds}))
         self.progress.skip(planned - (self._launches - before))
 
-    def _launch(self, point: Point, launcher: Launcher) -> Record:
-        earlier = self.stored(point)
-        if (
-            self._launches
-            and earlier
-            and time.monotonic() + earlier[-1].seconds > self.processes.deadline
-        ):
+    def _one_pass(
+        self, points: Sequence[Point], launchers: Mapping[str, Launcher]
+    ) -> Iterator[tuple[Point, Record]]:
+        """A launch of each point. It is one round, or one for each group that is interleaved."""
+        if "interleave" not in points[0].recipe:
+            self._rounds += 1
+            for point in points:
+                yield from self._launch([point], launchers)
+            return
+        waiting = {point.identity: point for point in points}
+        while waiting:
+            self._rounds += 1
+            group = list(waiting.values())[: group_size(len(waiting))]
+            for point, record in self._launch(group, launchers):
+                yield waiting.pop(point.identity), record
+
+    def _launch(
+        self, points: Sequence[Point], launchers: Mapping[str, Launcher]
+    ) -> list[tuple[Point, Record]]:
+        """One point, or those of an interleaved group that fit in memory."""
+        expected = sum(earlier[-1].seconds for earlier in map(self.stored, points) if earlier)
+        if self._launches and expected and time.monotonic() + expected > self.processes.deadline:
             raise Interrupted("its time limit is near")
-        self.sources.check(point.recipe)
-        record = launcher.launch(keep_answer=not any(launch.has_answer for launch in earlier))
-        self.sources.check(point.recipe)
-        self.versions |= launcher.versions
-        return record
+        chosen = {point.identity: launchers[point.identity] for point in points}
+        unanswered = {
+            point.identity
+            for point in points
+            if not any(launch.has_answer for launch in self.stored(point))
+        }
+        for point in points:
+            self.sources.check(point.recipe)
+        if "interleave" in points[0].recipe:
+            records = self._interleaver.launch(chosen, unanswered)
+        else:
+            records = {key: it.launch(key in unanswered) for key, it in chosen.items()}
+        for point in points:
+            self.sources.check(point.recipe)
+            self.versions |= chosen[point.identity].versions
+        self.has_delegated |= any("launcher" in record for record in records.values())
+        return [(point, records[point.identity]) for point in points if point.identity in records]
 
     def _store(self, point: Point, record: Record) -> LaunchRef:
         self._launches += 1

@@ -14,8 +14,8 @@ import signal
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
-from typing import Protocol
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
 import psutil
 
@@ -35,16 +35,27 @@ _BLANK = """_blank() {
 }
 """
 # Its input ends when this process dies, even by SIGKILL. It then ends the process groups that the
-# file's first line names: the launch in flight, and the blanks.
+# file's first line names: the launches in flight, and the blanks.
 _GUARD = "read -r x; read -r x groups </proc/self/fd/7; kill -s KILL -- $groups 2>/dev/null"
+
+
+class Program(NamedTuple):
+    words: Sequence[str]
+    env: Mapping[str, str]
+    #: What it is held to; empty if it is not.
+    cores: Sequence[int] = ()
+    discards_stdout: bool = False
 
 
 class Spawner(Protocol):
     #: Whether a launch's peak memory leaves out this process's.
     isolates_memory: bool
 
-    def start(self, words: Sequence[str], env: Mapping[str, str]) -> tuple[int, int]:
-        """Starts a child in a process group of its own. Returns its id and its start in ns."""
+    def start(self, program: Program, beside: Collection[int]) -> tuple[int, int]:
+        """Starts a child in a process group of its own. Returns its id and its start in ns.
+
+        `beside` are the children that are still alive.
+        """
 
     def owns(self, pid: int) -> bool: ...
 
@@ -80,11 +91,15 @@ class DirectSpawner:
     isolates_memory = sys.platform != "linux"
 
     def __init__(self, stdout: int, stderr: int) -> None:
-        self._files = {0: os.open(os.devnull, os.O_RDONLY), 1: stdout, 2: stderr}
+        self._files = {0: os.open(os.devnull, os.O_RDWR), 1: stdout, 2: stderr}
 
-    def start(self, words: Sequence[str], env: Mapping[str, str]) -> tuple[int, int]:
+    def start(self, program: Program, beside: Collection[int]) -> tuple[int, int]:
+        files = self._files | ({1: self._files[0]} if program.discards_stdout else {})
         started = time.perf_counter_ns()
-        return _spawn(words, env, self._files), started
+        pid = _spawn(program.words, program.env, files)
+        if program.cores:
+            os.sched_setaffinity(pid, program.cores)
+        return pid, started
 
     def owns(self, pid: int) -> bool:
         return False
@@ -108,15 +123,20 @@ class ShellSpawner:
         self._blanks: set[int] = set()
         self._group = self._gate = self._forked = 0
 
-    def start(self, words: Sequence[str], env: Mapping[str, str]) -> tuple[int, int]:
+    def start(self, program: Program, beside: Collection[int]) -> tuple[int, int]:
+        words, env, cores, discards_stdout = program
         if env != self._env or not self._blanks or self._disturbed():
             # Few at first, since they are of no use once the environment changes.
             self._fork(env, min(2 * self._forked, _MAX_BLANKS) if env == self._env else 2)
         pid = self._blanks.pop()
         # What is left of a longer script behind this one is never reached.
-        script = f"# -{pid} -{self._group}\nexec 3<&- 7<&-; exec {shlex.join(words)}\n"
+        groups = " ".join(f"-{group}" for group in (pid, self._group, *beside))
+        command = shlex.join(words) + " >/dev/null" * discards_stdout
+        script = f"# {groups}\nexec 3<&- 7<&-; exec {command}\n"
         os.pwrite(self._script, os.fsencode(script), 0)
         os.setpgid(pid, pid)
+        if cores:
+            os.sched_setaffinity(pid, cores)
         os.write(self._gate, b"\n")
         started = time.perf_counter_ns()
         os.kill(pid, signal.SIGCONT)

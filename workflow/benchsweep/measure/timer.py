@@ -1,111 +1,90 @@
-"""Times a function: one launch. `timer.py CALL [RESULT [ANSWER_FOLDER]]`, with CALL in JSON.
+"""Times a function: one launch. `timer.py CALL [RESULT [ANSWER_FOLDER [TURNS]]]`, CALL in JSON.
 
 This runs in the user's interpreter, so it needs only the standard library of Python 3.8.
 """
 
 from __future__ import annotations
 
+import contextlib
 import importlib
-import itertools
 import json
 import os
 import sys
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial, reduce
-from time import perf_counter_ns
 
 # Importing `typing` would add a tenth to a bare interpreter's start.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# Reading the clock takes some 50 ns. An iteration shorter than this is made of several calls.
-MIN_ITERATION_NS = 100_000
+#: The runner writes to the pipe TURNS + GO to start a turn, and the timer to TURNS + DONE.
+GO, DONE = ".go", ".done"
+_HERE = os.path.dirname(os.path.abspath(__file__))
 
 
-def device_waits() -> list[Callable[[Any], object]]:
-    """For each loaded library that queues its work, a function that waits for the end of it."""
-    waits: list[Callable[[Any], object]] = []
-    torch, cupy, jax = map(sys.modules.get, ("torch", "cupy", "jax"))
-    if torch:
-        for backend in (getattr(torch, name, None) for name in ("cuda", "xpu")):
-            if backend and backend.is_initialized():
-                # Waiting for a device that is not in use would set it up.
-                used = [i for i in range(backend.device_count()) if backend.memory_reserved(i)]
-                used = used or [backend.current_device()]
-                waits += [partial(_wait_for, backend.synchronize, i) for i in used]
-        mps = getattr(getattr(torch, "backends", None), "mps", None)
-        if mps and mps.is_available():
-            waits.append(lambda _: torch.mps.synchronize())
-    if cupy and cupy.cuda.is_available():
-        waits.append(lambda _: cupy.cuda.Device().synchronize())
-    if jax:
-        waits.append(
-            lambda value: jax.block_until_ready(jax.live_arrays() if value is None else value)
-        )
-    return waits
-
-
-def _wait_for(synchronize: Callable[[Any], object], device: int, _value: object) -> None:
-    synchronize(device)
-
-
-def time_calls(
-    work: Callable[[], Any], calls: int, waits: list[Callable[[Any], object]]
-) -> tuple[int, Any]:
-    repeats = itertools.repeat(None, calls - 1)
-    start = perf_counter_ns()
-    for _ in repeats:
-        work()
-    value = work()
-    for wait in waits:
-        wait(value)
-    return perf_counter_ns() - start, value
-
-
-def time_part(
-    work: Callable[[], Any], warmup: int, iterations: int, keep: Callable[[Any], None] | None
-) -> dict[str, Any]:
-    times: list[float] = []
-    calls, first = 1, True
-    waits = device_waits()
-    for wait in waits:
-        wait(None)
-    while len(times) < warmup + iterations:
-        elapsed, value = time_calls(work, calls, waits)
-        if first:
-            if isinstance(value, Coroutine):
-                sys.exit("the callable is async, so its work never ran. Call asyncio.run in it.")
-            # The first call may load a library or start a device, whose work is its own.
-            returned, known = perf_counter_ns(), len(waits)
-            waits = device_waits()
-            if len(waits) > known:
-                for wait in waits:
-                    wait(value)
-                elapsed += perf_counter_ns() - returned
-            if keep:
-                keep(value)
-            first = False
-        del value
-        # All steady iterations make the same number of calls.
-        if elapsed < MIN_ITERATION_NS and len(times) <= warmup:
-            calls *= min(100, 1 + int(1.5 * MIN_ITERATION_NS / max(elapsed, 1)))
-        else:
-            times.append(round(elapsed / calls, 3))
-    return {"warmup": times[:warmup], "steady": times[warmup:], "calls": calls}
-
-
-def prepare(function: str, params: dict[str, Any]) -> Mapping[str, Callable[[], Any]]:
-    module, _, name = function.partition(":")
-    setup: Any = reduce(getattr, name.split("."), importlib.import_module(module))
-    made = setup(**params)
+def set_up(call: dict[str, Any]) -> Mapping[Any, Any]:
+    """Each part, as a callable or a pair of them."""
+    module, _, name = call["function"].partition(":")
+    function: Any = reduce(getattr, name.split("."), importlib.import_module(module))
+    made = function(**_arguments(function, call["kwargs"], call.get("optional", ())))
     parts = made if isinstance(made, Mapping) else {"total": made}
-    if not parts or not all(map(callable, parts.values())):
+    if not parts or not all(map(_can_be_timed, parts.values())):
         sys.exit(
-            f"{function} returned {type(made).__name__}. It should do its set-up and return a "
-            "callable to time, or a mapping from part to callable."
+            f"{call['function']} returned {type(made).__name__}. It should do its set-up and "
+            "return a callable to time, a pair (prepare, call), or a mapping from part to either."
         )
     return parts
+
+
+def _arguments(function: Any, params: dict[str, Any], optional: list[str]) -> dict[str, Any]:
+    if not optional:
+        return params
+    import inspect
+
+    taken = inspect.signature(function).parameters
+    if any(it.kind == it.VAR_KEYWORD for it in taken.values()):
+        return params
+    return {name: it for name, it in params.items() if name in taken or name not in optional}
+
+
+def _can_be_timed(part: Any) -> bool:
+    return callable(part) or (
+        isinstance(part, tuple) and len(part) == 2 and all(map(callable, part))
+    )
+
+
+class Answers:
+    """Saves answers, so that the memory which that takes is not held against the function."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder, self._save = folder, importlib.import_module("timer_answer").save_answer
+        #: The most memory held before the kernel's own count was last reset.
+        self.peak = 0
+
+    def keep(self, part: str, value: Any, which: str) -> None:
+        with contextlib.suppress(OSError), open("/proc/self/status") as status:
+            peaks = [1024 * int(line.split()[1]) for line in status if line.startswith("VmHWM")]
+            self.peak = max([self.peak, *peaks])
+        self._save(value, os.path.join(self._folder, which), part)
+        with contextlib.suppress(OSError), open("/proc/self/clear_refs", "w") as reset:
+            reset.write("5")
+
+
+def turn_taker(turns: str) -> Callable[[], None]:
+    """A function that ends this process's turn, and returns when its next one starts."""
+    try:
+        done = os.open(turns + DONE, os.O_WRONLY | os.O_NONBLOCK)
+    except OSError:
+        sys.exit("`interleave` needs the interpreter on the job's own host. Remove it.")
+    go = os.open(turns + GO, os.O_RDONLY)
+
+    def end_turn() -> None:
+        os.write(done, b".")
+        if not os.read(go, 1):
+            sys.exit("the job has ended")
+
+    return end_turn
 
 
 def versions() -> dict[str, str]:
@@ -114,22 +93,40 @@ def versions() -> dict[str, str]:
     return {"python": sys.version.split()[0], **found}
 
 
-def main(call_text: str, result_path: str = "", answer_folder: str = "") -> None:
+def loaded() -> dict[str, Any]:
+    """The interpreter, and the file of each module from outside its standard library."""
+    standard = os.path.dirname(os.__file__) + os.sep
+    modules = {}
+    for name, module in list(sys.modules.items()):
+        # Asking a lazy module for an attribute would load it.
+        with contextlib.suppress(AttributeError):
+            file = object.__getattribute__(module, "__dict__").get("__file__")
+            if isinstance(file, str) and ("-packages" in file or not file.startswith(standard)):
+                modules[name] = file
+    modules = {name: it for name, it in modules.items() if os.path.dirname(it) != _HERE}
+    return {"python": sys.executable, "version": sys.version.split()[0], "modules": modules}
+
+
+def main(call_text: str, result_path: str = "", answer_folder: str = "", turns: str = "") -> None:
     call = json.loads(call_text)
+    time_part = importlib.import_module("timer_calls").time_part
+    answers = Answers(answer_folder) if answer_folder else None
+    end_turn = turn_taker(turns) if turns else None
     # This file's own folder leaves the path, so that it hides none of the user's modules.
-    save_answer = importlib.import_module("timer_answer").save_answer if answer_folder else None
-    here = os.path.dirname(os.path.abspath(__file__))
-    sys.path[:] = [os.getcwd(), *call.get("path", []), *(p for p in sys.path if p != here)]
-    timings = {}
-    for part, work in prepare(call["function"], call["kwargs"]).items():
-        keep = save_answer and partial(save_answer, folder=answer_folder, part=str(part))
-        timings[str(part)] = time_part(work, call["warmup"], call["iterations"], keep)
-    result = json.dumps({"timings": timings, "versions": versions()})
-    if result_path:
-        with open(result_path, "w") as file:
-            file.write(result)
-    else:
-        print(result)
+    sys.path[:] = [os.getcwd(), *call.get("path", []), *(p for p in sys.path if p != _HERE)]
+    result: dict[str, Any] = {}
+    try:
+        timings = {}
+        for name, part in set_up(call).items():
+            keep = answers and partial(answers.keep, str(name))
+            timings[str(name)] = time_part(part, call["warmup"], call["iterations"], keep, end_turn)
+        result = {"timings": timings, "versions": versions()}
+    finally:
+        if result_path:
+            with open(result_path, "w") as file:
+                json.dump({**result, "loaded": loaded(), "peak": answers and answers.peak}, file)
+    if not result_path:
+        print(json.dumps(result))
 
 
 if __name__ == "__main__":

@@ -67,6 +67,12 @@ class RecipeBook:
             kwargs = {name: value for name, value in params.items() if name in texts}
             recipe["call"] = {"function": sweep.function, "kwargs": kwargs}
             recipe["call"] |= {"warmup": sweep.warmup, "iterations": sweep.iterations}
+        if self._sweep.stdout != "keep":
+            recipe["stdout"] = self._sweep.stdout
+        if self._sweep.pin:
+            recipe["pin"] = self._sweep.pin
+        if self._sweep.interleave:
+            recipe["interleave"] = True
         if self._python:
             recipe["python"] = self._python.words_of(values)
         if self._env:

@@ -1,0 +1,101 @@
+"""Looks at a launch's processes now and then, for what its exit does not tell."""
+
+import time
+from collections.abc import Callable, Collection, Sequence
+
+from benchsweep.measure.process_tree import (
+    Process,
+    Resident,
+    descendants,
+    proportional_bytes,
+    resident,
+    runnable_threads,
+)
+
+#: Programs that have the work done by processes which do not descend from them.
+LAUNCHERS = {
+    *("srun", "aprun", "jsrun", "flux", "blaunch", "pbs_tmrsh", "ssh", "rsh"),
+    *("docker", "podman", "nerdctl", "kubectl"),
+}
+
+# Looking may take this share of one core, and so may counting shared pages.
+_SHARE = 0.01
+_FIRST_LOOK_SECONDS = 0.005
+_SECONDS_TO_COUNT_A_BYTE = 5e-12
+# The bounds on a tree's memory count as close within this factor, and this much a process.
+_CLOSE, _SLACK_BYTES = 1.25, 8 * 2**20
+# Threads that only wake now and then are sometimes found waiting for the core.
+_CROWDED_SHARE, _FEWEST_CROWDED_LOOKS = 0.3, 3
+
+
+class TreeWatch:
+    def __init__(self, cores: int) -> None:
+        """`cores` is how many the launch is held to, or 0."""
+        self._cores = cores
+        #: The launch's age in seconds at which the next look is due.
+        self.due = _FIRST_LOOK_SECONDS
+        self.launcher: str | None = None
+        self.memory = TreeMemory()
+        self._looks = self._crowded_looks = 0
+
+    @property
+    def was_crowded(self) -> bool:
+        """Whether it often had more busy threads than cores."""
+        return self._crowded_looks >= max(_FEWEST_CROWDED_LOOKS, _CROWDED_SHARE * self._looks)
+
+    def look(self, age: float, roots: Callable[[], Collection[int]]) -> None:
+        start = time.thread_time()
+        tree = descendants(roots())
+        self._looks += 1
+        self.launcher = next((it.name for it in tree if it.name in LAUNCHERS), self.launcher)
+        if 0 < self._cores < sum(len(process.threads) for process in tree):
+            self._crowded_looks += sum(map(runnable_threads, tree)) > self._cores
+        sizes = {process.pid: resident(process.pid) for process in tree} if len(tree) > 1 else {}
+        self.due = age + max(_FIRST_LOOK_SECONDS, (time.thread_time() - start) / _SHARE)
+        if sizes:
+            self.memory.add(age, tree, sizes)
+
+
+class TreeMemory:
+    """The most that several processes held at once, with each shared page counted once.
+
+    Their sizes give bounds at little cost. The pages are counted where the bounds are apart.
+    """
+
+    def __init__(self) -> None:
+        #: In bytes; 0 if there never were several.
+        self.peak = 0
+        self._inherited: dict[int, int] = {}
+        self._highest_bound = self._most_counted_twice = 0
+        self._counting_seconds = 0.0
+
+    @property
+    def is_unsure(self) -> bool:
+        return self._highest_bound - self._most_counted_twice > _CLOSE * self.peak
+
+    def add(self, age: float, tree: Sequence[Process], sizes: dict[int, Resident]) -> None:
+        # Between `vfork` and `exec`, a child shows its parent's memory as its own.
+        tree = [it for it in tree if not (it.is_fork and sizes[it.pid] == sizes.get(it.parent))]
+        lower, upper = max(size.mapped for size in sizes.values()), 0
+        for process in tree:
+            size, parent = sizes[process.pid], sizes.get(process.parent, sizes[process.pid])
+            shared = min(size.anonymous, parent.anonymous)
+            inherited = self._inherited.setdefault(process.pid, shared) if process.is_fork else 0
+            own = max(0, size.anonymous - inherited)
+            lower += own
+            # Writing to an inherited page copies it, and leaves the size as it is.
+            upper += min(size.anonymous, own + process.faulted) + size.mapped
+        self.peak = max(self.peak, lower)
+        self._highest_bound = max(self._highest_bound, upper - _SLACK_BYTES * len(tree))
+        cost = _SECONDS_TO_COUNT_A_BYTE * sum(map(sum, sizes.values()))
+        if upper > 1.05 * self.peak and self._counting_seconds + cost < _SHARE * age:
+            self._count_pages(tree, upper)
+
+    def _count_pages(self, tree: Sequence[Process], upper: int) -> None:
+        start = time.thread_time()
+        shares = [proportional_bytes(process.pid) for process in tree]
+        self._counting_seconds += time.thread_time() - start
+        if None not in shares:
+            total = sum(filter(None, shares))
+            self.peak = max(self.peak, total)
+            self._most_counted_twice = max(self._most_counted_twice, upper - total)
