@@ -33,7 +33,7 @@ def configure(project, **keys):
 
 def runner_of(snakemake):
     children = psutil.Process(snakemake.pid).children()
-    return next(child for child in children if "measure/s" in " ".join(child.cmdline()))
+    return next(child for child in children if "measure/s/" in " ".join(child.cmdline()))
 
 
 def start_hanging(project):
