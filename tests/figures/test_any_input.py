@@ -1,12 +1,10 @@
 """Random sweeps under random keys: a figure is drawn, or is refused with a reason."""
 
 import random
-from typing import get_args
 from xml.etree import ElementTree
 
 import pytest
 
-from benchsweep.config.sections import FigureKind
 from benchsweep.errors import UserError
 from benchsweep.figures import defaults
 from benchsweep.figures.data.tables import SweepTables
@@ -61,17 +59,39 @@ def random_keys(rng, names):
     return {key: value for key, value in keys.items() if rng.random() < 0.2}
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_a_figure_is_drawn_or_refused_with_its_key(tmp_path, seed):
-    rng = random.Random(seed)
+KINDS = ["winners", "bars", "lines", "heatmap", "scatter", "scatter3d", "spread", "trace"]
+KINDS += ["roofline", "predicted"]
+NO_COST = dict.fromkeys(["roofline", "predicted"], "kind")
+# For each seed, the kinds that are not drawn: the key that is refused, or that nothing is usable.
+NOT_DRAWN = {
+    0: dict.fromkeys(KINDS, "empty"),
+    1: {"scatter": "y", "scatter3d": "x", "predicted": "where"},
+    2: dict.fromkeys(["lines", "spread", "trace"], "part"),
+    3: {"scatter3d": "empty", "roofline": "kind"},
+    4: {"lines": "part", "scatter": "y", "scatter3d": "part", "roofline": "kind"},
+    5: {"winners": "part", **NO_COST},
+    6: {},
+    7: {"lines": "part", "spread": "y", **NO_COST},
+}
+
+
+@pytest.mark.parametrize("seed", NOT_DRAWN)
+def test_a_figure_is_drawn_unless_one_of_its_keys_cannot_be_met(tmp_path, seed):
+    rng, not_drawn = random.Random(seed), {}
     names = random_sweep(tmp_path, rng)
-    for kind in get_args(FigureKind):
+    for kind in KINDS:
         try:
             drawing, _ = drawn(tmp_path, kind=kind, **random_keys(rng, names))
         except UserError as error:
             assert error.key[:2] == ("figures", "test")
+            not_drawn[kind] = error.key[2]
+            continue
+        assert max(drawing.figure.get_size_inches()) < 60
+        if drawing.figure.axes:
+            assert drawing.data["value"].notna().any()
         else:
-            assert max(drawing.figure.get_size_inches()) < 60
+            not_drawn[kind] = "empty"
+    assert not_drawn == NOT_DRAWN[seed]
 
 
 @pytest.mark.parametrize("seed", range(100, 104))

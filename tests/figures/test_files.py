@@ -1,5 +1,6 @@
 """The files that `render` writes, its defaults, and the hard cases."""
 
+import csv
 import subprocess
 import sys
 from typing import get_args
@@ -37,8 +38,27 @@ def test_another_process_writes_the_same_bytes_without_heavy_imports(scaling, tm
     assert subprocess.run(command, capture_output=True, check=True).stdout.strip() == b""
     with matplotlib.rc_context({"font.size": 30, "figure.facecolor": "red"}):
         render(scaling, {"f": Figure(kind="spread", pdf=True)}, tmp_path / "here")
-    for name in ("f.svg", "f.png", "f.pdf"):
+    for name in ("f.svg", "f.png", "f.pdf", "f.csv"):
         assert (tmp_path / "here" / name).read_bytes() == (tmp_path / "there" / name).read_bytes()
+
+
+@pytest.mark.parametrize(("pdf", "font"), [(None, b"/Type3"), (True, b"/FontFile2"), (False, None)])
+def test_every_file_that_is_written_is_named(scaling, tmp_path, pdf, font):
+    (figure,) = render(scaling, {"f": Figure(kind="winners", pdf=pdf)}, tmp_path)
+    assert set(figure["files"]) == {path.name for path in tmp_path.iterdir()}
+    assert font in (tmp_path / "f.pdf").read_bytes() if font else "f.pdf" not in figure["files"]
+
+
+def test_the_csv_holds_what_is_drawn(scaling, tmp_path):
+    keys = {"x": "threads", "y": "speedup", "where": "size == 8 and method == 'fast'"}
+    render(scaling, {"f": Figure(kind="lines", **keys)}, tmp_path)
+    rows = list(csv.DictReader((tmp_path / "f.csv").open()))
+    assert [(row["threads"], row["metric"], row["value"], row["status"]) for row in rows] == [
+        ("1", "speedup", "1.0", "ok"),
+        ("2", "speedup", "2.0", "ok"),
+        ("4", "speedup", "", "failed"),
+        ("8", "speedup", "8.0", "ok"),
+    ]
 
 
 def test_names_stay_text(tmp_path):
@@ -47,7 +67,6 @@ def test_names_stay_text(tmp_path):
     (figure,) = render(tmp_path, {"f": Figure(kind="lines", title="</svg> $5 or $6")}, tmp_path)
     assert {*names, "a b", "</svg> $5 or $6"} <= set(svg_text(tmp_path / "f.svg"))
     assert (figure["title"], figure["warnings"]) == ("</svg> $5 or $6", [])
-    assert not (tmp_path / "f.pdf").exists()
 
 
 def test_a_character_comes_from_another_font_or_is_reported(tmp_path):

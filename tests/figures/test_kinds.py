@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchsweep.figures.palette import candidate_styles
-from tests.decide.making import make_tables, series
+from tests.decide.making import around, make_tables, series
 from tests.figures.reading import crosses, dashed, markers, rectangles, words
 from tests.figures.sweeps import build, drawn, save
 
@@ -215,3 +215,40 @@ def test_a_measured_percentage_is_not_multiplied(tmp_path):
     listed = [series([40.0, 41.0], method="a", metric="busy", unit="%")]
     _, shown = only_panel(save(tmp_path, make_tables(*listed)), kind="bars")
     assert {"busy (percent)", "40"} <= set(shown)
+
+
+def weak_study(folder):
+    times = {1: 1.0, 2: 1.01, 4: 1.03}
+    listed = [series(around(time), ranks=n, rows=64 * n) for n, time in times.items()]
+    return save(folder, make_tables(*listed))
+
+
+@pytest.mark.parametrize("kind", ["lines", "bars"])
+def test_efficiency_asks_for_the_kind_of_scaling_where_the_problem_grows(tmp_path, kind):
+    drawing, (warning,) = drawn(weak_study(tmp_path), kind=kind, x="ranks", y="efficiency")
+    assert not drawing.figure.axes
+    assert "rows grows with ranks" in warning
+    assert "`scaling: weak`" in warning
+
+
+@pytest.mark.parametrize(("scaling", "last"), [("weak", 1 / 1.03), ("strong", 1 / 1.03 / 4)])
+def test_efficiency_follows_the_kind_of_scaling(tmp_path, scaling, last):
+    keys = {"x": "ranks", "y": "efficiency", "scaling": scaling}
+    drawing, warnings = drawn(weak_study(tmp_path), kind="lines", **keys)
+    assert (drawing.data["value"].iloc[-1], warnings) == (pytest.approx(last), [])
+
+
+def test_an_untested_lead_is_pale(tmp_path):
+    listed = [series(method=m, size=n, value=1.0 + (m == "b")) for m in "ab" for n in (1, 2)]
+    axes, shown = only_panel(save(tmp_path, make_tables(*listed), among="method"), kind="winners")
+    assert A.color not in [color for *_, color in rectangles(axes)]
+    assert {"~ untested", "~ 2.00×"} <= set(shown)
+
+
+@pytest.mark.parametrize("kind", ["lines", "bars", "spread"])
+def test_ordered_values_keep_their_order(tmp_path, kind):
+    commits = ["f00", "0ab", "c3d"]
+    listed = [series(around(3 - n), commit=commit) for n, commit in enumerate(commits)]
+    save(tmp_path, make_tables(*listed, order={"commit": commits}), among="commit")
+    _, shown = only_panel(tmp_path, kind=kind, x="commit")
+    assert [word for word in shown if word in commits] == commits

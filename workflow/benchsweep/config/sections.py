@@ -195,6 +195,7 @@ FigureKind = Literal[
     "trace",
     "roofline",
     "predicted",
+    "trade_off",
 ]
 
 
@@ -221,4 +222,9 @@ class Figure(Section):
         None, description="What a speedup in lines is against: the baseline, or the first x."
     )
     log: bool | Literal["x", "y", "xy"] | None = Field(None, description="Logarithmic axes.")
-    pdf: bool = Field(False, description="Write a PDF beside the SVG and the PNG.")
+    scaling: Literal["strong", "weak"] | None = Field(
+        None, description="For a speedup or efficiency: weak if the work grows with x."
+    )
+    pdf: bool | None = Field(
+        None, description="true gives the PDF TrueType fonts in place of Type 3; false writes none."
+    )

@@ -1,8 +1,10 @@
 """Speedup and efficiency over a number of workers, such as threads or ranks."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -28,3 +30,14 @@ def speedup_and_efficiency(
     if weak and not is_rate:
         speedup = speedup * growth
     return speedup, speedup / growth
+
+
+def growing_with(workers: Floats, parameters: Mapping[str, Floats]) -> list[str]:
+    """The parameters that may be a problem growing with the workers, as in weak scaling.
+
+    Their least and their greatest value both rise with each further number of workers.
+    """
+    sizes = {name: values for name, values in parameters.items() if not counts_workers(name)}
+    ends = pd.DataFrame(sizes, index=range(len(workers))).groupby(workers)
+    rises = (ends.min().diff() > 0) & (ends.max().diff() > 0)
+    return [name for name in sizes if len(rises) > 1 and rises[name].iloc[1:].all()]

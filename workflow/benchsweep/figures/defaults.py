@@ -40,6 +40,8 @@ def choose(sweep: SweepTables) -> dict[str, Figure]:
         figures["comparison"] = Figure(kind="bars", facet=["part"], top=top)
     else:
         figures["comparison"] = Figure(kind="bars", y=_comparable_quantity(sweep, rows), top=top)
+    if sweep.trade_off and len(sweep.trade_offs):
+        figures["trade_off"] = Figure(kind="trade_off")
     if "gflops" in rows.columns:
         has_roofline = (rows["arithmetic_intensity"] * rows["gflops"] > 0).any()
         if has_roofline or (rows["predicted"] > 0).any():

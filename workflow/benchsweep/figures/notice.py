@@ -1,4 +1,4 @@
-"""The figure for a selection with no usable series: it lists what failed."""
+"""What stands in for a figure that has nothing true to show: it says why."""
 
 import pandas as pd
 
@@ -14,15 +14,26 @@ _MOST_LINES = 10
 _ROOM = 5.6
 
 
-def draw(request: Request, rows: pd.DataFrame) -> Drawing:
+def failures(request: Request, rows: pd.DataFrame) -> Drawing:
     points = dims.first_of_each(rows, request.sweep.parameters, rows["usable"])
-    title = request.name if request.spec.title is None else request.spec.title
     caption = f"Nothing to draw: no usable value among {wording.count(len(points), 'point')}."
     request.warn("it is empty, since none of its series has a usable value. See the failures.")
     shown = [points.take([row]) for row in range(min(len(points), _MOST_LINES))]
     lines = [f"×  {request.describe(point)}: {_cause(point)}" for point in shown]
     if len(points) > len(shown):
         lines.append(f"and {len(points) - len(shown):,} more")
+    return _notice(request, caption, lines)
+
+
+def question(request: Request, asked: str) -> Drawing:
+    request.warn(f"it is empty. {asked}")
+    return _notice(
+        request, "Nothing is drawn yet.", text.wrap(asked.replace("`", ""), _ROOM, most=5)
+    )
+
+
+def _notice(request: Request, caption: str, lines: list[str]) -> Drawing:
+    title = request.name if request.spec.title is None else request.spec.title
     sheet = Sheet(_ROOM + 0.2, 0.66 + len(lines) * 0.17)
     top = sheet.height - 0.18
     sheet.write(0.1, top, text.elide(title, _ROOM, 12), "left", size=10.5, weight="bold")

@@ -11,7 +11,10 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.backends.backend_pdf import FigureCanvasPdf
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager, get_font
@@ -19,6 +22,7 @@ from PIL import Image
 
 from benchsweep.figures.layout import text
 from benchsweep.files import write_atomically
+from benchsweep.tables.csvfile import write_csv
 
 _DPI = 200
 # Of height. A hundred tall panels would otherwise take gigabytes.
@@ -32,7 +36,6 @@ _STYLE = {
     "hatch.linewidth": 0.6,
     "svg.fonttype": "none",
     "svg.hashsalt": "benchsweep",
-    "pdf.fonttype": 42,
     "agg.path.chunksize": 20000,
 }
 
@@ -74,22 +77,37 @@ def _font_with(character: str) -> str:
     return ""
 
 
-def save(figure: Figure, folder: Path, name: str, pdf: bool) -> list[str]:
+def save(
+    figure: Figure, data: pd.DataFrame | None, folder: Path, name: str, pdf: bool | None
+) -> list[str]:
     """Gives the names of the files."""
-    dpi = min(_DPI, int(_MOST_PIXELS / figure.get_figheight()))
-    figure.set_dpi(dpi)
-    write_atomically(folder / f"{name}.png", _png(figure))
+    figure.set_dpi(min(_DPI, int(_MOST_PIXELS / figure.get_figheight())))
+    contents = {"png": _png(figure)}
     _rasterise_if_dense(figure)
-    svg = io.BytesIO()
+    contents["svg"] = _svg(figure)
+    if pdf is not False:
+        contents["pdf"] = _pdf(figure, truetype=bool(pdf))
+    for suffix, content in contents.items():
+        write_atomically(folder / f"{name}.{suffix}", content)
+    if data is not None:
+        write_csv(pa.Table.from_pandas(data, preserve_index=False), folder / f"{name}.csv")
+    return [f"{name}.{suffix}" for suffix in [*contents, *["csv"] * (data is not None)]]
+
+
+def _svg(figure: Figure) -> bytes:
+    file = io.BytesIO()
     FigureCanvasSVG(figure).print_svg(
-        svg, metadata={"Date": None, "Creator": None, "Format": None, "Type": None}
+        file, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
     )
-    write_atomically(folder / f"{name}.svg", svg.getvalue())
-    if pdf:
-        document = io.BytesIO()
-        figure.savefig(document, format="pdf", dpi=dpi, metadata={"CreationDate": None})
-        write_atomically(folder / f"{name}.pdf", document.getvalue())
-    return [f"{name}.{suffix}" for suffix in ("svg", "png", "pdf")[: 2 + pdf]]
+    return file.getvalue()
+
+
+def _pdf(figure: Figure, truetype: bool) -> bytes:
+    """Cutting a TrueType font down takes longer than all the rest of a figure."""
+    file = io.BytesIO()
+    with matplotlib.rc_context({"pdf.fonttype": 42 if truetype else 3}):
+        FigureCanvasPdf(figure).print_pdf(file, metadata={"CreationDate": None})
+    return file.getvalue()
 
 
 def _png(figure: Figure) -> bytes:

@@ -7,7 +7,7 @@ from typing import Any
 from benchsweep.config.sections import Figure
 from benchsweep.errors import UserError
 from benchsweep.figures import defaults, notice, output, registry
-from benchsweep.figures.data.request import NothingUsable, Request
+from benchsweep.figures.data.request import NothingUsable, Request, Unanswered
 from benchsweep.figures.data.tables import SweepTables
 from benchsweep.figures.drawing.view import Drawing
 
@@ -15,7 +15,7 @@ from benchsweep.figures.drawing.view import Drawing
 def render(
     tables_folder: Path, figures: Mapping[str, Figure] | None, out_folder: Path
 ) -> list[dict[str, Any]]:
-    """Writes NAME.svg and NAME.png for each figure, and gives its title, caption and warnings.
+    """Writes each figure, and gives its `name`, `kind`, `title`, `caption`, `files` and `warnings`.
 
     With `figures` None, those that suit the sweep are chosen. One of them that cannot be drawn
     is no error: it has no files, its caption is None, and its warning says why.
@@ -34,7 +34,7 @@ def render(
                 request.warn(f"it was not drawn: {reason}. Choose figures under `figures`.")
                 texts: dict[str, Any] = {"title": name, "caption": None, "files": []}
             else:
-                files = output.save(drawing.figure, out_folder, name, spec.pdf)
+                files = output.save(drawing.figure, drawing.data, out_folder, name, spec.pdf)
                 texts = {"title": drawing.title, "caption": drawing.caption, "files": files}
             described.append(
                 {"name": name, "kind": spec.kind, **texts, "warnings": request.warnings}
@@ -59,7 +59,9 @@ def draw(request: Request) -> Drawing:
             raise NothingUsable(request.sweep.summary)
         drawing = kind.draw(request)
     except NothingUsable as nothing:
-        drawing = notice.draw(request, nothing.rows)
+        drawing = notice.failures(request, nothing.rows)
+    except Unanswered as question:
+        drawing = notice.question(request, str(question))
     if glyphs := output.borrow_glyphs(drawing.figure):
         request.warn(
             f"no installed font has the characters {glyphs[:12]}, so its PNG shows boxes for them. "

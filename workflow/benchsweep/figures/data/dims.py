@@ -25,9 +25,10 @@ def from_arrow(
     data = {name: table[name].cast(pa.float64()).to_numpy() for name in numbers}
     for name in names:
         found = table[name].drop_null().unique()
-        known = _ordered(found.to_pylist(), orders.get(name, []))
-        places = pc.index_in(table[name], pa.array(known, found.type)).fill_null(-1).to_numpy()
-        data[column(name)] = pd.Categorical.from_codes(places, pd.Index(known, dtype=object))
+        places = pc.index_in(table[name], found).fill_null(-1).to_numpy()
+        values = pd.Categorical.from_codes(places, pd.Index(found.to_pylist(), dtype=object))
+        ordered = _ordered(found.to_pylist(), orders.get(name, []))
+        data[column(name)] = values.set_categories(pd.Index(ordered, dtype=object))
     return pd.DataFrame(data)
 
 

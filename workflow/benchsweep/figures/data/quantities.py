@@ -33,6 +33,11 @@ class Quantity:
     def is_metric(self) -> bool:
         return self.name == self.metric
 
+    @property
+    def plain_unit(self) -> str:
+        """Of the values as they are held: a ratio or a share has none."""
+        return "" if self.unit in ("×", "%") else self.unit
+
 
 def names(sweep: SweepTables) -> list[str]:
     return [*sweep.metrics, *_RATIOS, *_PRICED]

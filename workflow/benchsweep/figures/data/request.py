@@ -23,6 +23,10 @@ class NothingUsable(Exception):
         self.rows = rows
 
 
+class Unanswered(Exception):
+    """The figure would have to guess what the study means. It then shows this question."""
+
+
 @dataclass
 class Request:
     sweep: SweepTables

@@ -1,17 +1,15 @@
 """Speedup and efficiency along a parameter, such as a number of threads."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from benchsweep.decide import scaling
 from benchsweep.figures.data import dims, facets, quantities
 from benchsweep.figures.data.quantities import Quantity
-from benchsweep.figures.data.request import Request
+from benchsweep.figures.data.request import Request, Unanswered
 from benchsweep.wording import scalar
-
-_WORKERS = re.compile(r"thread|core|proc|rank|node|[cg]pus?$|worker|job|task|device|^n?p$", re.I)
 
 
 def is_number_line(rows: pd.DataFrame, x: list[str]) -> bool:
@@ -19,7 +17,7 @@ def is_number_line(rows: pd.DataFrame, x: list[str]) -> bool:
 
 
 def counts_workers(x: list[str]) -> bool:
-    return len(x) == 1 and bool(_WORKERS.search(x[0]))
+    return len(x) == 1 and scaling.counts_workers(x[0])
 
 
 def compute(
@@ -29,9 +27,9 @@ def compute(
     sweep, against, is_numeric = request.sweep, request.spec.against, is_number_line(rows, x)
     is_scaling = quantity.name in ("speedup", "efficiency") and not quantity.is_metric
     if against is None and is_scaling:
-        is_strong = counts_workers(x) and x[0] not in sweep.baseline
+        by_workers = counts_workers(x) and x[0] not in sweep.baseline
         wants_first = quantity.name == "efficiency" and not set(x) & set(sweep.baseline)
-        against = "first" if is_strong or wants_first or not sweep.baseline else "baseline"
+        against = "first" if by_workers or wants_first or not sweep.baseline else "baseline"
     start = sweep.baseline.get(x[0]) if is_numeric and against == "baseline" else None
     has_start = isinstance(start, int | float) and start > 0
     if not is_scaling or (against == "baseline" and not has_start and quantity.name == "speedup"):
@@ -45,6 +43,8 @@ def compute(
             "a number of threads. For a speedup over another candidate, give compare a baseline",
         )
     along = dims.numeric(rows, x[0])
+    is_rate = not quantities.find(sweep, quantity.metric, ()).lower_is_better
+    weak = not is_rate and _is_weak(request, rows, quantity, x[0])
     if against == "baseline":
         if not sweep.baseline:
             raise request.error("against", "the sweep has no baseline. Give compare one")
@@ -53,12 +53,38 @@ def compute(
     else:
         first = along.min()
         starts = rows[along == first]
-        lines = facets.unshown(request, rows, x)
+        placed = [*request.parameters("color"), *request.parameters("facet")]
+        placed = [name for name in placed if not dims.determines(rows, x, name)]
+        lines = [*placed, *facets.unshown(request, rows, [*x, *placed])]
         reference = dims.pick(starts["value"], dims.match(rows, starts, lines))
         origin = f"{x[0]} = {scalar(dims.values(starts, x[0])[0])}"
-    ideal = along / first
-    share = ideal if quantity.name == "efficiency" else 1.0
-    lower = quantities.find(sweep, quantity.metric, ()).lower_is_better
-    rows = quantities.divided(rows, reference / share if lower else reference * share, lower)
-    quantity = replace(quantity, title=f"{quantity.name} against {origin}")
-    return request.checked(rows.assign(guide=ideal / share), quantity), quantity, "ideal"
+    ideal, pick = along / first, int(quantity.name == "efficiency")
+    value, one, other = (
+        scaling.speedup_and_efficiency(
+            rows[end].to_numpy(), reference, ideal, is_rate=is_rate, weak=weak
+        )[pick]
+        for end in ("value", "low", "high")
+    )
+    rows = rows.assign(value=value, low=np.minimum(one, other), high=np.maximum(one, other))
+    title = f"{'weak-scaling ' * weak}{quantity.name} against {origin}"
+    quantity = replace(quantity, title=title)
+    return request.checked(rows.assign(guide=1.0 if pick else ideal), quantity), quantity, "ideal"
+
+
+def _is_weak(request: Request, rows: pd.DataFrame, quantity: Quantity, workers: str) -> bool:
+    kind = request.spec.scaling or request.sweep.scaling_kind
+    numeric = [name for name in request.sweep.info.parameters if dims.is_numeric(rows, name)]
+    others = {name: dims.numeric(rows, name) for name in numeric if name != workers}
+    if not kind and (growing := scaling.growing_with(dims.numeric(rows, workers), others)):
+        raise Unanswered(
+            f"{growing[0]} grows with {workers}, so the {quantity.name} depends on the kind of "
+            f"study. Give the figure `scaling: weak` if the work grows with {workers}, or "
+            "`scaling: strong` if it stays the same."
+        )
+    if kind == "weak":
+        request.notes.append(f"The work grows with {workers}, so an unchanged time is ideal.")
+    elif not kind:
+        request.notes.append(
+            f"The work is taken to be the same for any {workers}. If not, set `scaling: weak`."
+        )
+    return kind == "weak"

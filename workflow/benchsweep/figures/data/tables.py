@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from benchsweep import columns
 from benchsweep.decide.labels import candidate_label
+from benchsweep.decide.selection import own_column
 from benchsweep.figures.data import dims, totals
 from benchsweep.figures.data.dims import Values
 from benchsweep.figures.palette import Style, candidate_styles, natural_order
@@ -28,7 +29,10 @@ class SweepTables:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.info = SweepInfo.load(folder)
-        roles: dict[str, Any] = read_json(folder / "selection.json")["roles"] or {}
+        selection = read_json(folder / "selection.json")
+        roles: dict[str, Any] = selection["roles"] or {}
+        self.scaling_kind: str | None = selection.get("scaling_kind")
+        self.trade_off: dict[str, str] | None = selection.get("trade_off")
         self.among: list[str] = roles.get("among", [])
         self.tune: list[str] = roles.get("tune", [])
         self.per: list[str] = roles.get("per", [])
@@ -84,6 +88,24 @@ class SweepTables:
         return self._frame("winners", names, ["value", "lead"])
 
     @cached_property
+    def trade_offs(self) -> pd.DataFrame:
+        """Only where `trade_off` is set. `low` and `high` bound `value`."""
+        table = pq.read_table(self.folder / "trade_offs.parquet")
+        numbers = (
+            "value",
+            "value_low",
+            "value_high",
+            "other",
+            "other_low",
+            "other_high",
+            "unbeaten",
+        )
+        names = {own_column(table, "trade_offs", it): it.removeprefix("value_") for it in numbers}
+        rows = dims.from_arrow(table, [*self.identity, "part"], names, self._orders)
+        rows = rows.rename(columns=names).dropna(subset=["value", "other"])
+        return rows.assign(usable=True, unbeaten=rows["unbeaten"] == 1)
+
+    @cached_property
     def iterations(self) -> pd.DataFrame:
         """`id` is the series, and `launch` is the same for all that one process timed."""
         table = self._read("samples", ["series", "sitting", "launch", "phase", "value"])
@@ -122,7 +144,7 @@ class SweepTables:
     @cached_property
     def _orders(self) -> dict[str, list[Any]]:
         parts = self._read("summary", ["part"])["part"].unique().to_pylist()
-        return {"part": [*(part for part in parts if part != "total"), "total"]}
+        return self.info.order | {"part": [*(part for part in parts if part != "total"), "total"]}
 
     def _frame(self, table: str, names: list[str], numbers: list[str]) -> pd.DataFrame:
         read = self._read(table, [*names, *numbers])

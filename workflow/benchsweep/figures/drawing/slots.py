@@ -57,7 +57,14 @@ class Slots:
         width = 5.4 if len(view.panels) == 1 else max(self._narrowest, 2.0)
         is_list = bool(names) and set(names) == set(view.request.sweep.among)
         is_list = is_list and (len(names) > 1 or not dims.is_numeric(view.rows, names[0]))
-        if is_list and len(view.panels) == 1 and not is_grouped and self._rows <= _MOST_ROWS:
+        is_ordered = any(name in view.request.sweep.info.order for name in names)
+        if (
+            is_list
+            and not is_ordered
+            and len(view.panels) == 1
+            and not is_grouped
+            and self._rows <= _MOST_ROWS
+        ):
             self.axes = [_best_first(view, names)]
         is_cramped = not all(axis.fits_level(width) for axis in set(self.axes))
         self.sideways = (is_list or is_cramped or not names) and self._rows <= _MOST_ROWS

@@ -73,9 +73,8 @@ class View:
             self.title = title[:1].upper() + title[1:]
         titles = [text.assignments(self.facets, key) for key in self.keys]
         columns = dims.count(self.rows, self.facets[-1:])
-        is_grid = len(self.facets) > 1 and dims.count(self.rows, self.facets[:-1]) * columns == len(
-            titles
-        )
+        lines = dims.count(self.rows, self.facets[:-1])
+        is_grid = len(self.facets) > 1 and lines * columns == len(titles)
         page = Page(self.title, self._context(), titles, x, y, size, legends, columns * is_grid)
         self.sheet, panels = lay_out(page)
         return list(zip(panels, self.panels, strict=True))
@@ -102,10 +101,10 @@ class View:
             words += [f"also changing: {', '.join(others)}"] if others else []
         return ", ".join(filter(None, [self.request.left_out, *words]))
 
-    def drawing(self, *sentences: str) -> Drawing:
+    def drawing(self, data: pd.DataFrame, *sentences: str) -> Drawing:
         panels = f"A panel for each {text.listing(self.facets)}." if len(self.panels) > 1 else ""
         caption = filter(None, [*sentences, panels, *dict.fromkeys(self.request.notes)])
-        return Drawing(self.sheet.figure, self.title or "", " ".join(caption))
+        return Drawing(self.sheet.figure, self.title or "", " ".join(caption), data)
 
 
 def with_ends(rows: pd.DataFrame) -> np.ndarray:

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.transforms import offset_copy
 
 from benchsweep import wording
-from benchsweep.figures.data import dims, quantities, scaling
+from benchsweep.figures.data import dims, export, quantities, scaling
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
@@ -18,7 +18,7 @@ from benchsweep.figures.layout.legend import Legend, LegendEntry
 from benchsweep.figures.layout.page import Panel
 from benchsweep.figures.layout.sheet import INK
 
-KEYS = ("x", "y", "color", "log", "best", "top", "tuned")
+KEYS = ("x", "y", "color", "log", "best", "top", "tuned", "scaling")
 _MOST_BARS = 400
 _MOST_LABELS = 80
 _DASHED: dict[str, Any] = {"color": INK, "linestyle": (0, (3, 1.6)), "linewidth": 0.8}
@@ -60,6 +60,7 @@ def draw(request: Request) -> Drawing:
             labels = [f"{label}  {name}".strip() for label, name in zip(labels, names, strict=True)]
             _write_at_ends(panel, bars, slots, labels, may_turn=is_tight or any(names))
     return view.drawing(
+        export.of_series(sweep, view.rows, quantity),
         "Bars would be too thin to see, so each is a dot." if as_dots else "",
         f"Whiskers are {intervals}." if intervals and not as_dots else "",
     )

@@ -6,7 +6,7 @@ from matplotlib import colormaps
 from matplotlib.colors import to_rgba
 
 from benchsweep import wording
-from benchsweep.figures.data import dims
+from benchsweep.figures.data import dims, export
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
@@ -54,7 +54,10 @@ def draw(request: Request) -> Drawing:
         fills = colors(scale.fraction(shade))
         fills[~part["usable"]] = to_rgba(marks.EMPTY_CELL)
         _draw_panel(panel, _with_best(part, problem, quantity), fills, grid, quantity)
-    return view.drawing("Lighter is better, and a white cell was not measured.")
+    return view.drawing(
+        export.of_series(request.sweep, view.rows, quantity),
+        "Lighter is better, and a white cell was not measured.",
+    )
 
 
 def _best(rows: pd.DataFrame, quantity: Quantity) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from benchsweep.figures.data import dims, facets, quantities, scaling
+from benchsweep.figures.data import dims, export, facets, quantities, scaling
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
@@ -22,7 +22,7 @@ from benchsweep.figures.layout.legend import Legend, LegendEntry
 from benchsweep.figures.layout.page import Panel, PanelSize
 from benchsweep.figures.layout.sheet import FAINT, MUTED
 
-KEYS = ("x", "y", "color", "log", "best", "top", "tuned", "against")
+KEYS = ("x", "y", "color", "log", "best", "top", "tuned", "against", "scaling")
 _MOST_COLORS = 18
 _HIGHLIGHTED = 8
 
@@ -60,7 +60,9 @@ def draw(request: Request) -> Drawing:
         _draw_panel(panel, part.take(np.argsort(along, kind="stable")), coloring)
         for style, own in winners.groups(part) if is_envelope else []:
             marks.dots(panel.axes, own["x"], own["value"], style, marks.dot_size(len(part)) * 1.3)
-    return view.drawing(f"Bands are {intervals}." if intervals else "")
+    return view.drawing(
+        export.of_series(sweep, view.rows, quantity), f"Bands are {intervals}." if intervals else ""
+    )
 
 
 def _default_x(request: Request, rows: pd.DataFrame) -> list[str]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchsweep.figures.data import quantities
+from benchsweep.figures.data import export, quantities
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.clouds import Cloud
@@ -18,6 +18,7 @@ KEYS = ("color", "log", "best", "top", "tuned")
 
 def draw(request: Request) -> Drawing:
     predicted = quantities.find(request.sweep, "predicted", request.key("kind"))
+    measured = quantities.find(request.sweep, "time", request.key("kind"))
     rows = request.at_best(request.series(predicted, measured_parts=True), [])
     x, value = np.where(rows["predicted"] > 0, (rows["predicted"], rows["value"]), np.nan)
     rows = request.checked(rows.assign(x=x, value=value), predicted)
@@ -42,4 +43,7 @@ def draw(request: Request) -> Drawing:
         marks.line(panel.axes, ends, ends, color=INK, linewidth=0.9)
         marks.line(panel.axes, ends, ends * ratio, color=MUTED, linestyle="--", linewidth=0.9)
         cloud.draw(panel, part)
-    return view.drawing("A dot is one series. Above the solid line it is slower than predicted.")
+    return view.drawing(
+        export.of_series(request.sweep, view.rows, measured, predicted=view.rows["x"]),
+        "A dot is one series. Above the solid line it is slower than predicted.",
+    )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from benchsweep import wording
-from benchsweep.figures.data import dims, quantities
+from benchsweep.figures.data import dims, export, quantities
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.clouds import Cloud
@@ -59,8 +59,10 @@ def draw(request: Request) -> Drawing:
         for roof in _roofs(request, part):
             _draw_roof(panel, roof, x_scale, y_scale)
         cloud.draw(panel, part)
+    drawn = view.rows.assign(low=np.nan, high=np.nan)
     return view.drawing(
-        "A dot is one series. Under a slope, memory bounds it; under a level roof, arithmetic."
+        export.of_series(sweep, drawn, rate, arithmetic_intensity=drawn["x"]),
+        "A dot is one series. Under a slope, memory bounds it; under a level roof, arithmetic.",
     )
 
 

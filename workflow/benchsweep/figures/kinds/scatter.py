@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from benchsweep.figures.data import dims, quantities
+from benchsweep.figures.data import dims, export, quantities
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
@@ -43,7 +43,8 @@ def draw(request: Request) -> Drawing:
     title = f"{y.title} against {x.title}"
     for panel, part in view.lay_out(title, x_axes, y_axes, PanelSize(widest=4.6), cloud.legends()):
         cloud.draw(panel, part)
-    return view.drawing("A dot is one series.")
+    across = {} if parameter else {x.name: view.rows["x"]}
+    return view.drawing(export.of_series(sweep, view.rows, y, **across), "A dot is one series.")
 
 
 def _values_of(request: Request, quantity: Quantity, points: pd.DataFrame) -> np.ndarray:

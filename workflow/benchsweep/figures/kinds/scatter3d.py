@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.patches import Polygon
 
-from benchsweep.figures.data import dims
+from benchsweep.figures.data import dims, export
 from benchsweep.figures.data.dims import Values
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
@@ -83,7 +83,10 @@ def draw(request: Request) -> Drawing:
         room = _Room(panel)
         room.draw(edges, height)
         _draw_points(room, part, edges, height.scale, coloring)
-    return view.drawing("A marker's height is measured from the point of the floor below it.")
+    return view.drawing(
+        export.of_series(request.sweep, view.rows, quantity),
+        "A marker's height is measured from the point of the floor below it.",
+    )
 
 
 def _edge(view: View, side: str, name: str) -> _Edge:

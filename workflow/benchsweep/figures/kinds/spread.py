@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from benchsweep.figures.data import quantities
+from benchsweep.figures.data import export, quantities
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.slots import Slots, arrange
@@ -35,10 +35,15 @@ def draw(request: Request) -> Drawing:
     title = text.by(f"{quantity.title} of each {noun}", x)
     for panel, part in slots.lay_out(title, axes, legends):
         _draw_panel(panel, part, seen, slots)
+    data = export.of_samples(request.sweep, view.rows, quantity, seen)
     if noun == "series":
-        return view.drawing("The logs hold one number for each series, so no spread is known.")
+        return view.drawing(
+            data, "The logs hold one number for each series, so no spread is known."
+        )
     order = "top to bottom" if slots.sideways else "left to right"
-    return view.drawing(f"A dot is one {noun}. Within a group they run from {order} in order.")
+    return view.drawing(
+        data, f"A dot is one {noun}. Within a group they run from {order} in order."
+    )
 
 
 def _observations(request: Request, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from benchsweep.figures.data import quantities
+from benchsweep.figures.data import export, quantities
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.coloring import Coloring
@@ -49,7 +49,11 @@ def draw(request: Request) -> Drawing:
         title, x_axes, y_axes, PanelSize(narrowest=2.6, aspect=0.62), legends
     ):
         _draw_panel(panel, part, own(part), coloring)
+    facts = {"launch": seen["launch"], "iteration": seen["step"].astype(int)}
+    facts["phase"] = np.where(seen["steady"], "steady", "warmup")
+    data = export.of_samples(sweep, view.rows, quantity, seen, **facts)
     return view.drawing(
+        data,
         "A line is one launch, and its first steady iteration is number 1.",
         "The warm-up is shaded, and counts towards no result." if has_warm_up else "",
     )

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.colors import to_rgb
 
 from benchsweep.config.expressions import Expression
-from benchsweep.figures.data import dims, facets
+from benchsweep.figures.data import dims, export, facets
 from benchsweep.figures.data.request import NothingUsable, Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.coloring import Coloring
@@ -36,7 +36,8 @@ class _Doubt(NamedTuple):
 
 _DOUBTS = {
     "tie": _Doubt("=", "tie", "||||||"),
-    "near": _Doubt("≈", "within the margin", "------"),
+    "untested": _Doubt("~", "untested", "......"),
+    "near": _Doubt("≈", "untested, within the margin", "------"),
     "undecided": _Doubt("?", "undecided", "//////"),
     "unopposed": _Doubt("–", "no rival", ""),
 }
@@ -82,11 +83,11 @@ def draw(request: Request) -> Drawing:
         _fill(panel, part, grid, coloring, is_fine)
         if not is_fine:
             has_leads = _annotate(panel, part[part["usable"]], grid, coloring, widest)
-    is_untested = has_leads and dims.has(view.rows, "verdict", "untested").any()
+    facts = {name: view.rows[name] for name in ("value", "lead")}
     return view.drawing(
+        export.table(sweep, view.rows, **facts, verdict=dims.values(view.rows, "verdict")),
         "A cell has the colour of its problem's winner, and is pale where the win is not clear.",
         "The number is the lead over the runner-up." if has_leads else "",
-        "In brackets, it rests on one number a candidate and is untested." if is_untested else "",
     )
 
 
@@ -213,9 +214,4 @@ def _annotate(
 
 def _leads(rows: pd.DataFrame, doubt: str) -> list[str]:
     leads = [text.times(lead) if np.isfinite(lead) else "" for lead in rows["lead"]]
-    if doubt:
-        return [f"{_DOUBTS[doubt].sign}\u2009{lead}".strip() for lead in leads]
-    untested = dims.has(rows, "verdict", "untested")
-    return [
-        f"({lead})" if lead and weak else lead for lead, weak in zip(leads, untested, strict=True)
-    ]
+    return [f"{_DOUBTS[doubt].sign}\u2009{lead}".strip() for lead in leads] if doubt else leads
