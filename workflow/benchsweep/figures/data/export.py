@@ -12,7 +12,8 @@ def table(sweep: SweepTables, rows: pd.DataFrame, **columns: object) -> pd.DataF
     names = [*sweep.info.parameters, "machine", "part"]
     known = {name: dims.values(rows, name) for name in names if dims.column(name) in rows}
     own = {f"figure_{name}" if name in known else name: it for name, it in columns.items()}
-    return pd.DataFrame(known | own, index=rows.index)
+    order = dims.ids(rows, list(known)).argsort(kind="stable")
+    return pd.DataFrame(known | own, index=rows.index).take(order)
 
 
 def of_series(
