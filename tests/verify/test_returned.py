@@ -13,6 +13,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 
 from benchsweep.measure import timer_answer
@@ -96,6 +98,75 @@ def test_equal_values_in_other_containers_are_right(value, reference):
 )
 def test_a_difference_is_named(value, reference, message):
     assert message in difference(value, reference)
+
+
+def series(*index):
+    return pd.Series(np.arange(len(index)) / 2, list(index))
+
+
+DAYS = pd.date_range("2020-01-01", periods=2)
+Span, Place = collections.namedtuple("Span", "low high"), collections.namedtuple("Place", "x y")
+
+
+@pytest.mark.parametrize(
+    "value, reference, message",
+    [
+        (series("x", "y"), series("a", "b"), "in the index, it is \"'x', 'y'\", not \"'a', 'b'\""),
+        (series(0, 1), series("a", "b"), "in the index"),
+        (series(5, 6), series(5, 7), "in the index, its element [1] is 6, not 7"),
+        (series(*DAYS), series(*DAYS.shift(1)), "2020-01-01"),
+        (series(("a", 1), ("a", 2)), series(("a", 1), ("b", 2)), "in the index"),
+        (pd.DataFrame({"a": [1]}), pd.DataFrame({"b": [1]}), "in the column names"),
+        (pd.DataFrame({"a": ["x"]}), pd.DataFrame({"b": ["x"]}), "in the column names"),
+        (pa.table({"a": [1]}), pd.DataFrame({"b": [1]}), "in the column names"),
+        ({"k": series("x")}, {"k": series("a")}, "in the index of ['k']"),
+        ([series("a")] * 99 + [series("x")], [series("a")] * 100, "of labels"),
+        (Span(1, 2), Place(1, 2), "in the field names, it is 'low, high', not 'x, y'"),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_labels_are_part_of_an_answer(value, reference, message):
+    assert message in difference(value, reference)
+
+
+@pytest.mark.parametrize(
+    "value, reference",
+    [
+        (
+            series("a", "b"),
+            series("a", "b").rename("sum").set_axis(pd.CategoricalIndex(["a", "b"])),
+        ),
+        (series(0.1, 0.3), series(0.1, 0.1 + 0.2)),
+        (series(5, 6), series(5, 6).set_axis(pd.Index([5, 6.0], dtype=object))),
+        (series(*DAYS).set_axis(DAYS.as_unit("s")), series(*DAYS).set_axis(DAYS.as_unit("ns"))),
+        (series(0, 1), np.array([0, 0.5])),
+        (pa.table({"index": [1], "unit": [2]}), pd.DataFrame({"index": [1], "unit": [2]})),
+        (Span(1, 2), (1, 2)),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_equal_labels_in_other_forms_are_right(value, reference):
+    judgement = judged(returned(value), returned(reference))
+    assert (judgement.difference, judgement.doubts) == (None, {})
+
+
+def test_an_answer_without_labels_is_compared_by_its_values_with_a_warning():
+    # Answers were once stored so, whatever was returned.
+    for values, is_right in (([0, 0.5], True), ([0, 0.6], False)):
+        judgement = judged(returned(series("a", "b")), returned(np.array(values)))
+        assert (judgement.difference is None) == is_right
+        assert (Doubt.LABELS in judgement.doubts) == is_right
+
+
+def test_an_array_that_is_computed_only_when_it_is_read_is_no_answer():
+    class Lazy:
+        def __dask_graph__(self):
+            return {}
+
+        def __array__(self, *_, **__):
+            return MATRIX
+
+    assert "it is a lazy Lazy" in difference(Lazy(), MATRIX)
 
 
 def test_none_is_no_answer():

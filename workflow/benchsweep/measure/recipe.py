@@ -11,6 +11,7 @@ from typing import Any, TypedDict
 
 from benchsweep.config.templates import fill_late, late
 from benchsweep.config.values import Value
+from benchsweep.files import digest
 
 TIMER = Path(__file__).with_name("timer.py")
 SHELL = "bash" if shutil.which("bash") else "sh"
@@ -38,6 +39,8 @@ class Recipe(TypedDict, total=False):
     #: These two change what a time means, so launches with and without them are never pooled.
     pin: int | list[int]
     interleave: bool
+    #: Parameters that templates use, and so a function need not take. No part of the identity.
+    optional: list[str]
 
 
 @dataclass(slots=True)
@@ -49,6 +52,16 @@ class Point:
     def row(self) -> list[Any]:
         """For a spec. `Point(*row)` reads it back."""
         return [self.identity, self.params, self.recipe]
+
+
+def identity_of(recipe: Recipe) -> str:
+    return digest(_identifying(recipe))
+
+
+def _identifying(recipe: Recipe) -> Mapping[str, Any]:
+    if "optional" in recipe:
+        return {key: value for key, value in recipe.items() if key != "optional"}
+    return recipe
 
 
 def uses(recipe: Recipe, name: str) -> bool:
@@ -64,6 +77,8 @@ def launch_words(recipe: Recipe, paths: Mapping[str, str], timer: Path = TIMER) 
     if "shell" in recipe:
         return [SHELL, "-c", fill_late(recipe["shell"], paths, quote=True)]
     call = recipe["call"]
+    if "optional" in recipe:
+        call = call | {"optional": recipe["optional"]}
     if call["function"].startswith("benchsweep."):
         call = call | {"path": [str(TIMER.parents[2])]}
     return [*recipe.get("python", [sys.executable]), str(timer), json.dumps(call)]
@@ -84,7 +99,7 @@ def repeat_command(recipe: Recipe) -> str:
 
 def readable(recipe: Recipe) -> dict[str, Any]:
     """The recipe as the store keeps it, with `{exe}`, `{out}` and `{log}` spelt so."""
-    text = json.dumps(recipe)
+    text = json.dumps(_identifying(recipe))
     for name in ("exe", "out", "log"):
         text = text.replace(json.dumps(late(name))[1:-1], f"{{{name}}}")
     return json.loads(text)

@@ -4,12 +4,13 @@ This runs in the user's interpreter, which may be Python 3.8 and may lack NumPy.
 the standard library, and uses an array library only if the benchmark has loaded it.
 
 An answer is taken apart into pieces, each named by the indexing that reaches it. A part's pieces
-go to `returned/N/`, where `answer.json` lists them.
+go to `returned/N/`, where `answer.json` lists them, and apart from them the pieces' labels.
 """
 
 from __future__ import annotations
 
 import array
+import contextlib
 import enum
 import json
 import numbers
@@ -37,6 +38,8 @@ class Piece(NamedTuple):
     shape: tuple[int, ...] = ()
     #: The numbers of a tuple are unrelated quantities, each with a magnitude of its own.
     unrelated: bool = False
+    #: For labels: "telling" if an answer without them says less, and otherwise "plain".
+    label: str = ""
 
 
 def save_answer(value: Any, folder: str, part: str) -> None:
@@ -48,10 +51,16 @@ def save_answer(value: Any, folder: str, part: str) -> None:
     target = os.path.join(root, str(len(os.listdir(root))))
     os.mkdir(target)
     try:
-        pieces = list(_pieces(value, ""))
+        found = list(_pieces(value, ""))
+        pieces, labels = ([it for it in found if bool(it.label) == side] for side in (False, True))
         if len(pieces) > MAX_PIECES:
             pieces = _packed(pieces)
-        listed = [_write(piece, target, index) for index, piece in enumerate(pieces)]
+        if len(labels) > MAX_PIECES:
+            label = "telling" if any(it.label == "telling" for it in labels) else "plain"
+            labels = [
+                it._replace(name=f"{it.name} of labels", label=label) for it in _packed(labels)
+            ]
+        listed = [_write(piece, target, index) for index, piece in enumerate(pieces + labels)]
     except (TypeError, ValueError, RuntimeError, ArithmeticError, OSError, MemoryError) as error:
         reason = f"it could not be saved ({type(error).__name__}: {error})"
         listed = [_write(Piece("", "unsupported", reason), target, 0)]
@@ -93,6 +102,12 @@ def _from_torch(tensor: Any) -> Any:
 
 
 def _pieces(value: Any, name: str) -> Iterator[Piece]:
+    if _is_lazy(value):
+        reason = f"it is a lazy {type(value).__name__}, whose work is not timed. Return its values"
+        yield Piece(name, "damaged", reason)
+        return
+    if hasattr(type(value), "__array__") or hasattr(value, "_fields"):
+        yield from _labels(value, f" of {name}" if name else "")
     value = _on_host(value)
     if _is_a(value, "numpy", "ndarray"):
         yield from _pieces_of_array(value, name)
@@ -110,11 +125,55 @@ def _pieces(value: Any, name: str) -> Iterator[Piece]:
         yield from _pieces_of_sequence(_in_order(value), name)
     elif isinstance(value, (Sequence, ValuesView, array.array)):
         yield from _pieces_of_sequence(value if isinstance(value, tuple) else list(value), name)
-    elif isinstance(value, (Iterator, Awaitable)):
-        reason = f"it is a lazy {type(value).__name__}, whose work is not timed. Return its values"
-        yield Piece(name, "damaged", reason)
     else:
         yield Piece(name, "unsupported", f"it is of the type {type(value).__name__}")
+
+
+def _is_lazy(value: Any) -> bool:
+    """Dask would compute its array when asked for the numbers, and so outside the timing."""
+    is_dask = hasattr(type(value), "__dask_graph__") and value.__dask_graph__() is not None
+    is_queued = _is_a(value, "polars", "LazyFrame") or _is_a(value, "concurrent.futures", "Future")
+    return is_dask or is_queued or isinstance(value, (Iterator, Awaitable))
+
+
+def _labels(value: Any, of: str) -> Iterator[Piece]:
+    """What turning a table, a labelled array or a named tuple into its numbers loses."""
+
+    def has(attribute: str) -> bool:
+        # Of the type, since a table has an attribute for each of its columns.
+        return hasattr(type(value), attribute)
+
+    axes: dict[str, Any] = {}
+    if has("iloc"):
+        axes["the index"] = value.index
+    if has("column_names") or has("columns"):
+        axes["the column names"] = value.column_names if has("column_names") else value.columns
+    if has("dims") and has("coords"):
+        yield Piece(f"the dimensions{of}", "text", _spelling(tuple(value.dims)), label="plain")
+        axes.update({f"the coordinate {key!r}": it for key, it in value.indexes.items()})
+    if isinstance(value, tuple) and has("_fields"):
+        yield Piece(f"the field names{of}", "text", ", ".join(value._fields), label="plain")  # type: ignore[attr-defined]
+    for unit in filter(has, ("unit", "units")):
+        yield Piece(f"the unit{of}", "text", str(getattr(value, unit)), label="plain")
+    for name, labels in axes.items():
+        with contextlib.suppress(TypeError):
+            yield _axis(name + of, labels)
+
+
+def _axis(name: str, labels: Any) -> Piece:
+    numpy = sys.modules["numpy"]
+    labels = numpy.asarray(labels)
+    if labels.dtype.kind == "O" and len(labels) and (plain := _numbers(labels.tolist())):
+        labels = numpy.array(plain)
+    if labels.dtype.kind == "m":
+        labels = labels / numpy.timedelta64(1, "s")
+    if labels.dtype.kind in "iuf" and numpy.array_equal(labels, numpy.arange(len(labels))):
+        return Piece(name, "text", "0, 1, 2, …", label="plain")
+    if labels.dtype.kind in "iuf":
+        return Piece(name, "array", labels, labels.shape, label="telling")
+    if labels.dtype.kind == "M":
+        labels = numpy.datetime_as_string(labels, unit="auto")
+    return Piece(name, "text", ", ".join(map(_spelling, labels.tolist())), label="telling")
 
 
 def _pieces_of_array(value: Any, name: str) -> Iterator[Piece]:
@@ -244,7 +303,8 @@ def _write(piece: Piece, folder: str, index: int) -> dict[str, Any]:
             file.write(_npy(piece.content, piece.shape))
         else:
             sys.modules["numpy"].save(file, piece.content.reshape(piece.shape), allow_pickle=False)
-    return {**entry, "unrelated": True} if piece.unrelated else entry
+    flags = {"unrelated": piece.unrelated, "label": piece.label}
+    return {**entry, **{name: flag for name, flag in flags.items() if flag}}
 
 
 def _npy(values: list[Any], shape: tuple[int, ...]) -> bytes:

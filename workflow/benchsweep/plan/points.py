@@ -13,7 +13,7 @@ from benchsweep.config.values import Value
 from benchsweep.decide.parameters import sources as drawn_from
 from benchsweep.errors import UserError
 from benchsweep.files import digest
-from benchsweep.measure.recipe import Point
+from benchsweep.measure.recipe import Point, identity_of
 from benchsweep.plan.derived import Derivation
 from benchsweep.plan.overwrites import check_builds_stay_apart
 from benchsweep.plan.problems import find_grouping
@@ -108,7 +108,7 @@ def plan_points(name: str, config: Config) -> MeasuredSweep:
             raise _lacks_value(book, lacking.args[0], params) from None
         if textual:
             params = params | {name: texts.get(name) for name in textual}
-        point = Point(digest(recipe), params, recipe)
+        point = Point(identity_of(recipe), params, recipe)
         if points.setdefault(point.identity, point) is not point:
             raise _same_identity(points[point.identity], point)
         if sweep.resources:

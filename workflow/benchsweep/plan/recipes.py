@@ -52,6 +52,9 @@ class RecipeBook:
         self._unless_number = cache(_unless_number)
         self._sealed: dict[tuple[str | None, ...], str | None] = {}
         self._check_names(parameters)
+        self._in_templates = [
+            name for name in sorted(parameters) if any(name in it.names for it in self.templates())
+        ]
 
     def recipe(self, params: Mapping[str, Value], texts: Texts) -> Recipe:
         values = {**texts, **LATE_VALUES}
@@ -67,6 +70,8 @@ class RecipeBook:
             kwargs = {name: value for name, value in params.items() if name in texts}
             recipe["call"] = {"function": sweep.function, "kwargs": kwargs}
             recipe["call"] |= {"warmup": sweep.warmup, "iterations": sweep.iterations}
+            if self._in_templates:
+                recipe["optional"] = self._in_templates
         if self._sweep.stdout != "keep":
             recipe["stdout"] = self._sweep.stdout
         if self._sweep.pin:

@@ -58,6 +58,10 @@ def _returned(entries: list[Piece], folder: Path) -> list[Piece]:
         elif "file" in entry:
             piece |= text_piece(folder / entry["file"], entry["kind"])
         pieces.append(piece)
+    labels = [piece for piece in pieces if "label" in piece]
+    pieces, entries = pieces[: len(pieces) - len(labels)], entries[: len(pieces) - len(labels)]
+    if labels:
+        pieces[0]["labels"] = labels
     if all(
         (piece["name"], piece["kind"]) == (f"[{index}]", "array")
         and piece["shape"] == pieces[0]["shape"]

@@ -1,7 +1,7 @@
 """One answer against the reference's: their pieces are paired, and each pair is compared."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from benchsweep.verify.arrays import (
@@ -31,6 +31,11 @@ class Doubt(Enum):
     STATISTICS_ONLY = (
         "Checked by statistics alone, which a transposed or shuffled answer passes: {points}. At "
         "{example}. Write .npy files, or add md5 to verify.statistics."
+    )
+    LABELS = (
+        "Labels were not compared, since only one of two answers has them: {points}. At {example}. "
+        "Return the same kind of table from both. If one was stored without its labels by an "
+        "earlier benchsweep, `benchsweep forget` that point."
     )
     NAN = (
         "An answer has NaN values, just as its reference has: {points}. At {example}. Check that "
@@ -101,7 +106,22 @@ def judge(answer: list[Piece], reference: list[Piece], tolerance: Tolerance) -> 
             return Judgement(_named(ours, difference))
         if theirs["kind"] in _NUMERIC:
             _add_doubts(judgement, ours, theirs, tolerance)
+    _judge_labels(judgement, answer, reference, tolerance)
     return judgement
+
+
+def _judge_labels(
+    judgement: Judgement, answer: list[Piece], reference: list[Piece], tolerance: Tolerance
+) -> None:
+    ours, theirs = (_by_name(pieces[0].get("labels", [])) for pieces in (answer, reference))
+    for name, piece in (ours | theirs).items():
+        if name not in ours or name not in theirs:
+            if piece["label"] == "telling":
+                whose = "it" if name in ours else "the reference"
+                judgement.doubts.setdefault(Doubt.LABELS, f"only {whose} has {name}")
+        elif difference := _difference(ours[name], piece, replace(tolerance, statistics=())):
+            judgement.difference = _named(piece, difference)
+            return
 
 
 def _named(piece: Piece, phrase: str) -> str:

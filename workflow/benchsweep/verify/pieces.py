@@ -7,6 +7,9 @@ A piece is a JSON object with `name` and `kind`. By kind it also has:
 - statistics: `dtype`, `shape`, `size`, `statistics`, and the `digits` they were printed with.
 - text, bytes: `size`, `statistics` with the md5 alone, and how it `starts`.
 - unsupported (it may be right, but cannot be checked), damaged (it is no answer): `reason`.
+
+An answer's first piece has its `labels`, if there are any: a list of pieces, each with a `label`
+that is "telling" if an answer without it says less.
 """
 
 import base64
