@@ -98,7 +98,7 @@ def simulate(rng, truth, problems, launches=10, iterations=5):
     return np.asarray(truth)[:, None, None] * slowed * np.exp(noise)
 
 
-def grid_tables(times, counts=None):
+def grid_tables(times, counts=None, rounds=False):
     """The tables of `simulate`'s times, with the first `counts[problem, method]` launches."""
     problems, methods, launches, iterations = times.shape
     size = problems * methods
@@ -113,7 +113,7 @@ def grid_tables(times, counts=None):
         "iteration": np.tile(np.arange(iterations), len(row)),
         "phase": pa.repeat("steady", values.size),
         "value": values.ravel(),
-        "round": pa.nulls(values.size, pa.int64()),
+        "round": pa.array(np.repeat(launch, iterations), mask=np.full(values.size, not rounds)),
     }
     summary = {"problem": np.arange(size) // methods, "method": np.arange(size) % methods}
     for field in SUMMARY_SCHEMA:

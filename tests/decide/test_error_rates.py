@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchsweep.config.sections import Compare
-from benchsweep.decide.race import looks
+from benchsweep.decide.looks import looks
 from benchsweep.decide.racing import still_racing
 from benchsweep.decide.select import select
 from tests.decide.making import grid_tables, simulate
@@ -23,7 +23,7 @@ def run(truth, race, problems=PROBLEMS, launches=10):
     """The selection, each series' launch count, and all the times that could have been drawn."""
     times = simulate(np.random.default_rng(7), truth, problems, race[1] if race else launches, 3)
     counts = np.full(times.shape[:2], race[0] if race else launches)
-    for look in looks(*race)[1:] if race else []:
+    for look in looks(race)[1:] if race else []:
         wanted = still_racing(grid_tables(times, counts), COMPARE, race)
         counts.flat[list(map(int, wanted))] = look
     return select(grid_tables(times, counts), COMPARE, race), counts, times

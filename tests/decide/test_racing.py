@@ -1,7 +1,7 @@
 import pytest
 
 from benchsweep.config.sections import Compare
-from benchsweep.decide.race import looks
+from benchsweep.decide.looks import looks
 from benchsweep.decide.racing import still_racing
 from tests.decide.making import around, by, choose, make_tables, only, series, standings
 
@@ -20,7 +20,8 @@ def entrants(launches=5, spread=0.03, fields=None, **times):
 
 
 def test_looks_double_up_to_the_most():
-    assert [looks(5, 40), looks(3, 10), looks(7, 7)] == [[5, 10, 20, 40], [3, 6, 10], [7]]
+    found = [looks(race) for race in [(5, 40), (3, 10), (7, 7)]]
+    assert found == [[5, 10, 20, 40], [3, 6, 10], [7]]
 
 
 def test_only_the_unbeaten_and_the_baseline_go_on():

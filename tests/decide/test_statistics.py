@@ -2,7 +2,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchsweep.decide import statistics
+from benchsweep.config.sections import Compare
+from benchsweep.decide import differences, statistics
+from benchsweep.decide.catalogue import Catalogue
+from benchsweep.decide.launches import read_launches
+from benchsweep.decide.lineup import Lineup
+from benchsweep.decide.roles import Roles
+from benchsweep.decide.standings import Standings
+from tests.decide.making import grid_tables
 
 
 def estimates(*series, resolution=0.0, sign=1):
@@ -19,7 +26,8 @@ def test_the_interval_is_scipys_for_the_trimmed_t_test(sizes, level):
     oracle = stats.ttest_ind(np.log(one), np.log(other), equal_var=False, trim=0.2)
     found = estimates(one, other)
     first, second = found[np.array([0])], found[np.array([1])]
-    gap, width = first.mean - second.mean, statistics.half_width(first, second, np.array([level]))
+    test = differences.between(first, second, np.array([level]))
+    gap, width = test.gap, test.width
     assert [*(gap - width), *(gap + width)] == pytest.approx(
         list(oracle.confidence_interval(1 - 2 * level))
     )
@@ -29,7 +37,7 @@ def test_the_interval_is_scipys_for_the_trimmed_t_test(sizes, level):
 def test_under_five_observations_the_interval_of_a_value_is_students():
     values = [1.0, 1.1, 1.3]
     spread = stats.t.ppf(0.975, 2) * stats.sem(np.log(values))
-    low, high = statistics.interval(estimates(values))
+    low, high = statistics.interval(estimates(values), np.array([1.1]))
     assert [*low, *high] == pytest.approx([1.1 / np.exp(spread), 1.1 * np.exp(spread)])
 
 
@@ -41,17 +49,31 @@ def test_equal_observations_have_no_variance_and_one_has_an_unknown_one():
 
 def test_the_search_for_a_better_series_finds_what_all_pairs_would():
     rng = np.random.default_rng(1)
-    problem = rng.integers(20, size=300)
-    series = estimates(
-        *(
-            rng.lognormal(rng.uniform(0, 0.2), rng.uniform(0.005, 0.1), rng.integers(2, 12))
-            for _ in problem
-        )
-    )
-    level, allowance = np.full(20, 0.005), rng.choice([0, 0.05], 20)
+    truth, noise = rng.uniform(0, 0.2, (20, 15, 1, 1)), rng.uniform(0.005, 0.1, (20, 15, 1, 1))
+    times = rng.lognormal(truth, noise, (20, 15, 12, 1))
+    judged = judge(grid_tables(times, rng.integers(2, 12, (20, 15))))
+    problem, evidence = judged.lineup.contest, judged.evidence
     one, other = np.nonzero(problem[:, None] == problem)
-    width = statistics.half_width(series[one], series[other], level[problem[one]])
-    lost = series.mean[one] - series.mean[other] > width + allowance[problem[one]]
-    beaten = statistics.beaten_by_any(series, problem, level, allowance)
+    lost = evidence.differences(one, other, judged.level[problem[one]]).shown_above(0)
+    beaten = evidence.beaten_by_any(judged.running, judged.level, drift=0)
     assert 50 < beaten.sum() < 250
     assert set(np.flatnonzero(beaten)) == set(one[lost])
+
+
+@pytest.mark.parametrize("rounds", [4, 10, 40])
+def test_within_rounds_the_interval_is_that_of_the_differences_trimmed_mean(rounds):
+    rng = np.random.default_rng(rounds)
+    times = rng.lognormal(0, 0.5, rounds) * rng.lognormal([[0], [0.1]], 0.01, (2, rounds))
+    test = judge(grid_tables(times[None, :, :, None], rounds=True)).behind
+    gaps, kept = np.log(times[1] / times[0]), rounds - 2 * (rounds // 5)
+    spread = np.var(stats.mstats.winsorize(gaps, (0.2, 0.2))) * rounds / (kept * (kept - 1))
+    quantile = stats.t.isf(0.025 * test.share[0], kept - 1)
+    assert [*test.gap, *test.width] == pytest.approx(
+        [stats.trim_mean(gaps, 0.2), quantile * spread**0.5]
+    )
+
+
+def judge(tables):
+    roles = Roles(["method"], [], ["problem"], "time", "lower")
+    lineup = Lineup(Catalogue(tables, roles), "time", "lower")
+    return Standings(lineup, read_launches(tables), Compare())

@@ -207,8 +207,8 @@ def test_overall_means_use_only_the_problems_that_everyone_finished():
         for row in selection.overall.to_pylist()
     ]
     root = pytest.approx(2**0.5)
-    assert rows == [("b", root, 1, 1, 2 / 3), ("a", 2, 2, 1, 1), ("c", None, 0, 0, 0)]
-    assert selection.gain == {"total": {"best_single": "b", "ratio": root, "problems": 2}}
+    assert rows == [("a", 2, 2, 1, 1), ("b", root, 1, 1, 2 / 3), ("c", None, 0, 0, 0)]
+    assert selection.gain == {"total": {"best_single": "a", "ratio": 2, "problems": 2}}
 
 
 def test_a_rare_candidate_does_not_take_the_others_overall_means():

@@ -19,17 +19,24 @@ Texts = NDArray[np.object_]
 
 
 def series_frame(tables: Tables) -> pd.DataFrame:
-    """A row for each series, with its parameters and labels as sorted categories."""
+    """A row for each series, with its parameters and labels as categories in their order."""
     names = [*tables.info.parameters, "machine", "part", "metric", "unit", "status"]
-    return pd.DataFrame({name: _categories(tables.summary[name]) for name in names})
+    order = tables.info.order
+    return pd.DataFrame({it: _categories(tables.summary[it], order.get(it)) for it in names})
 
 
-def _categories(column: pa.ChunkedArray) -> pd.Categorical:
+def _categories(column: pa.ChunkedArray, order: Sequence[Value] | None) -> pd.Categorical:
     if pa.types.is_null(column.type) or pa.types.is_dictionary(column.type):
         column = column.cast(pa.string())
     # With Arrow's types, whole numbers stay whole beside a null.
-    codes, values = pd.factorize(pd.arrays.ArrowExtensionArray(column), sort=True)
-    return pd.Categorical.from_codes(codes, pd.Index(values.tolist(), object), validate=False)
+    codes, found = pd.factorize(pd.arrays.ArrowExtensionArray(column), sort=True)
+    values = found.tolist()
+    categories = pd.Categorical.from_codes(codes, pd.Index(values, object), validate=False)
+    if not order:
+        return categories
+    place = {scalar(value): index for index, value in enumerate(order)}
+    values.sort(key=lambda value: place.get(scalar(value), len(place)))
+    return categories.reorder_categories(pd.Index(values, object))
 
 
 def group_numbers(frame: pd.DataFrame, names: Sequence[str]) -> Ints:

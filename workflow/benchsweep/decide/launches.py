@@ -1,15 +1,16 @@
 """From the samples' table to one observation a launch."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from benchsweep.decide import groups
-from benchsweep.decide.entries import Entries
-from benchsweep.formats.arrays import Floats, Ints, group_count, group_ids, spans, starts_of
-from benchsweep.tables.keys import value_codes
+from benchsweep.decide import statistics
+from benchsweep.decide.frames import Floats, Ints
+from benchsweep.decide.lineup import Lineup
 from benchsweep.tables.model import Tables
 
 
@@ -23,9 +24,18 @@ class Launches:
     #: An index into `sitting_names`.
     sitting: Ints
     sitting_names: list[str]
-    #: How many of `steady`, which holds the launches end to end, are each launch's.
-    lengths: Ints
-    steady: Floats
+    #: Equal for launches that took turns, and -1 where that is unknown.
+    round: Ints
+    #: Each launch's list of steady iterations.
+    steady: pa.LargeListArray
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return self.steady.value_lengths().to_numpy()
+
+    @cached_property
+    def median(self) -> Floats:
+        return statistics.medians(self.steady.flatten().to_numpy(), self.lengths)
 
 
 def read_launches(tables: Tables) -> Launches:
@@ -39,75 +49,84 @@ def read_launches(tables: Tables) -> Launches:
     opens = np.ones(len(number), bool)
     opens[1:] = (number[1:] != number[:-1]) | pc.not_equal(series[1:], series[:-1]).to_numpy()
     starts = np.flatnonzero(opens)
-    lengths = np.diff(starts, append=len(number))
-    heads = both.select(["series", "sitting"]).filter(opens)
+    steady = pa.LargeListArray.from_arrays(
+        np.append(starts, len(number)), both["value"].combine_chunks()
+    )
+    heads = both.select(["series", "sitting", "round"]).filter(opens)
 
     row = pc.index_in(heads["series"], tables.summary["series"].combine_chunks())
     row = row.fill_null(-1).to_numpy().astype(np.int64)
     order = row.argsort(kind="stable")[np.sum(row < 0) :]
-    starts, lengths, sittings = starts[order], lengths[order], heads["sitting"].fill_null("")
+    sitting, names = pd.factorize(heads["sitting"].fill_null("").to_pandas(), sort=True)
+    turn = heads["round"].fill_null(-1).to_numpy()
+    rounds = np.full(len(turn), -1)
+    rounds[turn >= 0] = pd.factorize((turn * len(names) + sitting)[turn >= 0])[0]
     return Launches(
-        *(row[order], number[starts], value_codes(sittings)[order] - 1),
-        sitting_names=sorted(sittings.unique().to_pylist()),
-        lengths=lengths,
-        steady=both["value"].to_numpy()[spans(starts, lengths)],
+        *(row[order], number[starts[order]], sitting[order], names.tolist()),
+        *(rounds[order], steady.take(order)),
     )
 
 
 @dataclass
 class Observations:
-    """What each entry was measured at. A total is summed within each launch."""
+    """What each entrant was measured at. A total is summed within each launch."""
 
-    #: The launches: sorted by entry, and then oldest first.
-    entry: Ints
+    #: The launches: sorted by entrant, and then oldest first.
+    entrant: Ints
     sitting: Ints
+    round: Ints
     median: Floats
-    #: The steady iterations of the entries that have one launch only, sorted by entry.
-    iteration_entry: Ints
+    #: The steady iterations of the entrants that have one launch only, sorted by entrant.
+    iteration_entrant: Ints
     iteration: Floats
-    #: For each entry: the summary's value and resolution, and its launches with the failed ones.
+    #: For each entrant: the summary's value and resolution, and its launches with the failed ones.
     value: Floats
     resolution: Floats
     failed: Ints
     attempted: Ints
 
 
-def observe(entries: Entries, launches: Launches) -> Observations:
-    owner, size = entries.member_entry, entries.size
-    members = groups.sizes(owner, size)
-    member, launch = groups.join(entries.member_row, launches.row)
-    number, sitting = launches.number[launch], launches.sitting[launch]
-    process = group_ids([owner[member], number - number.min(initial=0), sitting], len(launch))
-    medians = groups.medians(launches.steady, launches.lengths)[launch]
-    heads, sums = _complete_sums(process, medians, members[owner[member]])
-    entry = owner[member[heads]]
-    counts = groups.sizes(entry, size)
+def observe(lineup: Lineup, launches: Launches) -> Observations:
+    summary, owner, rows = lineup.catalogue.summary, lineup.member_entrant, lineup.member_row
+    members = np.bincount(owner, minlength=lineup.size)
+    member, launch = statistics.matches(rows, launches.row)
+    process = [launches.number[launch], launches.sitting[launch]]
+    whole, medians, counted = _summed(owner[member], process, launches.median[launch], members)
+    entrant = owner[member[whole]]
 
-    is_only = np.zeros(group_count(process), bool)
-    is_only[process[heads[counts[entry] == 1]]] = True
-    only = np.flatnonzero(is_only[process])
-    lengths = launches.lengths[launch[only]]
-    starts = starts_of(launches.lengths)[launch[only]]
-    pass_owner = np.repeat(owner[member[only]], lengths)
-    passes = group_ids([pass_owner, spans(0 * starts, lengths)], len(pass_owner))
-    steady = launches.steady[spans(starts, lengths)]
-    pass_heads, pass_sums = _complete_sums(passes, steady, members[pass_owner])
+    only = counted & (np.bincount(entrant, minlength=lineup.size) == 1)[owner[member]]
+    passes = launches.steady.take(launch[only])
+    which = pc.list_parent_indices(passes).to_numpy()
+    pass_owner = owner[member[only]][which]
+    steady = passes.flatten().to_numpy()
+    whole_pass, iterations, _ = _summed(pass_owner, [statistics.places(which)], steady, members)
 
-    failed, attempted = (
-        groups.largest(owner, entries.column(name), size) for name in ("n_failed", "n_launches")
-    )
-    value, resolution = (
-        np.bincount(owner, entries.column(name), size).astype(float)
-        for name in ("value", "printed_step")
-    )
+    def gathered(name: str, combine: np.ufunc) -> np.ndarray:
+        values = summary[name].fill_null(0).to_numpy()[rows]
+        result = np.zeros(lineup.size, values.dtype)
+        combine.at(result, owner, values)
+        return result
+
     return Observations(
-        *(entry, sitting[heads], sums, pass_owner[pass_heads], pass_sums),
-        *(np.where(entries.usable, value, np.nan), resolution, failed, attempted),
+        *(entrant, launches.sitting[launch[whole]], launches.round[launch[whole]], medians),
+        *(pass_owner[whole_pass], iterations),
+        value=np.where(lineup.usable, gathered("value", np.add), np.nan),
+        resolution=gathered("printed_step", np.add),
+        failed=gathered("n_failed", np.maximum),
+        attempted=gathered("n_launches", np.maximum),
     )
 
 
-def _complete_sums(group: Ints, values: Floats, needed: Ints) -> tuple[Ints, Floats]:
-    """A row, and the sum, of each group that has the number of rows that it needs."""
-    heads = groups.first(group)
-    complete = np.bincount(group) == needed[heads]
-    return heads[complete], np.bincount(group, values).astype(float)[complete]
+def _summed(
+    entrant: Ints, keys: list[Ints], values: Floats, members: Ints
+) -> tuple[Ints, Floats, np.ndarray]:
+    """Adds up an entrant's values that agree in `keys`, where all its members have one.
+
+    Gives each sum's first row, the sums, and which rows went into them.
+    """
+    if members.max(initial=0) <= 1:
+        return np.arange(len(values)), values, np.ones(len(values), bool)
+    group = pd.Series(values).groupby([entrant, *keys]).ngroup().to_numpy()
+    counted = np.bincount(group)[group] == members[entrant]
+    first = np.unique(group, return_index=True)[1]
+    return first[counted[first]], np.bincount(group, values)[counted[first]], counted

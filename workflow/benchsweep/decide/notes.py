@@ -6,27 +6,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from benchsweep.decide import groups, statistics
-from benchsweep.decide.entries import FAILED, LACKS_METRIC, LACKS_PART, Entries
+from benchsweep.decide.entrants import FAILED, LACKS_METRIC, LACKS_PART
 from benchsweep.decide.evidence import ITERATIONS, LAUNCHES
-from benchsweep.decide.standings import EXCLUDED, NONE, UNRESOLVED, UNTESTED, Standings
-from benchsweep.formats.arrays import Floats, Ints, Mask
+from benchsweep.decide.frames import Floats, Ints, Mask, Texts
+from benchsweep.decide.lineup import Lineup
+from benchsweep.decide.settling import (
+    MOST_LAUNCHES_WORTH_ASKING,
+    launches_line,
+    margin_line,
+    margins_to_tie,
+)
+from benchsweep.decide.standings import EXCLUDED, NONE, UNTESTED, Standings
 from benchsweep.wording import count
 
-Texts = NDArray[np.object_]
-
 _LONGEST_MESSAGE = 200
-_MOST_LAUNCHES_WORTH_ASKING = 10_000
 
 
 def percent(fraction: float) -> str:
     return f"{fraction * 100:.3g}%" if fraction < 9.9 else f"{fraction:,.0%}"
-
-
-def spell(values: NDArray, sentence: Callable[[Any], str]) -> Texts:
-    """`sentence` of each value, called once for each distinct one."""
-    distinct, which = np.unique(values, return_inverse=True)
-    return np.array([sentence(value) for value in distinct.tolist()], object)[which]
 
 
 class _Notes:
@@ -39,18 +36,23 @@ class _Notes:
         self.texts[where] += text
         self._started |= where
 
+    def spell(self, where: Mask, values: NDArray, sentence: Callable[[Any], str]) -> None:
+        """Adds `sentence` of each value, which is called once for each distinct one."""
+        distinct, which = np.unique(values[where], return_inverse=True)
+        self.add(where, np.array([sentence(value) for value in distinct.tolist()], object)[which])
 
-def exclusion_reasons(entries: Entries, excluded: Ints) -> Texts:
-    keys, row, flaw = entries.keys, entries.row[excluded], entries.flaw[excluded]
+
+def exclusion_reasons(lineup: Lineup, excluded: Ints) -> Texts:
+    row, flaw = lineup.row[excluded], lineup.flaw[excluded]
     reasons = np.full(len(row), "", object)
-    reasons[flaw == LACKS_METRIC] = f"It has no {entries.roles.metric}."
+    reasons[flaw == LACKS_METRIC] = f"It has no {lineup.metric}."
     reasons[flaw == LACKS_PART] = "It lacks a part that others have, so it has no total."
     failed = flaw == FAILED
-    facts = keys.table.select(["status", "message", "part"]).take(row[failed]).to_pydict()
+    facts = lineup.catalogue.summary.select(["status", "message", "part"]).take(row[failed])
     reasons[failed] = [
         f"{status}{f' in {part}' if summed else ''}: {_gist(message)}".removesuffix(": ")
         for status, message, part, summed in zip(
-            *facts.values(), entries.summed[excluded][failed], strict=True
+            *facts.to_pydict().values(), lineup.summed[excluded][failed], strict=True
         )
     ]
     return reasons
@@ -61,62 +63,54 @@ def _gist(message: str | None) -> str:
     return text if len(text) <= _LONGEST_MESSAGE else text[: _LONGEST_MESSAGE - 1] + "…"
 
 
-def launches_to_settle(standings: Standings) -> Floats:
-    """For each row of the ranking; 0 for all but the unresolved rivals with several launches."""
-    evidence, contest = standings.evidence, standings.entries.contest[standings.ranked]
-    asked = (standings.standing == UNRESOLVED) & (evidence.kind == LAUNCHES)[contest]
-    where = contest[asked]
-    needed = np.zeros(len(contest))
-    needed[asked] = statistics.observations_to_settle(
-        evidence.estimates[standings.ranked[asked]],
-        evidence.estimates[standings.leader[where]],
-        standings.level[where],
-        np.log1p(standings.compare.margin),
-    )
-    # Two digits are more than such a guess deserves.
-    step = 10 ** np.floor(np.log10(np.clip(needed, 10, _MOST_LAUNCHES_WORTH_ASKING)) - 1)
-    return np.ceil(needed / step) * step
-
-
-def _advice(launches: float) -> str:
-    if launches <= _MOST_LAUNCHES_WORTH_ASKING:
-        return f"About {launches:,.0f} launches of each would settle it."
+def _how_many(launches: float, line: str = "") -> str:
+    if launches <= MOST_LAUNCHES_WORTH_ASKING:
+        return f"About {launches:,.0f} launches of each would settle it{line and f': {line}'}."
     if np.isfinite(launches):
-        return (
-            f"Over {_MOST_LAUNCHES_WORTH_ASKING:,} launches of each would be needed to settle it."
-        )
+        return f"Over {MOST_LAUNCHES_WORTH_ASKING:,} launches of each would be needed to settle it."
     return "More launches would not settle it."
 
 
 def ranking_notes(standings: Standings, needed: Floats) -> Texts:
-    ranked, seen = standings.ranked, standings.seen
+    """`needed` is each entrant's launches to settle."""
+    lineup, ranked, seen = standings.lineup, standings.ranked, standings.seen
     notes = _Notes(len(ranked))
     excluded = standings.standing == EXCLUDED
-    notes.add(excluded, exclusion_reasons(standings.entries, ranked[excluded]))
-    flaky = standings.flaky[ranked]
-    failures = seen.failed[ranked[flaky]]
-    notes.add(flaky, spell(failures, lambda n: f"It is flaky: {count(n, 'launch')} failed."))
-    stopped = standings.stopped[ranked]
-    attempts = seen.attempted[ranked[stopped]]
-    notes.add(stopped, spell(attempts, lambda n: f"Beaten and stopped after {n} launches."))
-    notes.add(needed > 0, spell(needed[needed > 0], _advice))
+    notes.add(excluded, exclusion_reasons(lineup, ranked[excluded]))
+    notes.spell(
+        *(lineup.flaky[ranked], seen.failed[ranked]),
+        lambda failures: f"It is flaky: {count(failures, 'launch')} failed.",
+    )
+    notes.spell(
+        *(standings.stopped[ranked], seen.attempted[ranked]),
+        lambda launches: f"Beaten and stopped after {launches} launches.",
+    )
+    notes.add(standings.idle[ranked], "Its time is 0: the work or the timer is probably gone.")
+    notes.spell(needed[ranked] > 0, needed[ranked], _how_many)
     return notes.texts
 
 
-def winner_notes(standings: Standings, needed: Floats, hardware: Texts) -> Texts:
-    entries, evidence, verdict = standings.entries, standings.evidence, standings.verdict
-    contest, size = entries.contest[standings.ranked], entries.contests
-    drift = percent(standings.compare.drift)
+def winner_notes(standings: Standings, needed: Floats, hardware: Texts, is_measured: bool) -> Texts:
+    lineup, evidence, verdict = standings.lineup, standings.evidence, standings.verdict
+    drift, led = percent(standings.compare.drift), verdict != NONE
     tested = (standings.field > 1) & (verdict != UNTESTED)
-    notes = _Notes(size)
+    notes = _Notes(lineup.contests)
 
-    needed = groups.largest(contest, needed, size)
-    notes.add(needed > 0, spell(needed[needed > 0], _advice))
-    coarse = np.isinf(needed) & groups.has(entries.contest, standings.seen.resolution > 0, size)
+    def advice(launches: float) -> str:
+        can_ask = is_measured and launches <= MOST_LAUNCHES_WORTH_ASKING
+        return _how_many(launches, launches_line(launches, standings.race) if can_ask else "")
+
+    needed = lineup.largest(needed)
+    notes.spell(needed > 0, needed, advice)
+    coarse = np.isinf(needed) & (lineup.count(standings.seen.resolution > 0) > 0)
     notes.add(coarse, "The log is too coarse: print more digits, or time more work.")
-    notes.add(
-        (needed > _MOST_LAUNCHES_WORTH_ASKING) & ~coarse,
-        "The gap is too small for the noise: use a quieter machine, or a wider margin.",
+    notes.spell(
+        (needed > MOST_LAUNCHES_WORTH_ASKING) & ~coarse,
+        margins_to_tie(standings),
+        lambda margin: (
+            "The gap is too small for the noise: use a quieter machine, or accept a "
+            f"tie with {margin_line(margin)}."
+        ),
     )
     notes.add(
         tested & evidence.pooled & (evidence.kind == LAUNCHES),
@@ -124,28 +118,52 @@ def winner_notes(standings: Standings, needed: Floats, hardware: Texts) -> Texts
         "more, for drift. Measure them in one sitting, as recheck: true does.",
     )
     notes.add(
-        standings.in_doubt
-        & groups.has(entries.contest[standings.seen.entry], ~evidence.used, size),
+        standings.in_doubt & (lineup.count(standings.seen.entrant[~evidence.used]) > 0),
         "Launches from sittings that lack a rival were not counted.",
     )
     notes.add(
         tested & (evidence.kind == ITERATIONS),
         f"A series has one launch only, so its iterations stand in and beating a rival takes "
-        f"{drift} more, for drift. About 10 launches of each would give a proper test.",
+        f"{drift} more, for drift. About 10 launches of each would give a proper test"
+        + (f": {launches_line(10, standings.race)}." if is_measured else "."),
     )
-    negative = groups.has(entries.contest, evidence.estimates.value < 0, size)
+    negative = lineup.count(standings.value < 0) > 0
     notes.add((verdict == UNTESTED) & negative, "Values below zero cannot be tested as ratios.")
     notes.add(
         (verdict == UNTESTED) & ~negative,
         "A series has one number only, so nothing was tested. Give each several launches.",
     )
     notes.add(
-        (verdict != NONE) & standings.flaky[standings.leader],
+        led & standings.idle[standings.leader],
+        "The leader's time is 0: the work or the timer is probably gone.",
+    )
+    notes.add(
+        led & lineup.flaky[standings.leader],
         "The leader is flaky: some of its launches failed. Mend that before relying on it.",
     )
     notes.add(hardware != "", hardware[hardware != ""])
-    excluded = groups.sizes(contest[standings.standing == EXCLUDED], size)
-    notes.add(
-        excluded > 0, spell(excluded[excluded > 0], lambda n: f"{count(n, 'candidate')} excluded.")
-    )
+    excluded = lineup.count(standings.ranked[standings.standing == EXCLUDED])
+    notes.spell(excluded > 0, excluded, lambda number: f"{count(number, 'candidate')} excluded.")
     return notes.texts
+
+
+def sweep_advice(standings: Standings, needed: Floats, is_measured: bool) -> str:
+    """One sentence with what to change for the sweep's open verdicts; empty if it has none."""
+    evidence, needed = standings.evidence, standings.lineup.largest(needed)
+    doubted = standings.in_doubt & (standings.field > 1) & (standings.verdict != UNTESTED)
+    if not doubted.any():
+        return ""
+    if is_measured and evidence.pooled[doubted].all():
+        return "To settle what is undecided, set `recheck: true`: rivals were measured apart."
+    needed = np.where(evidence.kind == LAUNCHES, needed, 10)[doubted]
+    # The hardest problem may need any number, so a count for most of them is the more useful.
+    launches = np.quantile(needed, 0.8, method="higher")
+    scope = "what is" if launches >= needed.max() else "most of what is"
+    cures = []
+    if launches <= MOST_LAUNCHES_WORTH_ASKING:
+        more = f"give each candidate about {launches:,.0f} launches"
+        cures.append(launches_line(launches, standings.race) if is_measured else more)
+    if 0 < (margin := margins_to_tie(standings)[doubted].max()) < 0.25:
+        cures.append(f"accept ties with {margin_line(margin)}")
+    cure = ", or ".join(cures) or "time more work, print more digits, or use a quieter machine"
+    return f"To settle {scope} undecided, {cure}."

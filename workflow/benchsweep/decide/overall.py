@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
-from benchsweep.decide import groups
-from benchsweep.decide.labels import candidate_label
+from benchsweep.decide.output import table_of, take
 from benchsweep.decide.standings import BEST, CLEAR, Standings
-from benchsweep.formats.arrays import Ints, Mask, group_count, group_ids
 from benchsweep.wording import count
 
 OWN_COLUMNS = pa.schema(
@@ -20,84 +19,91 @@ OWN_COLUMNS = pa.schema(
         "clear_wins": pa.int64(),
         "problems_finished": pa.int64(),
         "problems_compared": pa.int64(),
+        "reason": pa.string(),
     }
 )
+_LINE = ["part", "candidate"]
+#: By status, gravest first. `idle` stands for a time of 0.
+_FAULTS = {
+    "wrong": "wrong answer",
+    "failed": "crashed",
+    "invalid": "no usable number",
+    "timeout": "timed out",
+    "idle": "a time of 0",
+    "flaky": "some launches failed",
+}
 
 
 class Overall:
     """`table` has a line for each part and candidate, best first."""
 
     def __init__(self, standings: Standings) -> None:
-        entries, ranked = standings.entries, standings.ranked
-        self.entries = entries
-        contest, part = entries.contest[ranked], entries.part[ranked]
-        usable = entries.usable[ranked]
-        line = group_ids([part, entries.candidate[ranked]], len(ranked))
-        lines, parts, heads = group_count(line), len(entries.parts), groups.first(line)
-        line_part, contest_part = part[heads], entries.part[groups.first(entries.contest)]
-        self._rows = entries.row[ranked[heads]]
+        lineup, catalogue = standings.lineup, standings.lineup.catalogue
+        lines = _lines(standings)
+        lines["reason"] = lines["candidate"].map(_reasons(standings)).astype(object)
+        lines["faulty"] = lines["reason"].notna()
+        keys = ["part", "faulty", "geomean", "wins", "problems_finished"]
+        lines = lines.sort_values(keys, ascending=[True, True, True, False, False])
+        rows, among = lines["row"].to_numpy(), lineup.roles.among
+        own = {name: lines[name].to_numpy() for name in OWN_COLUMNS.names}
+        own["part"] = take(catalogue.parts, own["part"])
+        self.table = table_of(
+            "overall", {it: take(catalogue.summary[it], rows) for it in among}, own
+        )
 
-        ratio, counted = standings.ratio[ranked], np.zeros(len(ranked), bool)
-        has_rivals = groups.has(contest_part, standings.field > 1, parts)[line_part]
-        # A candidate that is always alone in its problems would leave the others none in common.
-        meets = groups.has(line, usable & (standings.field > 1)[contest], lines)
-        rated = usable & np.isfinite(ratio) & (meets | ~has_rivals)[line]
-        for index in range(parts):
-            own = rated & (part == index)
-            counted[own] = _on_common_problems(line[own], contest[own])
-        common = groups.sizes(line[counted], lines)
-        logs = np.bincount(line[counted], np.log(ratio[counted]), lines)
-        geomean = np.where(common > 0, np.exp(logs / np.maximum(common, 1)), np.nan)
-
-        won = standings.standing == BEST
-        wins, finished = groups.sizes(line[won], lines), groups.sizes(line[usable], lines)
-        order = np.lexsort((-finished, -wins, geomean, line_part))
-        self.table = self._table(
-            part=np.array(entries.parts, object)[line_part],
-            geomean=geomean,
-            wins=wins,
-            coverage=finished / groups.sizes(contest_part, parts)[line_part],
-            clear_wins=groups.sizes(line[won & (standings.verdict == CLEAR)[contest]], lines),
-            problems_finished=finished,
-            problems_compared=common,
-        ).take(order)
-
-        contested = groups.sizes(line_part[common > 0], parts) > 1
+        lines["label"] = catalogue.labels(among, rows)
+        compared = lines[lines["problems_compared"] > 0]
+        contested = compared[compared.duplicated("part", keep=False)]
         self.gain: dict[str, dict[str, Any]] = {
-            entries.parts[line_part[best]]: {
-                "best_single": self._label(best),
-                "ratio": float(geomean[best]),
-                "problems": int(common[best]),
+            catalogue.parts[best.part]: {
+                "best_single": best.label,
+                "ratio": float(best.geomean),
+                "problems": int(best.problems_compared),
             }
-            for best in groups.first(line_part, order, parts)[contested]
+            | ({"reason": best.reason} if best.faulty else {})
+            for best in contested.drop_duplicates("part").itertuples()
         }
-        uncompared = meets & groups.has(line, rated, lines) & (common == 0)
-        self.warnings = self._left_out(np.flatnonzero(uncompared))
-
-    def _table(self, **own: np.ndarray) -> pa.Table:
-        among = self.entries.roles.among
-        table = self.entries.keys.table.select(among).take(self._rows)
-        for field in OWN_COLUMNS:
-            name = f"overall_{field.name}" if field.name in among else field.name
-            values = pa.array(own[field.name], field.type, from_pandas=True)
-            table = table.append_column(name, values)
-        return table
-
-    def _label(self, line: int) -> str:
-        return candidate_label(self.entries.keys.row(self.entries.roles.among, self._rows[line]))
-
-    def _left_out(self, lines: Ints) -> list[str]:
-        if not len(lines):
-            return []
-        number = self.entries.keys.distinct(self.entries.roles.among, self._rows[lines])
-        return [
-            "No problem has a ratio for every candidate, so overall.csv has no mean for "
-            f"{count(number, 'candidate')}, such as {self._label(lines[0])}. Measure them on "
-            "the others' problems to rank them overall."
-        ]
+        left_out = lines[lines["meets"] & lines["rated"] & (lines["problems_compared"] == 0)]
+        self.warnings = _left_out(left_out.sort_values(_LINE))
 
 
-def _on_common_problems(candidate: Ints, problem: Ints) -> Mask:
+def _lines(standings: Standings) -> pd.DataFrame:
+    lineup, ranked = standings.lineup, standings.ranked
+    contest, part, usable = lineup.contest[ranked], lineup.part[ranked], lineup.usable[ranked]
+    line = pd.factorize(part << 32 | lineup.candidate[ranked], sort=True)[0]
+    ratio, opposed = standings.ratio[ranked], (standings.field > 1)[contest]
+    # A candidate that is always alone in its problems would leave the others none in common.
+    meets = np.bincount(line, usable & opposed) > 0
+    rated = usable & np.isfinite(ratio) & (meets[line] | ~np.isin(part, part[opposed]))
+    counted = np.zeros(len(ranked), bool)
+    for index in np.unique(part):
+        own = rated & (part == index)
+        counted[own] = _on_common_problems(line[own], contest[own])
+    won = standings.standing == BEST
+    results = pd.DataFrame(
+        {
+            "wins": won,
+            "clear_wins": won & (standings.verdict == CLEAR)[contest],
+            "problems_finished": usable,
+            "problems_compared": counted,
+            "rated": rated,
+            "logs": np.log(np.where(counted, ratio, 1)),
+        }
+    )
+    sums, first = results.groupby(line).sum(), ranked[np.unique(line, return_index=True)[1]]
+    contests = np.bincount(lineup.part[lineup.starts])[lineup.part[first]]
+    return sums.assign(
+        row=lineup.row[first],
+        part=lineup.part[first],
+        candidate=lineup.candidate[first],
+        geomean=np.exp(sums["logs"] / sums["problems_compared"]),
+        coverage=sums["problems_finished"] / contests,
+        meets=meets,
+        rated=sums["rated"] > 0,
+    )
+
+
+def _on_common_problems(candidate: np.ndarray, problem: np.ndarray) -> np.ndarray:
     """Of one part's ratios, those from problems that all compared candidates finished.
 
     A mean over unequal sets would reward failing the hard problems. Where no problem is common
@@ -106,7 +112,37 @@ def _on_common_problems(candidate: Ints, problem: Ints) -> Mask:
     finished = np.bincount(candidate)
     for attempt, fewest in enumerate(np.unique(finished[finished > 0])):
         compared, field = finished[candidate] >= fewest, np.sum(finished >= fewest)
-        complete = groups.sizes(problem[compared], group_count(problem)) == field
+        complete = np.bincount(problem, compared) == field
         if complete.any() and (field > 1 or attempt == 0):
             return compared & complete[problem]
     return np.zeros(len(candidate), bool)
+
+
+def _reasons(standings: Standings) -> dict[int, str]:
+    """Why each candidate that fails somewhere, in any part, is no choice for everywhere."""
+    lineup, ranked = standings.lineup, standings.ranked
+    at = ranked[(lineup.broken | lineup.flaky | standings.idle)[ranked]]
+    if not len(at):
+        return {}
+    status = lineup.catalogue.series["status"].to_numpy()[lineup.row[at]]
+    fault = np.select([lineup.broken[at], standings.idle[at]], [status, "idle"], "flaky")
+    faults = lineup.entrants.iloc[at].assign(fault=pd.Categorical(fault, list(_FAULTS)))
+    faults = faults.reset_index(names="entrant").drop_duplicates(["candidate", "fault", "problem"])
+    found = faults.groupby(["candidate", "fault"], observed=True)["entrant"].agg(["size", "first"])
+    problems, phrases = len(np.unique(lineup.problem)), {}
+    for (candidate, kind), number, entrant in found.itertuples():
+        where = (
+            f" in {number:,} of {problems:,} problems, such as {lineup.describe_contest(entrant)}"
+        )
+        phrases[candidate, kind] = _FAULTS[kind] + where * (problems > 1)
+    return pd.Series(phrases).groupby(level=0).agg("; ".join).to_dict()
+
+
+def _left_out(lines: pd.DataFrame) -> list[str]:
+    if lines.empty:
+        return []
+    return [
+        "No problem has a ratio for every candidate, so overall.csv has no mean for "
+        f"{count(lines['candidate'].nunique(), 'candidate')}, such as {lines['label'].iloc[0]}. "
+        "Measure them on the others' problems to rank them overall."
+    ]

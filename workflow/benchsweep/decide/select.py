@@ -1,23 +1,32 @@
 """From a sweep's tables to its ranking, its winners and the warnings that go with them."""
 
+from collections.abc import Iterator
+
 import numpy as np
-import pyarrow.compute as pc
 
 from benchsweep.config.sections import Compare
-from benchsweep.decide import conditions, notes, overall, results, splits
+from benchsweep.decide import conditions, notes, overall, ranking, splits
 from benchsweep.decide.baseline import Baselines
-from benchsweep.decide.entries import Entries
-from benchsweep.decide.launches import observe, read_launches
+from benchsweep.decide.catalogue import Catalogue
+from benchsweep.decide.changes import Changes, changes_table
+from benchsweep.decide.frames import group_numbers
+from benchsweep.decide.gate import Gate, Limit, judge_gate
+from benchsweep.decide.launches import Launches, read_launches
+from benchsweep.decide.lineup import Lineup
+from benchsweep.decide.looks import Race
+from benchsweep.decide.metrics import units_by_metric, usual_better
 from benchsweep.decide.roles import resolve_roles
 from benchsweep.decide.selection import Selection
+from benchsweep.decide.settling import launches_to_settle
+from benchsweep.decide.speedups import scaling_table
 from benchsweep.decide.standings import Standings
+from benchsweep.decide.trade_offs import trade_offs_table
+from benchsweep.errors import UserError, suggest
 from benchsweep.tables.model import Tables
 
 
-def select(
-    tables: Tables, compare: Compare | None, race: tuple[int, int] | None = None
-) -> Selection:
-    """`race` is the least and the most launches of a point, where they were raced."""
+def select(tables: Tables, compare: Compare | None, race: Race | None = None) -> Selection:
+    """`race` says how the launches were raced, if they were."""
     roles = resolve_roles(tables, compare)
     compare = compare or Compare()
     launches = read_launches(tables)
@@ -25,35 +34,89 @@ def select(
     if roles is None:
         return _without_comparison(tables, compare, measuring)
 
-    entries = Entries(tables, roles)
-    standings = Standings(entries, observe(entries, launches), compare, race)
-    baselines = Baselines(standings)
-    across = overall.Overall(standings)
-    needed = notes.launches_to_settle(standings)
+    lineup = Lineup(Catalogue(tables, roles), roles.metric, roles.better)
+    standings = Standings(lineup, launches, compare, race)
+    baselines, across = Baselines(standings), overall.Overall(standings)
+    needed, is_measured = launches_to_settle(standings), bool(tables.info.sittings)
     hardware = conditions.hardware_notes(tables, launches, standings)
-    ranking = results.ranking_table(
-        standings, baselines.ratio, notes.ranking_notes(standings, needed)
-    )
-    winners = results.winners_table(
-        standings, baselines.ratio, notes.winner_notes(standings, needed, hardware)
-    )
-    units = pc.value_counts(winners["unit"].drop_null())
-    unit = units[int(np.argmax(units.field("counts")))]["values"].as_py() if len(units) else ""
-    warnings = roles.warnings + splits.split_warnings(entries, compare) + baselines.warnings
-    return Selection(
-        *(ranking, winners, across.table, roles, unit, compare.margin),
-        warnings=warnings + across.warnings + measuring,
+    winner_notes = notes.winner_notes(standings, needed, hardware, is_measured)
+    selection = Selection(
+        ranking.ranking_table(standings, baselines.ratio, notes.ranking_notes(standings, needed)),
+        ranking.winners_table(standings, baselines.ratio, winner_notes),
+        *(across.table, roles, _usual_unit(standings), compare.margin),
+        warnings=roles.warnings + splits.split_warnings(lineup, compare) + baselines.warnings(),
         gain=across.gain,
-        regressions=baselines.regressions,
+        advice=notes.sweep_advice(standings, needed, is_measured),
         fail_if_slower=compare.fail_if_slower,
+        scaling_kind=compare.scaling,
     )
+    if roles.baseline:
+        _add_changes(selection, tables, launches, baselines)
+    if compare.trade_off:
+        _add_trade_offs(selection, launches, standings, compare.trade_off)
+    selection.scaling = scaling_table(standings, selection.warnings)
+    selection.warnings += across.warnings + conditions.no_time_warnings(standings) + measuring
+    return selection
 
 
 def _without_comparison(tables: Tables, compare: Compare, warnings: list[str]) -> Selection:
-    schemas = (results.RANKING_COLUMNS, results.WINNERS_COLUMNS, overall.OWN_COLUMNS)
-    ranking, winners, across = (schema.empty_table() for schema in schemas)
+    schemas = (ranking.RANKING_COLUMNS, ranking.WINNERS_COLUMNS, overall.OWN_COLUMNS)
+    ranks, winners, across = (schema.empty_table() for schema in schemas)
     warnings = splits.no_comparison_warning(tables) + warnings
-    selection = Selection(ranking, winners, across, None, "", compare.margin, warnings)
+    selection = Selection(ranks, winners, across, None, "", compare.margin, warnings)
     if compare.fail_if_slower is not None:
+        selection.fail_if_slower, selection.gate = compare.fail_if_slower, Gate.failed()
         selection.regressions.append("Nothing could be checked, since no series is usable.")
     return selection
+
+
+def _usual_unit(standings: Standings) -> str:
+    leaders = standings.lineup.row[standings.leader[standings.leader >= 0]]
+    units = standings.lineup.catalogue.series["unit"].iloc[leaders].mode()
+    return units.iloc[0] if len(units) else ""
+
+
+def _in_metric(metric: str, launches: Launches, main: Standings) -> Standings:
+    catalogue = main.lineup.catalogue
+    better = usual_better(metric, units_by_metric(catalogue.summary)[metric])
+    return Standings(Lineup(catalogue, metric, better), launches, main.compare)
+
+
+def _other_metrics(launches: Launches, main: Standings, warnings: list[str]) -> Iterator[Standings]:
+    for metric, units in units_by_metric(main.lineup.catalogue.summary).items():
+        if units and metric != main.lineup.metric:
+            try:
+                yield _in_metric(metric, launches, main)
+            except UserError as error:
+                warnings.append(f"changes.csv leaves out {metric}: {error}.")
+
+
+def _add_changes(selection: Selection, tables: Tables, launches: Launches, main: Baselines) -> None:
+    lineup, size = main.lineup, selection.fail_if_slower
+    limit = None if size is None else Limit(main, size)
+    others = _other_metrics(launches, main.standings, selection.warnings)
+    metrics = [Changes(main, limit.over if limit else None)]
+    metrics += [Changes(Baselines(standings, main)) for standings in others]
+    selection.changes = changes_table(metrics)
+    selection.mean_changes = [mean for changes in metrics for mean in changes.means()]
+    named = list(main.wanted)
+    sides = np.unique(group_numbers(lineup.catalogue.series, named)[lineup.row])
+    is_duel = set(named) == set(lineup.roles.among) and len(sides) == 2 and main.matches.any()
+    selection.old_against_new = bool(limit or is_duel)
+    if limit:
+        selection.gate, selection.regressions = judge_gate(limit, metrics, tables.info.same_code)
+        selection.warnings += limit.warnings()
+
+
+def _add_trade_offs(selection: Selection, launches: Launches, main: Standings, metric: str) -> None:
+    units = units_by_metric(main.lineup.catalogue.summary)
+    if not main.lineup.usable.any():
+        return
+    if not units.get(metric):
+        cure = suggest(metric, [name for name in units if units[name]])
+        raise UserError(
+            f"no usable series has the metric '{metric}'. {cure}", ("compare", "trade_off")
+        )
+    selection.trade_offs = trade_offs_table(main, _in_metric(metric, launches, main))
+    better = usual_better(metric, units[metric])
+    selection.trade_off = {"metric": metric, "unit": min(units[metric]), "better": better}

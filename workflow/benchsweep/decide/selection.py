@@ -2,11 +2,12 @@
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from benchsweep.decide.gate import Gate
 from benchsweep.decide.roles import Roles
 from benchsweep.files import read_json, write_json
 from benchsweep.tables.csvfile import write_csv
@@ -15,18 +16,6 @@ from benchsweep.tables.model import read_parquet
 #: Only some sweeps have these.
 _OPTIONAL_TABLES = ("changes", "trade_offs", "scaling")
 _TABLES = ("ranking", "winners", "overall", *_OPTIONAL_TABLES)
-
-
-@dataclass
-class Gate:
-    """What `fail_if_slower` found."""
-
-    #: `passed` only where every rival of a baseline was shown to be under the limit.
-    outcome: Literal["passed", "undecided", "failed"]
-    #: The results that had a baseline, and those of them shown neither over nor under the limit.
-    checked: int
-    not_shown: int
-    sentence: str
 
 
 @dataclass
@@ -42,6 +31,8 @@ class Selection:
     #: For each part, the `best_single` candidate, its geometric mean `ratio` to each problem's
     #: leader, the number of `problems` behind that, and its `reason` if it failed somewhere.
     gain: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: What to change to settle the verdicts that are open, if any are.
+    advice: str = ""
 
     #: Each candidate against its baseline in every metric, worst first.
     changes: pa.Table | None = None
@@ -61,6 +52,8 @@ class Selection:
 
     #: Where the candidates are numbers of workers: each one's speedup and efficiency.
     scaling: pa.Table | None = None
+    #: `strong` or `weak`, where the config says which.
+    scaling_kind: str | None = None
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,16 +1,16 @@
 """Warnings for a comparison that compares less than its author will think."""
 
 import numpy as np
+import pandas as pd
 
 from benchsweep.config.sections import Compare
-from benchsweep.decide import groups
-from benchsweep.decide.entries import Entries
+from benchsweep.decide.frames import Ints, Mask, group_numbers
 from benchsweep.decide.labels import candidate_label
+from benchsweep.decide.lineup import Lineup
 from benchsweep.decide.metrics import units_by_metric
 from benchsweep.decide.parameters import Parameters
-from benchsweep.formats.arrays import Ints, Mask, group_count, group_ids
 from benchsweep.tables.model import Tables
-from benchsweep.wording import count, point
+from benchsweep.wording import count
 
 
 def no_comparison_warning(tables: Tables) -> list[str]:
@@ -32,20 +32,20 @@ def no_comparison_warning(tables: Tables) -> list[str]:
     ]
 
 
-def split_warnings(entries: Entries, compare: Compare) -> list[str]:
-    if not entries.size:
+def split_warnings(lineup: Lineup, compare: Compare) -> list[str]:
+    if not lineup.size:
         return []
     # A format's default may well tune over what a log never varies.
-    untuned = _untuned(entries) if compare.tune else []
-    lonely = _lonely_candidates(entries)
+    untuned = _untuned(lineup) if compare.tune else []
+    lonely = _lonely_candidates(lineup)
     if compare.tune and compare.per is None and not lonely + untuned:
-        untuned = _partly_tuned(entries)
-    left_out = _unrelated(entries) + _without_metric(entries)
-    return lonely + _nameless(entries) + untuned + left_out
+        untuned = _partly_tuned(lineup)
+    left_out = _unrelated(lineup) + _without_metric(lineup)
+    return lonely + _nameless(lineup) + untuned + left_out
 
 
-def _lonely_candidates(entries: Entries) -> list[str]:
-    among, candidates = entries.roles.among, group_count(entries.candidate)
+def _lonely_candidates(lineup: Lineup) -> list[str]:
+    among, candidates = lineup.roles.among, len(np.unique(lineup.candidate))
     if candidates == 1 and among == ["machine"]:
         return [
             "No problem has two candidates, because all series have one machine label. Give each "
@@ -56,33 +56,32 @@ def _lonely_candidates(entries: Entries) -> list[str]:
             f"No problem has two candidates, because {', '.join(among)} never varies. "
             "Add a second value, or name other parameters in among."
         ]
-    places = groups.first(entries.place)
-    has_rival = groups.sizes(entries.contest[places], entries.contests)[entries.contest] > 1
-    met = groups.has(entries.candidate, has_rival, candidates)
-    lonely = entries.usable & ~met[entries.candidate]
+    has_rival = lineup.largest(lineup.place) > lineup.place[lineup.starts]
+    met = np.bincount(lineup.candidate, has_rival[lineup.contest]) > 0
+    lonely = lineup.usable & ~met[lineup.candidate]
     if not lonely.any():
         return []
-    names = ", ".join(_splitters(entries, lonely, entries.candidate, group_ids([], entries.size)))
+    names = ", ".join(_splitters(lineup, lonely, lineup.candidate, 0 * lineup.part))
     cure = "Add what does not make a problem to among, tune or ignore."
     if not names:
         names, cure = "their parts", "Give the parts the same names."
     if not met.any():
         return [f"No problem has two candidates: they are split by {names}. {cure}"]
-    example = candidate_label(entries.keys.row(among, entries.row[lonely.argmax()]))
-    number = count(len(np.unique(entries.candidate[lonely])), "candidate")
+    example = candidate_label(lineup.catalogue.values(among, lineup.row[lonely.argmax()]))
+    number = count(len(np.unique(lineup.candidate[lonely])), "candidate")
     return [
         f"Never in a problem with a rival: {number}, such as {example}, split by {names}. {cure}"
     ]
 
 
-def _nameless(entries: Entries) -> list[str]:
-    among = entries.roles.among
-    named = np.any([entries.keys[name][entries.row] for name in among], axis=0)
-    has_rival = groups.has(entries.contest, named, entries.contests)[entries.contest]
-    nameless = np.flatnonzero(entries.usable & ~entries.summed & ~named & has_rival)
+def _nameless(lineup: Lineup) -> list[str]:
+    among, catalogue = lineup.roles.among, lineup.catalogue
+    named = catalogue.series[among].notna().any(axis=1).to_numpy()[lineup.row]
+    has_rival = lineup.largest(named)[lineup.contest]
+    nameless = np.flatnonzero(lineup.usable & ~lineup.summed & ~named & has_rival)
     if not len(nameless):
         return []
-    example = point(entries.keys.row(entries.parameters[:-1], entries.row[nameless[0]]))
+    example = catalogue.describe(catalogue.parameters[:-1], lineup.row[nameless[0]])
     return [
         f"The candidate {candidate_label({})} stands for {count(len(nameless), 'series')} with no "
         f"{', '.join(among)}{example and f', such as {example}'}. If that is no real candidate, "
@@ -90,12 +89,12 @@ def _nameless(entries: Entries) -> list[str]:
     ]
 
 
-def _untuned(entries: Entries) -> list[str]:
-    setting = entries.keys.ids(entries.roles.tune, entries.row)
-    pairs = group_count(group_ids([entries.candidate, setting], entries.size))
-    if entries.places < entries.size or pairs == group_count(entries.candidate):
+def _untuned(lineup: Lineup) -> list[str]:
+    choices, candidates = lineup.entrants[["choice", "candidate"]].nunique()
+    if lineup.place[-1] + 1 < lineup.size or choices == candidates:
         return []
-    names = _splitters(entries, entries.usable, setting, entries.candidate)
+    setting = group_numbers(lineup.catalogue.series, lineup.roles.tune)[lineup.row]
+    names = _splitters(lineup, lineup.usable, setting, lineup.candidate)
     if not names:
         return []
     return [
@@ -104,16 +103,19 @@ def _untuned(entries: Entries) -> list[str]:
     ]
 
 
-def _partly_tuned(entries: Entries) -> list[str]:
+def _partly_tuned(lineup: Lineup) -> list[str]:
     """Finds the likes of a block count, which follows from the setting and the problem together."""
-    keys, roles = entries.keys, entries.roles
-    rows = entries.row[entries.usable]
+    roles, series = lineup.roles, lineup.catalogue.series.iloc[lineup.row[lineup.usable]]
+
+    def distinct(names: list[str]) -> int:
+        return int(group_numbers(series, names).max(initial=-1)) + 1
+
     chosen, kept = roles.among + roles.tune, list(roles.per)
-    points, problems = keys.distinct(chosen + kept, rows), keys.distinct(kept, rows)
-    for name in sorted(roles.per, key=lambda name: -keys[name].max()):
+    points, problems = distinct(chosen + kept), distinct(kept)
+    for name in sorted(roles.per, key=lambda name: -len(series[name].cat.categories)):
         rest = [other for other in kept if other != name]
-        if keys[name][rows].all() and keys.distinct(chosen + rest, rows) == points:
-            fewer = keys.distinct(rest, rows)
+        if series[name].notna().all() and distinct(chosen + rest) == points:
+            fewer = distinct(rest)
             if fewer < problems:
                 kept, problems = rest, fewer
     names = ", ".join(name for name in roles.per if name not in kept)
@@ -126,44 +128,43 @@ def _partly_tuned(entries: Entries) -> list[str]:
     ]
 
 
-def _splitters(entries: Entries, lonely: Mask, rival: Ints, within: Ints) -> list[str]:
-    """The problem's parameters without which the `lonely` entries would meet another `rival`."""
-    keys, rows = entries.keys, entries.problem_row
+def _splitters(lineup: Lineup, lonely: Mask, rival: Ints, within: Ints) -> list[str]:
+    """The problem's parameters without which the `lonely` lineup would meet another `rival`."""
+    series, rivals = lineup.catalogue.series, pd.Series(rival)
 
     def meet(names: list[str]) -> bool:
-        group = group_ids([keys.ids(names, rows), entries.part, within], entries.size)
-        mixed = groups.has(group, rival != rival[groups.first(group)][group], entries.size)
-        return bool((mixed[group] & lonely).any())
+        keys = [group_numbers(series, names)[lineup.problem_row], lineup.part, within]
+        return bool((rivals.groupby(keys).transform("nunique")[lonely] > 1).any())
 
     kept: list[str] = []
     if not meet(kept):
         return []
     # The fewer values a parameter has, the likelier it is to be a real part of the problem.
-    for name in sorted(entries.roles.per, key=lambda name: keys[name].max()):
+    for name in sorted(lineup.roles.per, key=lambda name: len(series[name].cat.categories)):
         if meet([*kept, name]):
             kept.append(name)
-    return [name for name in entries.roles.per if name not in kept]
+    return [name for name in lineup.roles.per if name not in kept]
 
 
-def _unrelated(entries: Entries) -> list[str]:
-    rows = np.flatnonzero(entries.unrelated)
+def _unrelated(lineup: Lineup) -> list[str]:
+    catalogue = lineup.catalogue
+    rows = np.flatnonzero(catalogue.unrelated)
     if not len(rows):
         return []
-    points = count(entries.keys.distinct(entries.parameters, rows), "point")
-    example = point(entries.keys.row(entries.parameters[:-1], rows[0]))
+    points = count(catalogue.numbers["point"].iloc[rows].nunique(), "point")
+    example = catalogue.describe(catalogue.parameters[:-1], rows[0])
     return [
-        f"Left out of the ranking: {points} with no {', '.join(entries.roles.among)}, such as "
+        f"Left out of the ranking: {points} with no {', '.join(lineup.roles.among)}, such as "
         f"{example}. To have them compete, give them a value with `tags` or `derive`."
     ]
 
 
-def _without_metric(entries: Entries) -> list[str]:
-    points = entries.keys.ids(entries.parameters)
-    accounted = np.concatenate([points[entries.row], points[entries.unrelated]])
-    absent = int(np.sum(groups.sizes(accounted, group_count(points)) == 0))
+def _without_metric(lineup: Lineup) -> list[str]:
+    points = lineup.catalogue.numbers["point"][~lineup.catalogue.unrelated]
+    absent = points[~points.isin(lineup.entrants["point"])].nunique()
     if not absent:
         return []
     return [
-        f"Left out of the ranking: {count(absent, 'point')} with no {entries.roles.metric}. "
+        f"Left out of the ranking: {count(absent, 'point')} with no {lineup.metric}. "
         "To compare another metric, name it under compare."
     ]

@@ -1,138 +1,106 @@
-"""The tests behind every verdict: Yuen's trimmed t-test on logarithms, for many pairs at once.
+"""Trimmed means of logarithms with their errors, for many series at once.
 
-Everything here is on the scale of scores, where lower is better and 0.01 is about 1%.
+Everything here is on the scale of scores, where lower is better and 0.01 is about 1%. Series come
+as their values end to end, and the length of each.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
-from benchsweep.decide import groups
-from benchsweep.formats.arrays import Floats, Ints, Mask, starts_of
+from benchsweep.decide.frames import Floats, Ints
 
 ERROR_RATE = 0.05
 TRIM = 0.2
-#: How often the launches that `observations_to_settle` asks for would do, were the gap as seen.
-POWER = 0.8
-# 3 ms against 4 ms lies exactly on the limit for whole milliseconds. Rounding must not decide it.
-_ROUNDING = 1e-12
 # Stands for 0 where a log gives no resolution: far below any measurement, yet with a logarithm.
 _NEAR_ZERO = 1e-100
 
-
-@dataclass
-class Estimates:
-    """What is known of each series. Where it has under two observations, `variance` is NaN."""
-
-    #: The median, in the series' own unit.
-    value: Floats
-    resolution: Floats
-    #: The trimmed mean of the scores, the square of its standard error, and its degrees of freedom.
-    mean: Floats
-    variance: Floats
-    freedom: Floats
-    observations: Ints
-
-    def __getitem__(self, rows: Ints | Mask) -> Self:
-        return type(self)(*(column[rows] for column in vars(self).values()))
-
-    def __setitem__(self, rows: Ints | Mask, other: Self) -> None:
-        for column, new in zip(vars(self).values(), vars(other).values(), strict=True):
-            column[rows] = new
+#: A record for each series: its median `value` and its `resolution` in its own unit, the trimmed
+#: mean `score` with its `variance` and degrees of `freedom`, and the number of `observations`.
+#: Under two observations, `variance` is NaN.
+Estimates = np.recarray
 
 
-def estimate(values: Floats, lengths: Ints, resolution: Floats, sign: int) -> Estimates:
-    """From each series' observations, end to end. `sign` is -1 where higher is better."""
-    median, mean, variance, freedom = np.full((4, len(lengths)), np.nan)
-    for series, matrix in groups.matrices(values, lengths):
-        median[series] = groups.row_medians(matrix)
-        size = matrix.shape[1]
-        if size < 2:
-            continue
-        with np.errstate(invalid="ignore"):  # A value below zero has no score, and so no test.
-            scores = np.sort(sign * np.log(_above_zero(matrix, resolution[series, None])))
-        cut = int(size * TRIM)
-        kept = size - 2 * cut
-        # Measured from one of themselves, equal scores have a variance of exactly 0.
-        origin = scores[:, cut]
-        scores = scores - origin[:, None]
-        winsorised = np.clip(scores, 0, scores[:, size - cut - 1, None])
-        mean[series] = origin + scores[:, cut : size - cut].mean(axis=1)
-        variance[series] = winsorised.var(axis=1) * size / (kept * (kept - 1))
-        freedom[series] = kept - 1
-    return Estimates(median, resolution.copy(), mean, variance, freedom, lengths.copy())
+def places(group: Ints) -> Ints:
+    """Each row's place in its group, from 0. The rows are sorted by group."""
+    lengths = np.bincount(group)
+    return np.arange(len(group)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
 
 
-def _above_zero(values: Floats, resolution: Floats) -> Floats:
+def matches(wanted: Ints, ordered: Ints) -> tuple[Ints, Ints]:
+    """The positions in `wanted` and in the sorted `ordered` of every pair of equal numbers."""
+    first, last = (np.searchsorted(ordered, wanted, side) for side in ("left", "right"))
+    which = np.repeat(np.arange(len(wanted)), last - first)
+    return which, first[which] + places(which)
+
+
+def matrices(values: Floats, lengths: Ints) -> Iterator[tuple[Ints, Floats]]:
+    """The series of each length, and their values with a row a series. Sweeps have few lengths."""
+    starts = np.cumsum(lengths) - lengths
+    for length in np.flatnonzero(np.bincount(lengths)[1:]) + 1:
+        series = np.flatnonzero(lengths == length)
+        yield series, values[starts[series, None] + np.arange(length)]
+
+
+def medians(values: Floats, lengths: Ints) -> Floats:
+    """NaN for an empty series."""
+    result = np.full(len(lengths), np.nan)
+    for series, matrix in matrices(values, lengths):
+        result[series] = np.median(matrix, axis=1)
+    return result
+
+
+def scores(values: Floats, resolution: Floats, sign: int) -> Floats:
+    """`sign` is -1 where higher is better. A value below zero has no score, and so no test."""
+    with np.errstate(invalid="ignore"):
+        return sign * np.log(above_zero(values, resolution))
+
+
+def above_zero(values: Floats, resolution: Floats) -> Floats:
     return np.where(values == 0, np.maximum(resolution / 2, _NEAR_ZERO), values)
 
 
-def coarseness(one: Estimates, other: Estimates) -> Floats:
-    """How much of a difference the rounding of a log could make."""
-    step = np.maximum(one.resolution, other.resolution)
-    smaller = np.minimum(*(_above_zero(side.value, side.resolution) for side in (one, other)))
-    return np.log1p(step / np.abs(smaller))
+def trimmed_means(values: Floats, lengths: Ints) -> tuple[Floats, Floats, Floats]:
+    """Each series' trimmed mean, the square of Yuen's standard error, and its freedom."""
+    mean, variance, freedom = np.full((3, len(lengths)), np.nan)
+    for series, matrix in matrices(values, lengths):
+        size = matrix.shape[1]
+        if size < 2:
+            continue
+        cut = int(size * TRIM)
+        kept = size - 2 * cut
+        matrix.sort()
+        # Measured from one of themselves, equal values have a variance of exactly 0.
+        origin = np.where(np.isnan(matrix[:, -1]), np.nan, matrix[:, cut])
+        matrix -= origin[:, None]
+        winsorised = np.clip(matrix, 0, matrix[:, size - cut - 1, None])
+        mean[series] = origin + matrix[:, cut : size - cut].mean(axis=1)
+        variance[series] = winsorised.var(axis=1) * size / (kept * (kept - 1))
+        freedom[series] = kept - 1
+    return mean, variance, freedom
 
 
-def half_width(one: Estimates, other: Estimates, level: Floats) -> Floats:
-    """The difference in means that chance exceeds, in one direction, at the rate `level`."""
-    variance = one.variance + other.variance
-    noisy = variance > 0
-    share = one.variance[noisy] / variance[noisy]
-    welch = 1 / (share**2 / one.freedom[noisy] + (1 - share) ** 2 / other.freedom[noisy])
-    width = np.sqrt(variance)
-    width[noisy] *= -stdtrit(welch, level[noisy])
-    return width + coarseness(one, other)
+def estimate(values: Floats, lengths: Ints, resolution: Floats, sign: int) -> Estimates:
+    means = trimmed_means(scores(values, np.repeat(resolution, lengths), sign), lengths)
+    return np.rec.fromarrays(
+        [medians(values, lengths), resolution, *means, lengths],
+        names=["value", "resolution", "score", "variance", "freedom", "observations"],
+    )
 
 
-def is_behind(one: Estimates, other: Estimates, by: Floats) -> Mask:
-    return (one.mean - other.mean > by + _ROUNDING) & (one.value != other.value)
+def interval(series: Estimates, value: Floats) -> tuple[Floats, Floats]:
+    """The 95% interval of each series, about `value`."""
+    spread = quantile(series.freedom, np.full(len(series), ERROR_RATE / 2)) * series.variance**0.5
+    return value * np.exp(-spread), value * np.exp(spread)
 
 
-def beaten_by_any(series: Estimates, problem: Ints, level: Floats, allowance: Floats) -> Mask:
-    """Which series some other of their problem beats. `level` and `allowance` are a problem's."""
-    order = np.lexsort((series.mean, problem))
-    lengths = groups.sizes(problem, len(level))
-    starts = starts_of(lengths)
-    least_width = -ndtri(level[problem]) * np.sqrt(series.variance) + allowance[problem]
-    beaten = np.zeros(len(problem), bool)
-    waiting = np.arange(len(problem))
-    # Challengers come best first, so once one is too near to win, the rest need no test.
-    for place in range(lengths.max(initial=0)):
-        challenger = order[starts[problem[waiting]] + place]
-        in_reach = series.mean[waiting] - series.mean[challenger] > least_width[waiting]
-        waiting, challenger = waiting[in_reach], challenger[in_reach]
-        if not len(waiting):
-            break
-        one, other, where = series[waiting], series[challenger], problem[waiting]
-        lost = is_behind(one, other, half_width(one, other, level[where]) + allowance[where])
-        beaten[waiting[lost]] = True
-        waiting = waiting[~lost]
-    return beaten
+def quantile(freedom: Floats, level: Floats) -> Floats:
+    """The t that chance exceeds at the rate `level`."""
+    return -stdtrit(freedom, level)
 
 
-def interval(series: Estimates) -> tuple[Floats, Floats]:
-    """The 95% interval of each value."""
-    quantiles = -stdtrit(np.arange(np.nanmax(series.freedom, initial=0) + 1), ERROR_RATE / 2)
-    spread = quantiles[np.nan_to_num(series.freedom).astype(int)] * np.sqrt(series.variance)
-    return series.value * np.exp(-spread), series.value * np.exp(spread)
-
-
-def observations_to_settle(
-    rival: Estimates, leader: Estimates, level: Floats, margin: float
-) -> Floats:
-    """About how many observations of each would show a rival slower, or else equivalent.
-
-    That is with no allowance for drift. Infinite where a log's rounding leaves room for neither.
-    """
-    gap = rival.mean - leader.mean
-    room = np.maximum(gap, margin - gap) - coarseness(rival, leader)
-    spread = rival.variance * rival.observations + leader.variance * leader.observations
-    quantile = -ndtri(level)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        # The last term is Guenther's correction, for using normal quantiles in place of t's.
-        needed = spread * ((quantile + ndtri(POWER)) / room) ** 2 + quantile**2 / 2
-    more = np.maximum(needed, np.minimum(rival.observations, leader.observations) + 1)
-    return np.where(room > _ROUNDING, np.ceil(more), np.inf)
+def quotient(above: Floats, below: Floats) -> Floats:
+    """NaN where it would mean nothing: a ratio to zero, or with a negative number."""
+    valid = (above >= 0) & (below > 0)
+    return np.divide(above, below, out=np.full(len(above), np.nan), where=valid)

@@ -1,6 +1,6 @@
 """Doubles the launches from look to look, for the points that are still in doubt."""
 
-from benchsweep.decide.race import looks
+from benchsweep.decide.looks import looks
 from benchsweep.decide.racing import still_racing
 from benchsweep.errors import UserError
 from benchsweep.measure.strategies.base import Fill, Observations, Outcome, Steps, Task
@@ -9,7 +9,7 @@ from benchsweep.measure.strategies.base import Fill, Observations, Outcome, Step
 def steps(task: Task, seen: Observations) -> Steps:
     bounds = fewest, most = task.sweep.launches.min, task.sweep.launches.max
     running = {point.identity for point in task.points}
-    for look in looks(fewest if task.whole else most, most):
+    for look in looks((fewest if task.whole else most, most)):
         yield [
             Fill([point for point in problem if point.identity in running], look)
             for problem in task.problems

@@ -1,0 +1,179 @@
+"""`fail_if_slower`: which candidates are shown to be over the limit, which under, and which not."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from benchsweep.decide.baseline import Baselines
+from benchsweep.decide.changes import MISSING, Changes
+from benchsweep.decide.frames import Floats, Ints
+from benchsweep.decide.notes import exclusion_reasons, percent
+from benchsweep.decide.statistics import quotient
+from benchsweep.wording import count, point
+
+_MOST_SENTENCES = 10
+
+
+@dataclass
+class Gate:
+    """What `fail_if_slower` found."""
+
+    #: `passed` only where every rival of a baseline was shown to be under the limit.
+    outcome: Literal["passed", "undecided", "failed"]
+    #: The results that had a baseline, and those of them shown neither over nor under the limit.
+    checked: int
+    not_shown: int
+    sentence: str
+
+    @classmethod
+    def failed(cls, checked: int = 0, not_shown: int = 0) -> Self:
+        return cls("failed", checked, not_shown, "The fail_if_slower check fails.")
+
+
+class Limit:
+    """Each candidate against the limit. It is under if any setting is, and over if all are."""
+
+    def __init__(self, baselines: Baselines, limit: float) -> None:
+        self.baselines, self.limit = baselines, limit
+        lineup, standings = baselines.lineup, baselines.standings
+        judged, behind, bar = baselines.judged, baselines.behind, np.log1p(limit)
+        ranked = standings.ranked
+        #: One entrant for each candidate that has something to set against a baseline.
+        self.checked: Ints = ranked[np.isin(lineup.place[ranked], lineup.place[judged])]
+
+        # One false alarm fails the whole run, so all results share the error rate. A pass needs
+        # every one of them to be shown, and so needs no such care.
+        chance = behind.chance_of_size(bar + baselines.allowance) * len(self.checked)
+        innocent = lineup.usable.copy()
+        innocent[judged] = ~((chance < behind.level) & behind.shown_above(bar))
+        self._setting_over = ~innocent
+        under = lineup.usable & baselines.matches
+        under[judged] = behind.shown_below(bar)
+        #: For each entrant, how its candidate stands.
+        self.over = lineup.usable & ~lineup.in_any_setting(innocent)
+        self.open = ~self.over & ~lineup.in_any_setting(under)
+        doubtful = self.open | (~self.over & (lineup.flaky | standings.idle))
+        self.not_shown: Ints = self.checked[doubtful[self.checked]]
+        ones = np.ones(lineup.size)
+        self.slowdown = (
+            baselines.ratio if lineup.sign > 0 else quotient(ones, baselines.ratio)
+        ) - 1
+
+    def to_settle(self) -> tuple[Ints, Floats]:
+        """The entrants shown neither over nor under, and about the launches that would show it."""
+        baselines, behind = self.baselines, self.baselines.behind
+        excess = behind.gap - np.log1p(self.limit)
+        needed = behind.to_settle(np.maximum(excess - baselines.allowance, -excess))
+        at = (self.open & ~self._setting_over)[baselines.judged]
+        return baselines.judged[at], needed[at]
+
+    def worst_first(self, entrants: Ints) -> Ints:
+        return entrants[np.argsort(-np.nan_to_num(self.slowdown[entrants], nan=1e9), kind="stable")]
+
+    def describe(self, entrant: int) -> str:
+        lineup, slowdown = self.baselines.lineup, self.slowdown[entrant]
+        amount = "" if np.isnan(slowdown) else f"{percent(abs(slowdown))} "
+        words = ("slower", "faster") if lineup.metric in ("time", "rate") else ("worse", "better")
+        return (
+            f"{lineup.describe_candidate(entrant)} is {amount}{words[int(slowdown < 0)]} than its "
+            f"baseline ({point(self.baselines.wanted)}) in {lineup.describe_contest(entrant)}"
+        )
+
+    def warnings(self) -> list[str]:
+        suspects = self.worst_first(self.not_shown[self.slowdown[self.not_shown] > self.limit])
+        if not len(suspects):
+            return []
+        return [
+            f"Over the fail_if_slower limit of {percent(self.limit)} as measured, but not shown to "
+            f"be: {count(len(suspects), 'result')}. {self.describe(suspects[0])}. Measure more "
+            "launches of each, in one sitting, or set fail_if_undecided: true."
+        ]
+
+
+def judge_gate(
+    limit: Limit, metrics: Sequence[Changes], same_code: Sequence[str]
+) -> tuple[Gate, list[str]]:
+    """The gate, and why it fails if it does. The compared metric is the first of `metrics`."""
+    baselines, size = limit.baselines, percent(limit.limit)
+    compare, (main, *others) = baselines.standings.compare, metrics
+    # A benchmark that has only other metrics, such as a rate among times, was not checked.
+    compared = main.lineup.problem[main.rows["entrant"]]
+    unchecked = [
+        (it, it.rows[~np.isin(it.lineup.problem[it.rows["entrant"]], compared)]) for it in others
+    ]
+    lacking = {
+        problem
+        for it, rows in unchecked
+        for problem in it.lineup.problem[rows["entrant"][rows["baseline"].notna()]].tolist()
+    }
+    checked, not_shown = len(limit.checked) + len(lacking), len(limit.not_shown) + len(lacking)
+
+    guilty = limit.worst_first(limit.checked[limit.over[limit.checked]])
+    failures = [f"The two sides ran the same code. {sentence}" for sentence in same_code[:1]]
+    failures += _sentences(guilty, lambda it: f"{limit.describe(it)}; the limit is {size}.")
+    failures += _crashes(baselines)
+    if not compare.allow_missing:
+        for changes, rows in [(main, main.rows), *unchecked]:
+            failures += _missing(changes, rows[rows["outcome"] == MISSING])
+    if not failures and not len(limit.checked):
+        why = baselines.warnings() or [f"Only the baseline has a {main.lineup.metric}."]
+        failures.append(f"Nothing could be checked. {why[0]}")
+    unsettled = f"{not_shown:,} of {count(checked, 'result')} {'was' if not_shown == 1 else 'were'}"
+    unsettled += f" not shown to be under the limit of {size}"
+    if compare.fail_if_undecided and not_shown:
+        worst = [f" {limit.describe(it)}." for it in limit.worst_first(limit.not_shown)[:1]]
+        failures.append(f"{unsettled}, and fail_if_undecided is set.{''.join(worst)}")
+
+    if failures:
+        return Gate.failed(checked, not_shown), failures
+    if not_shown:
+        sentence = f"The fail_if_slower check is undecided: {unsettled}, nor over it."
+        return Gate("undecided", checked, not_shown, sentence), []
+    who = "the one result is" if checked == 1 else f"all {checked:,} results are"
+    sentence = f"The fail_if_slower check passes: {who} shown to be under the limit of {size}."
+    return Gate("passed", checked, 0, sentence), []
+
+
+def _crashes(baselines: Baselines) -> list[str]:
+    """One sentence a candidate, however many problems and parts it failed in."""
+    lineup, ranked = baselines.lineup, baselines.standings.ranked
+    failed = ranked[lineup.broken[ranked]]
+
+    def failure(entrant: int) -> str:
+        own = failed[lineup.candidate[failed] == lineup.candidate[entrant]]
+        where = lineup.describe_contest(entrant)
+        if (problems := len(np.unique(lineup.problem[own]))) > 1:
+            where = f"{problems:,} problems, such as {where}"
+        (reason,) = exclusion_reasons(lineup, np.array([entrant]))
+        who = lineup.describe_candidate(entrant)
+        return f"{who} has no result in {where}. Its status is {reason}"
+
+    return _sentences(failed[np.unique(lineup.candidate[failed], return_index=True)[1]], failure)
+
+
+def _missing(changes: Changes, rows: pd.DataFrame) -> list[str]:
+    baselines, lineup = changes.baselines, changes.lineup
+    values = lineup.catalogue.values
+
+    def absence(row: int) -> str:
+        entrant, example, note = rows.iloc[row][["entrant", "example", "note"]]
+        who = values(lineup.roles.among, lineup.row[entrant])
+        why = f" ({note.rstrip('.')})" if note else ""
+        for name in baselines.wanted.keys() - set(lineup.roles.tune) if example >= 0 else ():
+            who |= values([name], baselines.rows_for(name)[example])
+        return (
+            f"{point(who)} has no result for what the baseline measured in "
+            f"{lineup.describe_contest(entrant)}{why}. If it was "
+            "removed on purpose, set allow_missing: true."
+        )
+
+    return _sentences(np.arange(len(rows)), absence)
+
+
+def _sentences(found: Ints, sentence: Callable[[int], str]) -> list[str]:
+    more = len(found) - _MOST_SENTENCES
+    rest = [f"And {more:,} more: see changes.csv."] if more > 0 else []
+    return [*map(sentence, found[:_MOST_SENTENCES]), *rest]
