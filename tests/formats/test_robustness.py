@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from benchsweep.errors import UserError
 from benchsweep.formats import registry
-from benchsweep.formats.block import Block
+from benchsweep.formats.block import REPORTED, block_of, join
 from benchsweep.formats.reader import Log
 from benchsweep.formats.results import Results
 from tests.formats.support import LOGS
@@ -90,8 +90,9 @@ def outcome(file, data):
         registry.find_reader(name).read(Log(data, options), results)
     except UserError as error:
         return Counter(), 0, {str(error)}
-    block = Block.join([Block.of(results.entries), *results.blocks])
-    values = [*block.steady.values, *block.warmup.values, *block.reported.ravel()]
+    block = join([block_of(results.entries), *results.blocks])
+    values = [v for name in ("steady", "warmup") for row in block[name].to_pylist() for v in row]
+    values += [v for name in REPORTED for v in block[name].drop_null().to_pylist()]
     numbers = Counter(value for value in values if value == value)
     return numbers, len(block), {*results.rejects, *results.warnings}
 

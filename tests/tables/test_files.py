@@ -9,12 +9,13 @@ import pytest
 from benchsweep.config.sections import Format, Reading
 from benchsweep.errors import UserError
 from benchsweep.formats import compression
-from benchsweep.tables import log_files, samples
 from benchsweep.tables.inputs import find_logs
+from benchsweep.tables.measurements import lists
 from benchsweep.tables.model import Tables
-from benchsweep.tables.normalise import normalise, normalise_compactly
+from benchsweep.tables.normalise import normalise, normalise_lazily
 from benchsweep.tables.parse import Records, parse_files
 from benchsweep.tables.reading import read_records
+from benchsweep.tables.sources import files as log_files
 from tests.tables.sweeps import read, rows
 
 REPORT = b"WARMUP,9\nSTEADY,2\nSTEADY,4\n"
@@ -143,13 +144,13 @@ def test_only_new_and_changed_files_are_parsed(monkeypatch):
 
 
 def test_streamed_samples_are_the_same_file_content(monkeypatch):
-    monkeypatch.setattr(samples, "_ROWS_AT_ONCE", 4)
+    monkeypatch.setattr(lists, "_VALUES_AT_ONCE", 4)
     write("1.csv", "2.csv", "4.csv")
     write("3.csv", content=b"STEADY,=cmd()\n")
-    compact = normalise_compactly(read_records(["{n}.csv"], "mlapse", {}), None, "default")
-    compact.save(Path("out"))
-    assert Tables.load(Path("out")) == compact.expand()
-    assert compact.expand().samples["value"].to_pylist() == [0.009, 0.002, 0.004] * 3
+    tables, samples = normalise_lazily(read_records(["{n}.csv"], "mlapse", {}), None, "default")
+    tables.save(Path("out"), samples)
+    assert Tables.load(Path("out")) == read("{n}.csv", "mlapse")
+    assert Tables.load(Path("out")).samples["value"].to_pylist() == [0.009, 0.002, 0.004] * 3
 
 
 @pytest.mark.parametrize("named", ["theirs", "theirs/tables", "theirs/raw/one.jsonl"])

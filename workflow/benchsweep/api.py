@@ -16,10 +16,9 @@ from benchsweep.decide.select import select
 from benchsweep.decide.selection import Selection
 from benchsweep.errors import UserError, suggest
 from benchsweep.tables import reading
-from benchsweep.tables.finished import load_tables
-from benchsweep.tables.frames import frame_records
-from benchsweep.tables.model import Tables
+from benchsweep.tables.model import Tables, load_tables
 from benchsweep.tables.normalise import normalise
+from benchsweep.tables.sources.frame import frame_records
 
 FilePath = str | PathLike[str]
 # Without these, a null would turn a column of sizes into floats, and one of flags into objects.

@@ -3,7 +3,9 @@ rule parse:
     input:
         unpack(plan.inputs("parse/{sweep}")),
     output:
-        records=paths.parsed("{sweep}") / "records.bin",
+        entries=paths.parsed("{sweep}") / "entries.parquet",
+        logs=paths.parsed("{sweep}") / "logs.parquet",
+        records=paths.parsed("{sweep}") / "records.json",
     log:
         paths.log("parse/{sweep}"),
     wildcard_constraints:
@@ -20,7 +22,9 @@ rule parse_on_cluster:
     input:
         unpack(plan.inputs("parse/{sweep}")),
     output:
-        records=paths.parsed("{sweep}") / "records.bin",
+        entries=paths.parsed("{sweep}") / "entries.parquet",
+        logs=paths.parsed("{sweep}") / "logs.parquet",
+        records=paths.parsed("{sweep}") / "records.json",
     log:
         paths.log("parse/{sweep}"),
     wildcard_constraints:

@@ -28,9 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from benchsweep.columns import USABLE_STATUSES
-    from benchsweep.formats.arrow import to_coded
     from benchsweep.tables.listing import listing
-    from benchsweep.tables.normalise import normalise_compactly
+    from benchsweep.tables.normalise import normalise_lazily
     from benchsweep.tables.reading import read_records
 
     reading = None
@@ -38,17 +37,17 @@ def run(args: argparse.Namespace) -> int:
         from benchsweep.config.sections import Reading
 
         reading = Reading(strict=True)
-    tables = normalise_compactly(
+    tables, samples = normalise_lazily(
         read_records(args.files, args.format, format_options(args)), reading, "default"
     )
-    summary = tables.rest.summary
+    summary = tables.summary
     if args.output:
-        tables.save(args.output)
+        tables.save(args.output, samples)
         print(f"Wrote {wording.count(len(summary), 'series')} to {args.output}.")
     else:
-        print(listing(tables.rest, show_all=args.all))
-    for warning in tables.rest.info.warnings:
+        print(listing(tables, show_all=args.all))
+    for warning in tables.info.warnings:
         print(f"warning: {warning}", file=sys.stderr)
-    if not set(to_coded(summary["status"]).values) & set(USABLE_STATUSES):
+    if not set(summary["status"].unique().to_pylist()) & set(USABLE_STATUSES):
         raise UserError(f"no series has a usable number. The first: {summary['message'][0]}")
     return 0

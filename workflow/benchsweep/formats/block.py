@@ -1,113 +1,98 @@
-"""Many entries, column by column."""
+"""Many entries as one Arrow table, with a column for each field of `Entry`."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from benchsweep.formats.arrays import Coded, Floats, Ints, Mask, Ragged
 from benchsweep.formats.results import Entry, Reported
 from benchsweep.formats.values import snake_case
 from benchsweep.wording import scalar
 
-_LABELS = {"part": "total", "metric": "time", "unit": "s", "status": "ok", "message": ""}
+#: A parameter's column starts with this, so that no name can clash with a field's.
+PARAMETER = "parameter:"
+REPORTED = [f"reported_{name}" for name in Reported._fields]
+
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+_FIELDS: dict[str, tuple[pa.DataType, Any]] = {
+    **dict.fromkeys(("steady", "warmup"), (pa.list_(pa.float64()), [])),
+    "part": (_TEXT, "total"),
+    "metric": (_TEXT, "time"),
+    "unit": (_TEXT, "s"),
+    "status": (_TEXT, "ok"),
+    "message": (_TEXT, ""),
+    **dict.fromkeys(("line", "launch"), (pa.int64(), 0)),
+    "resolution": (pa.float64(), 0.0),
+    **dict.fromkeys(REPORTED, (pa.float64(), None)),
+}
 
 
-@dataclass(slots=True)
-class Block:
-    """The fields of `Entry`. Parameters are text here, and are typed once all logs are seen."""
+def block(size: int, params: Mapping[str, Any], **fields: Any) -> pa.Table:
+    """Each parameter is an array, of Arrow or NumPy. A field may also be one value for all rows.
 
-    params: dict[str, Coded]
-    steady: Ragged
-    warmup: Ragged
-    part: Coded
-    metric: Coded
-    unit: Coded
-    status: Coded
-    message: Coded
-    line: Ints
-    launch: Ints
-    resolution: Floats
-    #: A column for each field of `Reported`, with NaN where the log printed none.
-    reported: Floats
-
-    @classmethod
-    def build(cls, size: int, params: Mapping[str, Coded], **given: Any) -> Self:
-        """Fields that are left out get their defaults, and single values are repeated."""
-        made: dict[str, Any] = {
-            "steady": Ragged.empty(size),
-            "warmup": Ragged.empty(size),
-            "reported": np.full((size, len(Reported._fields)), np.nan),
-        }
-        made |= given
-        for name, default in _LABELS.items():
-            if not isinstance(value := made.get(name, default), Coded):
-                made[name] = Coded.repeat(value, size)
-        for name, dtype in (("line", np.int64), ("launch", np.int64), ("resolution", np.float64)):
-            made[name] = np.full(size, made.get(name, 0), dtype)
-        names = column_names(params)
-        return cls({names[name]: column.map(_text) for name, column in params.items()}, **made)
-
-    @classmethod
-    def of(cls, entries: Sequence[Entry]) -> Self:
-        names = dict.fromkeys(name for entry in entries for name in entry.params)
-        params = {name: Coded.of([_text(e.params.get(name)) for e in entries]) for name in names}
-        block = cls.build(
-            len(entries),
-            params,
-            steady=Ragged.of([entry.steady for entry in entries]),
-            warmup=Ragged.of([entry.warmup for entry in entries]),
-            line=[entry.line for entry in entries],
-            launch=[entry.launch for entry in entries],
-            resolution=[entry.resolution for entry in entries],
-            **{name: Coded.of([getattr(e, name) for e in entries]) for name in _LABELS},
-        )
-        if rows := [row for row, entry in enumerate(entries) if entry.reported]:
-            block.reported[rows] = np.array([entries[row].reported for row in rows], np.float64)
-        return block
-
-    @classmethod
-    def join(cls, blocks: Sequence[Self]) -> Self:
-        if len(blocks) <= 1:
-            return blocks[0] if blocks else cls.of([])
-        columns = {name: _join([getattr(block, name) for block in blocks]) for name in _COLUMNS}
-        names = dict.fromkeys(name for block in blocks for name in block.params)
-        params = {
-            name: Coded.join([b.params.get(name) or Coded.repeat(None, len(b)) for b in blocks])
-            for name in names
-        }
-        return cls(params, **columns)
-
-    @property
-    def printed_value(self) -> Floats:
-        """The printed median, or else the mean, which can stand in for samples; or NaN."""
-        median, mean = self.reported[:, 0], self.reported[:, 1]
-        return np.where(np.isnan(median), mean, median)
-
-    @property
-    def has_number(self) -> Mask:
-        return (self.steady.counts > 0) | ~np.isnan(self.printed_value)
-
-    def __len__(self) -> int:
-        return len(self.line)
-
-    def take(self, rows: Ints | Mask) -> Self:
-        params = {name: column.take(rows) for name, column in self.params.items()}
-        return type(self)(params, **{name: _take(getattr(self, name), rows) for name in _COLUMNS})
+    Parameters are text here, and are typed once all logs are seen.
+    """
+    columns = {}
+    for name, (kind, default) in _FIELDS.items():
+        given = fields.pop(name, default)
+        if given is default or isinstance(given, str | int | float):
+            one = text_array([given]) if kind == _TEXT else pa.array([given], kind)
+            columns[name] = one.take(np.zeros(size, np.int8))
+        elif kind == _TEXT:
+            columns[name] = _respelt(given, str)
+        else:
+            columns[name] = pa.chunked_array(_chunks(given)).cast(kind)
+    if fields:
+        raise TypeError(f"an entry has no field {min(fields)}")
+    names = column_names(params)
+    columns |= {PARAMETER + names[name]: _respelt(each, _text) for name, each in params.items()}
+    return pa.table(columns)
 
 
-_COLUMNS = [field.name for field in fields(Block)][1:]
+def block_of(entries: Sequence[Entry]) -> pa.Table:
+    names = dict.fromkeys(name for entry in entries for name in entry.params)
+    params = {name: text_array([_text(e.params.get(name)) for e in entries]) for name in names}
+    fields = {}
+    for name, (kind, _) in _FIELDS.items():
+        if name in REPORTED:
+            at = REPORTED.index(name)
+            values = [entry.reported and entry.reported[at] for entry in entries]
+        else:
+            values = [getattr(entry, name) for entry in entries]
+        fields[name] = text_array(values) if kind == _TEXT else _number_array(values, kind)
+    return block(len(entries), params, **fields)
 
 
-def _join(columns: list[Any]) -> Any:
-    first = columns[0]
-    return np.concatenate(columns) if isinstance(first, np.ndarray) else first.join(columns)
+def join(blocks: Sequence[pa.Table]) -> pa.Table:
+    """A parameter is null in the blocks that lack it."""
+    return pa.concat_tables(blocks or [block(0, {})], promote_options="default")
 
 
-def _take(column: Any, rows: Ints | Mask) -> Any:
-    return column[rows] if isinstance(column, np.ndarray) else column.take(rows)
+def text_array(texts: Sequence[str | None]) -> pa.DictionaryArray:
+    try:
+        return pa.array(texts, _TEXT)
+    except UnicodeEncodeError:
+        # A file's name, or an escape in JSON, can hold half a character.
+        return text_array([t and t.encode(errors="backslashreplace").decode() for t in texts])
+
+
+def _number_array(values: list[Any], kind: pa.DataType) -> pa.Array:
+    """Arrow refuses a whole number that a float holds only roughly, and Python does not."""
+    if pa.types.is_list(kind):
+        return pa.array([list(map(float, each)) for each in values], kind)
+    number = int if pa.types.is_integer(kind) else float
+    return pa.array([None if each is None else number(each) for each in values], kind)
+
+
+def _chunks(column: Any) -> Any:
+    return column if isinstance(column, pa.ChunkedArray) else [column]
+
+
+def _respelt(column: Any, spell: Callable[[Any], str | None]) -> pa.DictionaryArray:
+    encoded = pa.chunked_array(_chunks(column)).dictionary_encode().combine_chunks()
+    return text_array(list(map(spell, encoded.dictionary.to_pylist()))).take(encoded.indices)
 
 
 def _text(value: Any) -> str | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from benchsweep.errors import UserError
 
 if TYPE_CHECKING:
-    from benchsweep.formats.block import Block
+    import pyarrow as pa
 
 Status = Literal["ok", "skipped", "invalid", "failed", "timeout", "wrong"]
 MAX_SHOWN = 500
@@ -71,7 +71,7 @@ class Results:
 
     def __init__(self) -> None:
         self.entries: list[Entry] = []
-        self.blocks: list[Block] = []
+        self.blocks: list[pa.Table] = []
         self._parameters: set[str] = set()
         self.rejects: list[Reject] = []
         self.warnings: list[tuple[str, int]] = []

@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any
 
 from benchsweep import wording
-from benchsweep.formats.arrow import to_coded
 from benchsweep.tables.model import Tables
 from benchsweep.texttable import Column, aligned
 
@@ -16,7 +15,7 @@ def listing(tables: Tables, show_all: bool = False) -> str:
     summary, info = tables.summary, tables.info
     shown = (summary if show_all else summary.slice(0, MAX_ROWS)).to_pylist()
     labels = [*info.parameters, "machine", "part", "metric"]
-    varying = [name for name in labels if len(to_coded(summary[name]).values) > 1]
+    varying = [name for name in labels if len(summary[name].unique()) > 1]
     shared = {name: shown[0][name] for name in labels if name not in varying}
     shared = {
         k: v for k, v in shared.items() if (k, v) not in (("machine", "default"), ("part", "total"))
@@ -33,7 +32,7 @@ def listing(tables: Tables, show_all: bool = False) -> str:
     )
     if len(shown) < len(summary):
         lines.append(f"... and {len(summary) - len(shown):,} more. See them with --all, or -o DIR.")
-    statuses = Counter(to_coded(summary["status"]).tolist())
+    statuses = Counter(summary["status"].to_pylist())
     tally = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())
     heading = [wording.printable(wording.point(shared))] if shared else []
     return "\n".join([*heading, *lines, f"{wording.count(len(summary), 'series')}: {tally}"])

@@ -1,18 +1,19 @@
 """A sweep's tables, in memory and in their folder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 import pyarrow as pa
 import pyarrow.csv
-import pyarrow.parquet as pq
 
 from benchsweep import columns
+from benchsweep.errors import UserError
 from benchsweep.files import read_json, write_json
 from benchsweep.tables.csvfile import write_csv
 from benchsweep.tables.info import SweepInfo
+from benchsweep.tables.parquet import read_parquet, write_in_pieces, write_parquet
 
 
 def _schema(names: tuple[str, ...], types: dict[pa.DataType, tuple[str, ...]]) -> pa.Schema:
@@ -55,21 +56,6 @@ def _read_launches(path: Path, round_name: str) -> pa.Table:
     return table.rename_columns({round_name: "round"})
 
 
-def repeating(schema: pa.Schema) -> list[str]:
-    """The columns that a dictionary shrinks. Trying one on measured numbers only costs time."""
-    return [field.name for field in schema if field.type != pa.float64()]
-
-
-def _write_parquet(table: pa.Table, path: Path) -> None:
-    pq.write_table(table, path, use_dictionary=repeating(table.schema))
-
-
-def read_parquet(path: Path) -> pa.Table:
-    # pq.read_table would import pyarrow.dataset, and pandas with it.
-    with pq.ParquetFile(path) as file:
-        return file.read()
-
-
 @dataclass
 class Tables:
     summary: pa.Table
@@ -85,14 +71,12 @@ class Tables:
         """`samples` or `reported`, with `round` under the name that users see."""
         return launches.rename_columns({"round": round_column(self.info.parameters)})
 
-    def save(self, folder: Path) -> None:
-        self.save_without_samples(folder)
-        _write_parquet(self.as_shown(self.samples), folder / "samples.parquet")
-
-    def save_without_samples(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        _write_parquet(self.summary, folder / "summary.parquet")
-        _write_parquet(self.as_shown(self.reported), folder / "reported.parquet")
+    def save(self, folder: Path, samples: Iterable[pa.Table] | None = None) -> None:
+        """`samples` are the pieces of that table, where it is too large to be held whole."""
+        pieces = map(self.as_shown, [self.samples] if samples is None else samples)
+        write_in_pieces(pieces, self.as_shown(self.samples).schema, folder / "samples.parquet")
+        write_parquet(self.summary, folder / "summary.parquet")
+        write_parquet(self.as_shown(self.reported), folder / "reported.parquet")
         write_csv(self.rejects, folder / "rejects.csv")
         self.info.save(folder)
         if self.answers:
@@ -101,13 +85,15 @@ class Tables:
             (folder / "answers.json").unlink(missing_ok=True)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, samples: bool = True) -> Self:
         answers = folder / "answers.json"
         info = SweepInfo.load(folder)
         round_name = round_column(info.parameters)
         return cls(
             summary=read_parquet(folder / "summary.parquet"),
-            samples=_read_launches(folder / "samples.parquet", round_name),
+            samples=_read_launches(folder / "samples.parquet", round_name)
+            if samples
+            else SAMPLES_SCHEMA.empty_table(),
             rejects=pyarrow.csv.read_csv(
                 folder / "rejects.csv",
                 parse_options=pyarrow.csv.ParseOptions(newlines_in_values=True),
@@ -117,3 +103,17 @@ class Tables:
             info=info,
             reported=_read_launches(folder / "reported.parquet", round_name),
         )
+
+
+def load_tables(path: Path) -> Tables:
+    """From a folder that a user named."""
+    try:
+        tables = Tables.load(path)
+        tables.summary.select([*tables.info.parameters, *columns.SUMMARY])
+        tables.samples.select(columns.SAMPLES)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UserError(
+            f"{path} is not a sweep's folder of tables, such as results/tables/SWEEP: {error}",
+            ("files",),
+        ) from None
+    return tables

@@ -2,118 +2,121 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from benchsweep import wording
-from benchsweep.columns import Value
 from benchsweep.errors import UserError
-from benchsweep.formats.arrays import Mask
-from benchsweep.formats.arrow import from_list
-from benchsweep.tables.arrange import Arranged, arrange
-from benchsweep.tables.cleaning import clean
-from benchsweep.tables.crosscheck import crosscheck
-from benchsweep.tables.gaps import fill_gaps
-from benchsweep.tables.info import SweepInfo
-from benchsweep.tables.machines import mixed_hardware
-from benchsweep.tables.model import REJECTS_SCHEMA, SAMPLES_SCHEMA, Tables, round_column
-from benchsweep.tables.records import Records, Remarks, place
-from benchsweep.tables.samples import Samples
-from benchsweep.tables.summary import summarise
+from benchsweep.formats.block import text_array
+from benchsweep.tables.combine import import_folders
+from benchsweep.tables.grouping import first_rows, group_numbers, numbers_within
+from benchsweep.tables.labels import cells
+from benchsweep.tables.labels.gathering import gather
+from benchsweep.tables.labels.machines import mixed_hardware
+from benchsweep.tables.labels.series import Order, Series, name_series, with_parts_renamed
+from benchsweep.tables.measurements.cleaning import clean
+from benchsweep.tables.measurements.gaps import (
+    entry_frame,
+    with_missing_series,
+    with_silent_sources,
+)
+from benchsweep.tables.measurements.summary import summarise
+from benchsweep.tables.model import REJECTS_SCHEMA, SAMPLES_SCHEMA, Tables
+from benchsweep.tables.records import Records, parameters_in
+from benchsweep.tables.remarks import Remarks, place
 
 if TYPE_CHECKING:
     from benchsweep.config.sections import Reading
 
 
-@dataclass
-class CompactTables:
-    """`Tables` whose samples are still compact, for callers that only write or skip them."""
-
-    rest: Tables
-    samples: Samples
-
-    def expand(self) -> Tables:
-        return replace(self.rest, samples=self.samples.table())
-
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        with ThreadPoolExecutor(1) as pool:
-            rest = pool.submit(self.rest.save_without_samples, folder)
-            self.samples.write(folder / "samples.parquet", round_column(self.rest.info.parameters))
-            rest.result()
-
-
 def normalise(
-    records: Records, reading: Reading, machine: str, params: Sequence[str] = ()
+    records: Records,
+    reading: Reading | None,
+    machine: str,
+    params: Sequence[str] = (),
+    order: Order | None = None,
 ) -> Tables:
     """`machine` labels imported logs. `params` are the config's, which all get a column."""
-    return normalise_compactly(records, reading, machine, params).expand()
+    tables, samples = normalise_lazily(records, reading, machine, params, order)
+    return replace(tables, samples=pa.concat_tables(samples))
 
 
-def normalise_compactly(
-    records: Records, reading: Reading | None, machine: str, params: Sequence[str] = ()
-) -> CompactTables:
-    records, silent = fill_gaps(replace(records, remarks=deepcopy(records.remarks)))
-    if not len(records.entries):
+def normalise_lazily(
+    records: Records,
+    reading: Reading | None,
+    machine: str,
+    params: Sequence[str] = (),
+    order: Order | None = None,
+) -> tuple[Tables, Iterable[pa.Table]]:
+    """Gives the samples apart and piece by piece, for callers that only write or skip them."""
+    if records.folders:
+        tables = import_folders(records.folders, reading, machine, order)
+        return tables, [tables.samples]
+    logs, heard, remarks = records.logs, len(records.entries), deepcopy(records.remarks)
+    entries = entry_frame(with_silent_sources(records.entries, logs))
+    if entries.empty:
         raise UserError("there are no launches to read. Run the sweep again to measure them")
-    remarks = records.remarks
-    records.entries = clean(records)
+    # Let go of the samples as they were read, which for a large log are most of the memory.
+    records = replace(records, entries=Records().entries, remarks=remarks)
+    entries = clean(entries, records)
     rejects = _rejects(remarks, strict=bool(reading and reading.strict))
 
-    rows = arrange(records, reading, machine, params, silent)
-    # Nothing now holds the unsorted entries, which for a large log are most of the memory.
-    records = rows.records
-    warnings = remarks.sentences() + ([] if records.earlier else crosscheck(rows))
-    summary, samples, reported, status = summarise(rows)
-    sitting = records.logs.sitting.take(records.log)
-    warnings += mixed_hardware(rows.machine, sitting, records.sittings)
-    used = set(sitting.sorted().values)
-    info = SweepInfo(
-        parameters=list(rows.params),
-        cut_from=[name for name in remarks.cut_from if name in rows.params],
-        derived=_derived(remarks, rows),
-        default_compare=remarks.compare,
-        warnings=warnings,
-        sittings=[each for each in records.sittings if each["id"] in used],
-        commands=_of_series(rows, samples.ids, records.sources.commands, ~status.equals("ok"))
-        | remarks.commands,
-        profiles=remarks.profiles,
+    found, log = gather(entries, logs, params, remarks), entries["log"].to_numpy()
+    labels = {name: cells.from_text(entries[name]) for name in ("part", "metric")}
+    # A log's own `Total` would otherwise be added to the parts that it sums up.
+    labels["part"] = cells.mapped(labels["part"], lambda p: "total" if p.lower() == "total" else p)
+    labels["machine"] = cells.from_text(logs["machine"].to_pandas())[log]
+    keys = [logs["source"].to_numpy()[log], *found.values(), labels["part"], labels["metric"]]
+    logged = group_numbers(keys, len(entries))
+    first = first_rows(logged)
+    found, labels = ({name: each[first] for name, each in it.items()} for it in (found, labels))
+    series = name_series(found, labels, first >= heard, reading, machine, order or {}, remarks)
+    if series.pooled.any() and not series.edited:
+        raise UserError(
+            f"different points have the parameters {series.describe(int(series.pooled.argmax()))}, "
+            "so the tables cannot tell them apart. Give them different values, not only different "
+            "types"
+        )
+
+    entries = entries.drop(columns=list(parameters_in(list(entries)).values()))
+    entries = _in_runs(with_missing_series(entries.assign(logged=logged), logs), series)
+    made = summarise(entries, series, logs)
+    summary, runs = made.summary, made.samples.runs
+    tables = Tables(summary, SAMPLES_SCHEMA.empty_table(), rejects, reported=made.reported)
+    tables.info = info = series.info(remarks)
+    machines = summary["machine"].take(
+        entries["series"].to_numpy()[first_rows(entries["run"].to_numpy())]
     )
-    part_names = reading.rename.get("part", {}) if reading else {}
-    described = [_with_parts_renamed(answer, part_names) for answer in records.sources.answers]
-    answers = _of_series(rows, samples.ids, described, np.ones(len(status), bool))
-    empty = pa.Table.from_batches([], SAMPLES_SCHEMA)
-    return CompactTables(Tables(summary, empty, rejects, answers, info, reported), samples)
+    info.warnings += [*made.warnings, *mixed_hardware(machines, runs["sitting"], records.sittings)]
+    used = set(runs["sitting"].unique().to_pylist())
+    info.sittings = [each for each in records.sittings if each["id"] in used]
+    if records.commands or records.answers:
+        for row in summary.select(["series", "origin", "status"]).to_pylist():
+            if row["status"] != "ok" and (command := records.commands.get(row["origin"])):
+                info.commands[row["series"]] = command
+            if answer := records.answers.get(row["origin"]):
+                tables.answers[row["series"]] = with_parts_renamed(answer, reading)
+    info.commands |= remarks.commands
+    return tables, made.samples.pieces()
 
 
-def _derived(remarks: Remarks, rows: Arranged) -> dict[str, list[str]]:
-    known = {*rows.params, "machine"}
-    inputs = {name: [n for n in names if n in known] for name, names in remarks.derived.items()}
-    return {name: inputs[name] for name in sorted(inputs) if name in known}
-
-
-def _with_parts_renamed(answer: dict | None, names: Mapping[str, Value]) -> dict | None:
-    """A function's answer is kept by part, and must stay with its series."""
-    if not names or not answer or "parts" not in answer:
-        return answer
-    parts = {wording.scalar(names.get(part, part)): each for part, each in answer["parts"].items()}
-    return answer | {"parts": parts}
-
-
-def _of_series(rows: Arranged, ids: pa.Array, of_source: list, wanted: Mask) -> dict:
-    """For each wanted series, its source's item, if that has one."""
-    if not any(of_source):
-        return {}
-    source = rows.records.logs.source[rows.records.log[rows.series_start]]
-    pairs = zip(ids.to_pylist(), source.tolist(), wanted.tolist(), strict=True)
-    return {name: of_source[row] for name, row, keep in pairs if keep and of_source[row]}
+def _in_runs(entries: pd.DataFrame, series: Series) -> pd.DataFrame:
+    """The entries that `where` keeps, sorted by `series` and then by `launch` within the point."""
+    of_entry = series.of_given[entries["logged"]]
+    kept = np.flatnonzero(of_entry >= 0)
+    of_entry = of_entry[kept]
+    within = [entries[name].to_numpy()[kept] for name in ("log", "launch")]
+    launch = numbers_within(series.point[of_entry], within)
+    run = group_numbers([of_entry, launch], len(kept), sort=True)
+    order = np.argsort(run, kind="stable")
+    entries = entries.take(kept[order]).reset_index(drop=True)
+    return entries.assign(series=of_entry[order], launch=launch[order], run=run[order])
 
 
 def _rejects(remarks: Remarks, strict: bool) -> pa.Table:
@@ -129,6 +132,12 @@ def _rejects(remarks: Remarks, strict: bool) -> pa.Table:
                 ("strict",),
             )
         remarks.warn(f"Left out {lines} that could not be read; rejects.csv has each. At {first}.")
-    kinds = (str, int, str, str)
-    columns = [from_list([row[at] for row in rejects], kind) for at, kind in enumerate(kinds)]
-    return pa.Table.from_arrays(columns, schema=REJECTS_SCHEMA)
+    columns = [[row[at] for row in rejects] for at in range(len(REJECTS_SCHEMA))]
+    files, lines_, texts, reasons = columns
+    arrays = [
+        text_array(files),
+        pa.array(lines_, pa.int64()),
+        text_array(texts),
+        text_array(reasons),
+    ]
+    return pa.table(arrays, REJECTS_SCHEMA.names).cast(REJECTS_SCHEMA)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from benchsweep.tables.finished import folder_records, is_finished
 from benchsweep.tables.inputs import LogFile
-from benchsweep.tables.launches import parse_launches
-from benchsweep.tables.log_files import file_records, parse_cached
 from benchsweep.tables.records import Records
+from benchsweep.tables.sources.files import file_records, parse_cached
+from benchsweep.tables.sources.folders import are_tables, folder_records
+from benchsweep.tables.sources.launches import parse_launches
 
 if TYPE_CHECKING:
     from benchsweep.config.sections import Format
@@ -19,7 +19,7 @@ __all__ = ["Records", "parse_files", "parse_launches"]
 
 def parse_files(logs: list[LogFile], fmt: Format, folder: Path, code: str) -> None:
     """Saves the records in `folder`. A change of `code` has every file parsed again."""
-    if is_finished(logs, fmt.name):
+    if are_tables(logs, fmt.name):
         records = folder_records(logs)
     else:
         parsed = parse_cached(logs, fmt.name, fmt.options, folder / "cache", code)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from benchsweep.formats.reader import Options
 from benchsweep.formats.registry import check_options
-from benchsweep.tables.finished import folder_records, is_finished
-from benchsweep.tables.inputs import find_logs
-from benchsweep.tables.log_files import file_records, parse_file
+from benchsweep.tables.inputs import LogFile, find_logs
 from benchsweep.tables.model import Tables
-from benchsweep.tables.normalise import normalise_compactly
+from benchsweep.tables.normalise import normalise
 from benchsweep.tables.records import Records
+from benchsweep.tables.sources.files import file_records, parse_file
+from benchsweep.tables.sources.folders import are_tables, folder_records
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -22,8 +22,16 @@ if TYPE_CHECKING:
 
 def read_records(patterns: Sequence[str | PathLike[str]], name: str, options: Options) -> Records:
     check_options(name, options)
-    logs = find_logs([str(pattern) for pattern in patterns])
-    if is_finished(logs, name):
+    return _records(find_logs([str(pattern) for pattern in patterns]), name, options)
+
+
+def read_files(logs: list[LogFile], fmt: Format) -> Tables:
+    check_options(fmt.name, fmt.options)
+    return normalise(_records(logs, fmt.name, fmt.options), None, "default")
+
+
+def _records(logs: list[LogFile], name: str, options: Options) -> Records:
+    if are_tables(logs, name):
         return folder_records(logs)
     return file_records(logs, [parse_file(log.path, name, options) for log in logs], name)
 
@@ -35,4 +43,4 @@ def read_logs(
     machine: str = "default",
 ) -> Tables:
     records = read_records(patterns, fmt.name, fmt.options)
-    return normalise_compactly(records, reading, machine).expand()
+    return normalise(records, reading, machine)

@@ -1,147 +1,104 @@
 """What parsing hands to normalising: every entry of a sweep, and where each came from."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from benchsweep import wording
-from benchsweep.formats.arrays import Coded, Ints, Ragged
-from benchsweep.formats.block import Block
-from benchsweep.formats.reader import Reader
-from benchsweep.formats.results import Results
-from benchsweep.tables.packing import pack, unpack
+import numpy as np
+import pandas as pd
+import pyarrow as pa
 
-_FILE = "records.bin"
-_COMMANDS_KEPT = 1000
+from benchsweep import wording
+from benchsweep.files import read_json, write_json
+from benchsweep.formats.block import PARAMETER, block, text_array
+from benchsweep.tables.inputs import LogFile
+from benchsweep.tables.parquet import read_parquet, write_parquet
+from benchsweep.tables.remarks import Remarks, place
+
+_FILES = ("entries.parquet", "logs.parquet", "records.json")
+_TEXTS = ("origin", "sitting", "machine", "status", "message")
+_NUMBERS = ("number", "round")
+
+
+def log_table(
+    source: Sequence[int] | np.ndarray, params: Mapping[str, pd.Categorical], **given: Any
+) -> pa.Table:
+    """A row for each launch, or each file. A column that is not given is null.
+
+    `source` numbers the measured points, or the groups of files that are pooled as launches, and
+    `params` has a row for each of those. The other columns have a row for each log:
+
+    - `origin`: the file's path, or the point's identity.
+    - `sitting`, and `machine`, which an imported log takes from the sweep.
+    - `status` and `message`: what becomes of a series that the log lacks, and why.
+    - `number` and `round`: a launch's own, as in the store.
+    """
+    source = np.asarray(source, np.int64)
+    nothing = [None] * len(source)
+    columns = {"source": pa.array(source)}
+    columns |= {name: text_array(given.get(name, nothing)) for name in _TEXTS}
+    columns |= {name: pa.array(given.get(name, nothing), pa.int64()) for name in _NUMBERS}
+    for name, column in params.items():
+        columns[PARAMETER + name] = text_array(column.categories.tolist()).take(
+            column.codes[source]
+        )
+    return pa.table(columns)
 
 
 @dataclass
-class Remarks:
-    """All that readers say beside their entries."""
-
-    #: File, line, text and reason.
-    rejects: list[tuple[str, int, str, str]] = field(default_factory=list)
-    #: For each sentence, its count and its first place.
-    warnings: dict[str, tuple[int, str]] = field(default_factory=dict)
-    compare: dict[str, Any] | None = None
-    cut_from: list[str] = field(default_factory=list)
-    derived: dict[str, list[str]] = field(default_factory=dict)
-    #: For the first launches among the rejects, the shell line that repeats each.
+class Records:
+    #: A block, as readers make them, with each entry's row of `logs` as `log`.
+    entries: pa.Table = field(default_factory=lambda: with_logs(block(0, {}), []))
+    logs: pa.Table = field(default_factory=lambda: log_table([], {}))
+    remarks: Remarks = field(default_factory=Remarks)
+    sittings: list[dict[str, Any]] = field(default_factory=list)
+    #: By origin: the shell line that repeats a launch of a measured point, and the point's answer.
     commands: dict[str, str] = field(default_factory=dict)
-    #: The rooflines of finished tables, as in `SweepInfo`.
-    profiles: dict[str, dict[str, Any]] = field(default_factory=dict)
+    answers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: In place of all the above: folders of finished tables, which need no parsing.
+    folders: list[LogFile] = field(default_factory=list)
+    #: Of those folders' content, so that what is saved here changes when they do.
+    folder_digest: str = ""
 
-    def repeat_with(self, launch: str, command: str | None) -> None:
-        if command and len(self.commands) < _COMMANDS_KEPT:
-            self.commands[launch] = command
+    def save(self, folder: Path) -> None:
+        entries, logs, rest = (folder / name for name in _FILES)
+        write_parquet(self.entries, entries)
+        write_parquet(self.logs, logs)
+        said = {name: each for name, each in vars(self).items() if name not in ("entries", "logs")}
+        said |= {"remarks": vars(self.remarks), "folders": list(map(asdict, self.folders))}
+        write_json(rest, said)
 
-    def warn(self, sentence: str, where: str = "", times: int = 1) -> None:
-        earlier, first = self.warnings.get(sentence, (0, where))
-        self.warnings[sentence] = (earlier + times, first)
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        entries, logs, rest = (folder / name for name in _FILES)
+        said = read_json(rest)
+        said["remarks"] = Remarks(**said["remarks"])
+        said["folders"] = [LogFile(**each) for each in said["folders"]]
+        return cls(read_parquet(entries), read_parquet(logs), **said)
 
-    def hear(self, results: Results, log: str) -> None:
-        self.rejects += [(log, *reject) for reject in results.rejects]
-        for sentence, line in results.warnings:
-            self.warn(sentence, place(log, line))
 
-    def follow(self, reader: Reader, results: Results) -> None:
-        """Takes the format's advice on comparing."""
-        compare = results.compare or reader.compare
-        derived = {name: list(inputs) for name, inputs in reader.derived.items()}
-        self.include(Remarks([], {}, dict(compare or {}), list(reader.cut_from), derived))
+def with_logs(entries: pa.Table, log: Sequence[int] | np.ndarray) -> pa.Table:
+    return entries.append_column("log", pa.array(log, pa.int64()))
 
-    def include(self, other: "Remarks", log: str = "") -> None:
-        """`log` goes before the places in `other`."""
-        self.rejects += [(log + file, line, text, why) for file, line, text, why in other.rejects]
-        for sentence, (times, where) in other.warnings.items():
-            self.warn(sentence, log + where, times)
-        self.compare = self.compare or other.compare or None
-        self.cut_from = sorted({*self.cut_from, *other.cut_from})
-        self.derived |= other.derived
 
-    def sentences(self) -> list[str]:
-        def seen(times: int, where: str) -> str:
-            if not where:
-                return ""
-            return f" ({where})" if times == 1 else f" ({times:,} times; first in {where})"
-
-        return [sentence + seen(*how) for sentence, how in self.warnings.items()]
+def parameters_in(names: Sequence[str]) -> dict[str, str]:
+    """Among the columns of entries or logs, each parameter's name and column."""
+    return {name.removeprefix(PARAMETER): name for name in names if name.startswith(PARAMETER)}
 
 
 def launch_name(number: int, params: Mapping[str, object]) -> str:
     return f"launch {number} of {wording.point(dict(sorted(params.items()))) or 'the only point'}"
 
 
-def place(log: str, line: int) -> str:
-    return f"{log}:{line}" if line else log
+def log_name(logs: pa.Table, log: int) -> str:
+    (row,) = logs.slice(log, 1).to_pylist()
+    if row["number"] is None:
+        return str(row["origin"])
+    params = {name: json.loads(row[key]) for name, key in parameters_in(logs.column_names).items()}
+    return launch_name(row["number"], params)
 
 
-@dataclass
-class Sources:
-    """A row for each measured point, or for each group of files that are pooled as launches."""
-
-    #: From the config, with their types, or from the path, as text.
-    params: dict[str, Coded]
-    #: Null for an imported log, which takes the sweep's label.
-    machine: Coded
-    #: These two are empty for imported logs.
-    commands: list[str | None] = field(default_factory=list)
-    answers: list[dict[str, Any] | None] = field(default_factory=list)
-
-
-@dataclass
-class Logs:
-    """A row for each launch, or each file. Those of one source are adjacent."""
-
-    source: Ints
-    #: The file's path, or the point's identity.
-    origin: Coded
-    sitting: Coded
-    #: What becomes of a series that the log lacks, and why; null if nothing does.
-    status: Coded
-    message: Coded
-    #: Each launch's number in the store; None for imported logs.
-    number: Ints | None = None
-    #: Each launch's round, which may be null; None for imported logs.
-    round: Coded | None = None
-
-
-@dataclass
-class Records:
-    entries: Block
-    #: Each entry's row in `logs`.
-    log: Ints
-    logs: Logs
-    sources: Sources
-    remarks: Remarks
-    sittings: list[dict[str, Any]]
-    #: For records made from finished tables: what the summary said of each entry's series.
-    earlier: dict[str, Coded] = field(default_factory=dict)
-
-    def log_name(self, entry: int) -> str:
-        log = self.log[entry]
-        if self.logs.number is None:
-            return str(self.logs.origin[log])
-        params = {name: each[self.logs.source[log]] for name, each in self.sources.params.items()}
-        return launch_name(int(self.logs.number[log]), params)
-
-    def place(self, entry: int) -> str:
-        return place(self.log_name(entry), int(self.entries.line[entry]))
-
-    def save(self, folder: Path) -> None:
-        pack(folder / _FILE, self)
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        records: Self = unpack(folder / _FILE, (cls, Logs, Sources, *PARTS))
-        return records
-
-
-PARTS = (Block, Coded, Ragged, Remarks)
-
-
-def columns_of(rows: Iterable[dict[str, Any]]) -> dict[str, Coded]:
-    rows = list(rows)
-    names = sorted({name for row in rows for name in row})
-    return {name: Coded.of([row.get(name) for row in rows]) for name in names}
+def place_of(logs: pa.Table, entries: pd.DataFrame, row: int) -> str:
+    return place(log_name(logs, entries["log"].iloc[row]), entries["line"].iloc[row])

@@ -48,10 +48,7 @@ def _verified(tables: Tables, spec: NormaliseSpec) -> Tables:
 def _add_commands_of_wrong(tables: Tables, records: Records) -> None:
     """The tables keep a command only for a series that had failed before its answer was checked."""
     verified = tables.summary["verified"].to_pylist()
-    if False not in verified or not records.sources.commands:
-        return
-    source_of = dict(zip(records.logs.origin.tolist(), records.logs.source.tolist(), strict=True))
     series, origins = (tables.summary[name].to_pylist() for name in ("series", "origin"))
     for name, origin, is_right in zip(series, origins, verified, strict=True):
-        if is_right is False and (command := records.sources.commands[source_of[origin]]):
+        if is_right is False and (command := records.commands.get(origin)):
             tables.info.commands[name] = command

@@ -29,7 +29,7 @@ def read(log: Log, results: Results) -> None:
     import numpy as np
     import pyarrow as pa
 
-    from benchsweep.formats.bulk import block
+    from benchsweep.formats.block import block
     from benchsweep.formats.readers.gridbench.log import GridbenchLog
     from benchsweep.formats.readers.gridbench.rows import PRINTED, from_names, resolution, shapes
 

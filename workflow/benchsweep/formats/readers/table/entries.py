@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from benchsweep.errors import UserError
-from benchsweep.formats.bulk import block
+from benchsweep.formats.block import block
 from benchsweep.formats.options import UNIT_KEY, metric_of
 from benchsweep.formats.parsing.delimited import find_decimal
 from benchsweep.formats.parsing.quantities import Measured, split_cell, split_header

@@ -1,26 +1,24 @@
 """A series' digest, which depends on its parameters, machine, part and metric, and nothing else."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pyarrow as pa
 
 from benchsweep.columns import Value
 from benchsweep.files import digest
-from benchsweep.formats.arrays import Coded
+from benchsweep.tables.labels.cells import Columns, distinct
 from benchsweep.wording import scalar
 
 _BYTES = 12
 
 
-def series_ids(labels: Mapping[str, Coded], size: int) -> pa.Array:
+def series_ids(labels: Columns, size: int) -> pa.Array:
     """The sum of a SHA-256 of each name and value, so that only distinct values are hashed.
 
     Nulls add nothing: a new parameter leaves the series that lack it as they were.
     """
     sums = np.zeros((size, _BYTES // 4), np.uint32)
     for name, column in labels.items():
-        terms = "".join(_term(name, value) for value in column.values)
+        terms = "".join(_term(name, value) for value in distinct(column))
         sums += np.frombuffer(bytes.fromhex(terms), "<u4").reshape(-1, _BYTES // 4)[column.codes]
     text = sums.astype("<u4").tobytes().hex().encode()
     offsets = np.arange(size + 1, dtype=np.int32) * (2 * _BYTES)

@@ -9,19 +9,23 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
+from benchsweep import wording
 from benchsweep.config.values import written
 from benchsweep.errors import UserError
-from benchsweep.formats.arrays import Coded
-from benchsweep.formats.block import Block
+from benchsweep.formats.block import block_of, join
 from benchsweep.formats.compression import unpack
 from benchsweep.formats.reader import Log
 from benchsweep.formats.readers import timer, wall
 from benchsweep.formats.registry import choose_reader, recognise
 from benchsweep.formats.results import Entry, Results
 from benchsweep.store.records import Launch, MeasuredPoint, Sitting
-from benchsweep.tables.param_types import settle
-from benchsweep.tables.records import Logs, Records, Remarks, Sources, launch_name
+from benchsweep.tables.labels.cells import cells_of
+from benchsweep.tables.labels.types import settle
+from benchsweep.tables.records import Records, launch_name, log_table, with_logs
+from benchsweep.tables.remarks import Remarks
 from benchsweep.text import plain
 
 if TYPE_CHECKING:
@@ -48,20 +52,28 @@ def parse_launches(
     with _without_garbage_collection():
         points = sorted(points, key=lambda point: point.identity)
         verdicts = [collector.read(point, each) for point in points for each in point.launches]
-        entries, log = collector.finish()
-    source = np.repeat(np.arange(len(points)), [len(point.launches) for point in points])
-    sitting = Coded.of([launch.sitting for point in points for launch in point.launches])
-    logs = Logs(
-        source,
-        Coded.of([point.identity for point in points]).take(source),
-        sitting,
-        Coded.of([status for status, _ in verdicts]),
-        Coded.of([message for _, message in verdicts]),
-        np.array([launch.number for point in points for launch in point.launches], np.int64),
-        Coded.of([launch.round for point in points for launch in point.launches]),
+        entries = collector.finish()
+        launches = [launch for point in points for launch in point.launches]
+        logs = log_table(
+            np.repeat(np.arange(len(points)), [len(point.launches) for point in points]),
+            {name: _values(points, name) for name in sorted({n for p in points for n in p.params})},
+            origin=[point.identity for point in points for _ in point.launches],
+            machine=[point.machine for point in points for _ in point.launches],
+            sitting=[launch.sitting for launch in launches],
+            number=[launch.number for launch in launches],
+            round=[launch.round for launch in launches],
+            status=[status for status, _ in verdicts],
+            message=[message for _, message in verdicts],
+        )
+    used = sorted({launch.sitting for launch in launches})
+    return Records(
+        entries,
+        logs,
+        collector.remarks,
+        [asdict(sittings.get(name) or Sitting(name)) for name in used],
+        commands={point.identity: point.command for point in points},
+        answers={p.identity: e.answer for p in points for e in reversed(p.launches) if e.answer},
     )
-    used = [asdict(sittings.get(name) or Sitting(name)) for name in sorted(sitting.values)]
-    return Records(entries, log, logs, _sources(points), collector.remarks, used)
 
 
 @contextmanager
@@ -76,15 +88,14 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _sources(points: list[MeasuredPoint]) -> Sources:
-    params = {}
-    for name in sorted({name for point in points for name in point.params}):
-        values = [point.params.get(name) for point in points]
-        spelt = Coded.of([(written(value), value) for value in values])
-        params[name] = spelt.recode(settle(spelt.values))
-    answers = [next((each.answer for each in p.launches if each.answer), None) for p in points]
-    machine = Coded.of([point.machine for point in points])
-    return Sources(params, machine, [point.command for point in points], answers)
+def _values(points: list[MeasuredPoint], name: str) -> pd.Categorical:
+    values = [point.params.get(name) for point in points]
+    spelt = [(written(value), type(value), value) for value in values]
+    distinct = list(dict.fromkeys(spelt))
+    settled = dict(
+        zip(distinct, settle([(text, value) for text, _, value in distinct]), strict=True)
+    )
+    return cells_of(map(settled.__getitem__, spelt))
 
 
 class _Collector:
@@ -97,12 +108,15 @@ class _Collector:
         self._followed: set[int] = set()
         self._sniffed = False
         self._entries: list[Entry] = []
-        self._blocks: list[Block] = []
+        self._blocks: list[pa.Table] = []
         self._counts: list[int] = []
+        self._doubts: dict[str, dict[str, MeasuredPoint]] = {}
 
     def read(self, point: MeasuredPoint, launch: Launch) -> tuple[str, str]:
         """The status and message of each series of the point that this launch does not give."""
         self._counts.append(0)
+        for sentence in launch.warnings:
+            self._doubts.setdefault(sentence, {})[point.identity] = point
         if launch.outcome != "ok":
             if results := self._explained_failure(launch):
                 results.warn(_PARTLY_FAILED)
@@ -124,7 +138,9 @@ class _Collector:
         except UserError:
             return None
         statuses = {entry.status for entry in results.entries}
-        statuses.update(status for block in results.blocks for status in block.status.used().values)
+        statuses.update(
+            status for block in results.blocks for status in block["status"].unique().to_pylist()
+        )
         return results if "ok" in statuses and statuses & {"failed", "wrong"} else None
 
     def _keep(self, results: Results, point: MeasuredPoint, launch: Launch) -> None:
@@ -139,9 +155,14 @@ class _Collector:
             self._blocks += results.blocks
         self._counts[-1] = len(results.entries) + sum(map(len, results.blocks))
 
-    def finish(self) -> tuple[Block, np.ndarray]:
+    def finish(self) -> pa.Table:
+        for sentence, points in self._doubts.items():
+            example = wording.point(next(iter(points.values())).params) or "the only point"
+            several = f"{len(points):,} points, such as " if len(points) > 1 else ""
+            self.remarks.warn(sentence, f"at {several}{example}")
         self._flush()
-        return Block.join(self._blocks), np.repeat(np.arange(len(self._counts)), self._counts)
+        log = np.repeat(np.arange(len(self._counts)), self._counts)
+        return with_logs(join(self._blocks), log)
 
     def _results(self, launch: Launch) -> Results:
         results = Results()
@@ -170,7 +191,7 @@ class _Collector:
 
     def _flush(self) -> None:
         if self._entries:
-            self._blocks.append(Block.of(self._entries))
+            self._blocks.append(block_of(self._entries))
             self._entries = []
 
     def _silence(self, launch: Launch, results: Results) -> str:

@@ -2,21 +2,23 @@
 
 import re
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from benchsweep import columns
 from benchsweep.errors import UserError, suggest
-from benchsweep.formats.arrays import Coded, Ragged, group, occurrence
-from benchsweep.formats.block import Block
+from benchsweep.formats.block import block
 from benchsweep.formats.options import metric_of
 from benchsweep.formats.phases import is_warmup
 from benchsweep.store.records import Sitting
-from benchsweep.tables.param_types import settled
-from benchsweep.tables.records import Logs, Records, Remarks, Sources
-from benchsweep.tables.statuses import STATUSES
+from benchsweep.tables.grouping import first_rows, group_numbers
+from benchsweep.tables.labels import cells
+from benchsweep.tables.labels.types import settled, stored, to_arrow
+from benchsweep.tables.measurements.lists import lists_of
+from benchsweep.tables.measurements.statuses import STATUSES
+from benchsweep.tables.records import Records, log_table, with_logs
 
 _MEANINGFUL = ("machine", "part", "metric", "unit", "status", "sitting", "launch", "phase")
 
@@ -27,58 +29,57 @@ def frame_records(frame: pd.DataFrame, value: str, unit: str | None, metric: str
     if (unit is None) != ("unit" in frame):
         raise UserError("give the unit in one way: as unit='ms' (or ns, us, s), or as a column")
 
-    def label(name: str, default: Any) -> Coded:
-        column = _coded(frame[name]) if name in frame else Coded.repeat(None, size)
-        return column.map(lambda each: default if each is None else str(each))
+    def label(name: str, default: str | None) -> pd.Categorical:
+        column = _cells(frame[name]) if name in frame else cells.repeated(None, size)
+        return cells.mapped(column, lambda each: default if each is None else str(each))
 
     # A frame with `series` came from benchsweep's tables, whose other columns are no parameters.
     skipped = {value, "iteration", *_MEANINGFUL, *(columns.RESERVED if "series" in frame else ())}
-    rounds = Coded.repeat(None, size)
+    rounds = pa.nulls(size, pa.int64())
     if name := _round_column(frame, skipped):
         skipped.add(name)
-        rounds = _coded(frame[name].astype("Int64"))
+        rounds = pa.array(frame[name].astype("Int64"))
     params = {
-        f"param_{name}" if name in columns.RESERVED else name: settled(_coded(frame[name]))
+        f"param_{name}" if name in columns.RESERVED else name: settled(_cells(frame[name]))
         for name in frame
         if name not in skipped
     }
     machine, sitting, units = label("machine", None), label("sitting", "frame"), label("unit", unit)
-    source, points = group([*params.values(), machine], size)
-    log, first = group([source, sitting, rounds.sorted()], size)
+    source = group_numbers([*params.values(), machine], size)
+    log = group_numbers([source, sitting, rounds.to_numpy(False)], size, sort=True)
     part, metrics = label("part", "total"), _metrics(label("metric", None), units, metric)
-    repeat = occurrence(group([log, part, metrics], size)[0])
-    warm = label("phase", "steady").array(is_warmup, bool)
-    status = label("status", "ok").map(_status)
-    steady, warmup = ~warm & status.equals("ok"), warm & status.equals("ok")
-    entries = Block.build(
+    if "launch" in frame:
+        launch = stored(_cells(frame["launch"])).codes
+    else:
+        launch = frame.groupby([log, part.codes, metrics.codes]).cumcount().to_numpy()
+    status = cells.mapped(label("status", "ok"), _status)
+    warm = cells.mapped(label("phase", "steady"), is_warmup) == "true"
+    steady, warmup = ~warm & (status == '"ok"'), warm & (status == '"ok"')
+    has_steps = {"series", "printed_step"} <= {*frame}
+    entries = block(
         size,
         {},
-        steady=Ragged.singles(numbers, steady),
-        warmup=Ragged.singles(numbers, warmup),
-        part=part,
-        metric=metrics,
-        unit=units,
-        status=status,
+        steady=lists_of(numbers[steady], steady),
+        warmup=lists_of(numbers[warmup], warmup),
+        part=to_arrow(part),
+        metric=to_arrow(metrics),
+        unit=to_arrow(units),
+        status=to_arrow(status),
         line=np.arange(1, size + 1),
-        launch=_coded(frame["launch"]).sorted().codes if "launch" in frame else repeat,
-        resolution=frame["printed_step"].fillna(0) if {"series", "printed_step"} <= {*frame} else 0,
+        launch=launch,
+        resolution=frame["printed_step"].fillna(0).to_numpy(float) if has_steps else 0.0,
     )
-    nothing = Coded.repeat(None, len(first))
-    return Records(
-        entries,
-        log,
-        Logs(
-            source[first],
-            Coded.repeat("row", len(first)),
-            sitting.take(first),
-            nothing,
-            nothing,
-            round=rounds.take(first),
-        ),
-        Sources({name: each.take(points) for name, each in params.items()}, machine.take(points)),
-        Remarks(),
-        [asdict(Sitting(name)) for name in sitting.values],
+    first, points = first_rows(log), first_rows(source)
+    logs = log_table(
+        source[first],
+        {name: column[points] for name, column in params.items()},
+        origin=["row"] * len(first),
+        sitting=to_arrow(sitting[first]).to_pylist(),
+        machine=to_arrow(machine[first]).to_pylist(),
+        round=rounds.take(first),
     )
+    sittings = [asdict(Sitting(name)) for name in cells.distinct(sitting)]
+    return Records(with_logs(entries, log), logs, sittings=sittings)
 
 
 def _round_column(frame: pd.DataFrame, skipped: set[str]) -> str | None:
@@ -108,19 +109,17 @@ def _numbers(frame: pd.DataFrame, value: str) -> np.ndarray:
     return frame[value].to_numpy(np.float64, na_value=np.nan)
 
 
-def _coded(column: pd.Series) -> Coded:
+def _cells(column: pd.Series) -> pd.Categorical:
     items = column.astype(object).where(column.notna(), None).tolist()
     scalars = (bool, int, float, str, type(None))
-    return Coded.of([item if isinstance(item, scalars) else str(item) for item in items])
+    return cells.cells_of(item if isinstance(item, scalars) else str(item) for item in items)
 
 
-def _metrics(stated: Coded, units: Coded, wanted: str | None) -> Coded:
-    if None not in stated.values:
+def _metrics(stated: pd.Categorical, units: pd.Categorical, wanted: str | None) -> pd.Categorical:
+    if not cells.is_null(stated).any():
         return stated
     try:
-        return stated.where(
-            stated.equals(None), units.map(lambda each: metric_of(each or "", wanted))
-        )
+        return cells.filled(stated, cells.mapped(units, lambda each: metric_of(each or "", wanted)))
     except ValueError as error:
         raise UserError(str(error)) from None
 

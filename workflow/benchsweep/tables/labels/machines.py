@@ -3,16 +3,20 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import pandas as pd
+import pyarrow as pa
+
 from benchsweep.config.templates import Template
 from benchsweep.errors import UserError, suggest
-from benchsweep.formats.arrays import Coded, group
-from benchsweep.tables.parameters import Columns, evaluate
-from benchsweep.tables.records import Remarks
+from benchsweep.tables.labels.cells import Columns, evaluate, filled
+from benchsweep.tables.remarks import Remarks
 from benchsweep.wording import scalar
 
 
-def label_machines(own: Coded, machine: str, params: Columns, remarks: Remarks) -> Coded:
-    """Labels the entries that have none."""
+def label_machines(
+    own: pd.Categorical, machine: str, params: Columns, remarks: Remarks
+) -> pd.Categorical:
+    """Labels the series that have none."""
     template = Template(machine, ("machine",))
     for name in sorted(template.names - params.keys()):
         raise UserError(f"'{name}' is not a parameter. {suggest(name, params)}", ("machine",))
@@ -23,18 +27,21 @@ def label_machines(own: Coded, machine: str, params: Columns, remarks: Remarks) 
     labels = evaluate(label, {name: params[name] for name in template.names}, len(own))
     if template.names:
         remarks.derived["machine"] = sorted(template.names)
-    return own.where(own.equals(None), labels)
+    return filled(own, labels)
 
 
-def mixed_hardware(machine: Coded, sitting: Coded, sittings: list[dict[str, Any]]) -> Iterator[str]:
+def mixed_hardware(
+    machine: pa.ChunkedArray, sitting: pa.ChunkedArray, sittings: list[dict[str, Any]]
+) -> Iterator[str]:
     by_id = {each["id"]: each for each in sittings}
     seen: dict[tuple[str, str], set[str]] = {}
-    for row in group([machine, sitting], len(machine))[1]:
-        known = by_id.get(sitting[row], {})
+    pairs = pa.table({"machine": machine, "sitting": sitting}).group_by(["machine", "sitting"])
+    for pair in pairs.aggregate([]).to_pylist():
+        known = by_id.get(pair["sitting"], {})
         gpus = " + ".join(sorted(set(known.get("gpus") or [])))
         for kind, model in (("CPU", known.get("cpu")), ("GPU", gpus)):
             if model:
-                seen.setdefault((machine[row], kind), set()).add(model)
+                seen.setdefault((pair["machine"], kind), set()).add(model)
     for (label, kind), models in sorted(seen.items()):
         if len(models) > 1:
             yield (

@@ -1,35 +1,48 @@
 """Records from logs that exist already."""
 
+import json
 import os
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from benchsweep.errors import UserError
 from benchsweep.files import digest, file_digest
-from benchsweep.formats.arrays import Coded
-from benchsweep.formats.block import Block
+from benchsweep.formats.block import block_of, join
 from benchsweep.formats.compression import read_file
 from benchsweep.formats.reader import CUT_SHORT, Log, Options
 from benchsweep.formats.registry import choose_reader
 from benchsweep.formats.results import Results
 from benchsweep.store.records import Sitting
 from benchsweep.tables.inputs import LogFile
-from benchsweep.tables.packing import pack, unpack
-from benchsweep.tables.param_types import typed
-from benchsweep.tables.records import PARTS, Logs, Records, Remarks, Sources, columns_of
+from benchsweep.tables.labels.types import path_parameters
+from benchsweep.tables.parquet import read_parquet, write_parquet
+from benchsweep.tables.records import Records, log_table, with_logs
+from benchsweep.tables.remarks import Remarks
 
 
 @dataclass
 class ParsedFile:
     """What one file's content gave. Nothing here depends on its path."""
 
-    entries: Block
-    remarks: Remarks = field(default_factory=Remarks)
-    machine: dict[str, Any] = field(default_factory=dict)
+    entries: pa.Table
+    remarks: Remarks
+    machine: dict[str, Any]
+
+    def save(self, path: Path) -> None:
+        said = json.dumps([vars(self.remarks), self.machine])
+        write_parquet(self.entries.replace_schema_metadata({"said": said}), path)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        entries = read_parquet(path)
+        remarks, machine = json.loads(entries.schema.metadata[b"said"])
+        return cls(entries.replace_schema_metadata(), Remarks(**remarks), machine)
 
 
 def _tables_nearby(folder: Path) -> str | None:
@@ -50,7 +63,7 @@ def parse_file(path: str, name: str, options: Options) -> ParsedFile:
     try:
         data, cut_short = read_file(path)
         if data and not data.isspace():
-            log = Log(data, options)
+            log = Log(data, options, path=path)
             reader = choose_reader(name, log)
             reader.read(log, results)
             remarks.follow(reader, results)
@@ -64,9 +77,9 @@ def parse_file(path: str, name: str, options: Options) -> ParsedFile:
     if cut_short and all(sentence != CUT_SHORT for sentence, _ in results.warnings):
         results.warn(CUT_SHORT)
     remarks.hear(results, "")
-    blocks = [Block.of(results.entries)] if results.entries else []
+    blocks = [block_of(results.entries)] if results.entries else []
     machine = {key: getattr(results, key) for key in ("cpu", "gpus", "host", "started")}
-    return ParsedFile(Block.join(blocks + results.blocks), remarks, machine)
+    return ParsedFile(join(blocks + results.blocks), remarks, machine)
 
 
 def parse_cached(
@@ -78,13 +91,13 @@ def parse_cached(
         if not os.path.isfile(log.path) or not os.access(log.path, os.R_OK):
             parsed.append(parse_file(log.path, name, options))
             continue
-        kept = cache / digest([file_digest(log.path), name, options, code])
+        kept = cache / f"{digest([file_digest(log.path), name, options, code])}.parquet"
         wanted.add(kept)
         with suppress(OSError, ValueError):
-            parsed.append(unpack(kept, (ParsedFile, *PARTS)))
+            parsed.append(ParsedFile.load(kept))
             continue
         parsed.append(parse_file(log.path, name, options))
-        pack(kept, parsed[-1])
+        parsed[-1].save(kept)
     for stale in set(cache.glob("*")) - wanted:
         stale.unlink()
     return parsed
@@ -105,26 +118,24 @@ def file_records(logs: list[LogFile], parsed: list[ParsedFile], name: str) -> Re
     if not any(counts):
         raise UserError(_nothing_found(logs, remarks, name), ("format",))
     sittings = [_sitting(log, each) for log, each in zip(logs, parsed, strict=True)]
-    params = columns_of(map(dict, pools))
+    rows = log_table(
+        np.repeat(np.arange(len(pools)), [len(rows) for rows in pools.values()]),
+        path_parameters(list(map(dict, pools))),
+        origin=[log.path for log in logs],
+        sitting=[sitting["id"] for sitting in sittings],
+        status=[None if count else "invalid" for count in counts],
+        message=[f"{log.path} holds no result" for log in logs],
+    )
+    entries = join([each.entries for each in parsed])
     return Records(
-        Block.join([each.entries for each in parsed]),
-        np.repeat(np.arange(len(logs)), counts),
-        Logs(
-            np.repeat(np.arange(len(pools)), [len(rows) for rows in pools.values()]),
-            Coded.of([log.path for log in logs]),
-            Coded.of([sitting["id"] for sitting in sittings]),
-            Coded.of([None if count else "invalid" for count in counts]),
-            Coded.of([f"{log.path} holds no result" for log in logs]),
-        ),
-        Sources({k: typed(column) for k, column in params.items()}, Coded.repeat(None, len(pools))),
-        remarks,
-        sittings,
+        with_logs(entries, np.repeat(np.arange(len(logs)), counts)), rows, remarks, sittings
     )
 
 
 def _sitting(log: LogFile, parsed: ParsedFile) -> dict[str, Any]:
     # The numbers keep apart files of one name in two projects, whose tables may be joined.
-    mark = digest([log.path, parsed.entries.steady.values[:50].tolist(), len(parsed.entries)])
+    numbers = pc.list_flatten(parsed.entries["steady"])[:50].to_pylist()
+    mark = digest([log.path, numbers, len(parsed.entries)])
     return asdict(Sitting(f"{Path(log.path).name}@{mark[:8]}", **parsed.machine))
 
 

@@ -1,0 +1,1 @@
+"""What names a series: its parameters, machine, part and metric."""

@@ -1,0 +1,52 @@
+"""Each entry's parameters, from the config or the path, and from the log."""
+
+from collections.abc import Container, Iterable
+
+import pandas as pd
+import pyarrow as pa
+
+from benchsweep import columns
+from benchsweep.columns import Value
+from benchsweep.formats.values import natural
+from benchsweep.tables.grouping import first_rows, group_numbers
+from benchsweep.tables.labels import cells
+from benchsweep.tables.labels.cells import Columns
+from benchsweep.tables.labels.types import typed
+from benchsweep.tables.records import parameters_in
+from benchsweep.tables.remarks import Remarks
+
+
+def gather(
+    entries: pd.DataFrame, logs: pa.Table, names: Iterable[str], remarks: Remarks
+) -> Columns:
+    """Those of the config or the path by name, then the log's in its own order."""
+    params = {name: cells.repeated(None, len(entries)) for name in names}
+    for name, key in parameters_in(logs.column_names).items():
+        params[name] = cells.from_json(logs[key].to_pandas())[entries["log"].to_numpy()]
+    params = dict(sorted(params.items()))
+    for name, key in parameters_in(list(entries)).items():
+        column = typed(cells.from_text(entries[key]))
+        if name in params and _agree(params[name], column):
+            params[name] = cells.filled(params[name], column)
+            continue
+        chosen = free_name(name, {*params, *columns.RESERVED})
+        if name in params:
+            remarks.warn(
+                f"The log has its own '{name}', with other values than the sweep's. It is kept as "
+                f"'{chosen}'; if the two should agree, check what the program was given."
+            )
+        params[chosen] = column
+    return params
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    return free_name(f"param_{name}", taken) if name in taken else name
+
+
+def _agree(outer: pd.Categorical, inner: pd.Categorical) -> bool:
+    def meaning(value: Value) -> Value:
+        return natural(value) if isinstance(value, str) else value
+
+    rows = first_rows(group_numbers([outer, inner], len(outer)))
+    pairs = ((cells.value_at(outer, row), cells.value_at(inner, row)) for row in rows)
+    return all(a is None or b is None or meaning(a) == meaning(b) for a, b in pairs)

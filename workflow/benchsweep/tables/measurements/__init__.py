@@ -1,0 +1,1 @@
+"""What a series measured: its samples, statistics and status."""

@@ -1,0 +1,1 @@
+"""Where records come from: launches, log files, or a DataFrame."""
