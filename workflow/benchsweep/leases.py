@@ -1,21 +1,21 @@
-"""Mutual exclusion that survives `kill -9` and needs no file locks, which NFS and Lustre may lack.
+"""Mutual exclusion that survives `kill -9`, and needs neither file locks nor clocks that agree.
 
 Each contender writes a file of its own and then reads the others', so of two that overlap at
-least one sees the other and steps back. A holder on this host lives as long as its process; one
-on another host, as long as it keeps touching its file.
+least one sees the other and steps back. A holder whose process can be seen lives as long as that
+does. Any other lives while its file keeps growing, which a contender must watch for itself.
 """
 
 import contextlib
 import os
 import random
+import signal
 import socket
 import threading
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-
-import psutil
+from typing import Any
 
 from benchsweep.files import read_cache, write_json
 
@@ -27,8 +27,8 @@ SILENT_SECONDS = 60
 class Rival:
     host: str
     pid: int
-    #: When it last touched its file. None on this host, where it is known to be alive.
-    heartbeat: float | None
+    #: False while it has only been silent for too short a time to be taken for dead.
+    is_surely_alive: bool
 
 
 class Lease:
@@ -36,14 +36,16 @@ class Lease:
         self.path = folder / f"{os.urandom(8).hex()}.json"
         self.keys = set(keys)
         self._released = threading.Event()
+        #: For each file watched: its first state, its last, and since when it has had that.
+        self._watched: dict[Path, tuple[object, object, float]] = {}
 
     def acquire(self, on_conflict: Callable[[Rival], None]) -> None:
         """Returns once no live lease shares a key. `on_conflict` may raise to stop the wait."""
-        me = {"host": socket.gethostname(), "pid": os.getpid()}
-        me |= {"started": psutil.Process().create_time(), "keys": sorted(self.keys)}
+        me: dict[str, Any] = {"host": socket.gethostname(), "pid": os.getpid()}
+        me |= {"processes": _process_table(), "ticks": _start_ticks(os.getpid())}
         pause = 0.05
         while True:
-            write_json(self.path, me)
+            write_json(self.path, me | {"keys": sorted(self.keys)})
             rival = self._rival()
             if rival is None:
                 threading.Thread(target=self._beat, daemon=True).start()
@@ -59,33 +61,60 @@ class Lease:
 
     def _beat(self) -> None:
         while not self._released.wait(HEARTBEAT_SECONDS):
-            with contextlib.suppress(OSError):
-                os.utime(self.path)
+            try:
+                with open(os.open(self.path, os.O_WRONLY | os.O_APPEND), "wb") as file:
+                    file.write(b" ")
+            except FileNotFoundError:
+                # This process was suspended for so long that another has taken the lease.
+                if not self._released.is_set():
+                    os.kill(os.getpid(), signal.SIGTERM)
+                return
+            except OSError:
+                # On a full disk, a new time is a sign of life too.
+                with contextlib.suppress(OSError):
+                    os.utime(self.path)
 
     def _rival(self) -> Rival | None:
-        # The file server's clock, since those of two hosts may differ.
-        now = self.path.stat().st_mtime
-        for path in self.path.parent.glob("*.json"):
-            # Opening the file also makes NFS fetch its present time.
+        rivals = []
+        for path in self.path.parent.glob("[!.]*.json"):
+            # Opening the file also makes NFS fetch its present size.
             held = read_cache(path) if path != self.path else None
             if held is None:
                 continue
             with contextlib.suppress(FileNotFoundError):
-                heartbeat = None if held["host"] == socket.gethostname() else path.stat().st_mtime
-                if heartbeat is None:
-                    alive = _is_running(held["pid"], held["started"])
+                if held.get("processes") and held["processes"] == _process_table():
+                    is_alive = is_sure = _start_ticks(held["pid"]) == held["ticks"]
                 else:
-                    alive = now - heartbeat < SILENT_SECONDS
-                if not alive:
+                    is_alive, is_sure = self._watch(path)
+                if not is_alive:
                     path.unlink()
                 elif not self.keys.isdisjoint(held["keys"]):
-                    return Rival(held["host"], held["pid"], heartbeat)
+                    rivals.append(Rival(held["host"], held["pid"], is_sure))
+        return max(rivals, key=lambda rival: rival.is_surely_alive, default=None)
+
+    def _watch(self, path: Path) -> tuple[bool, bool]:
+        """Whether its holder may be alive, and whether it has been seen to be."""
+        status, now = path.stat(), time.monotonic()
+        state = status.st_size, status.st_mtime_ns
+        first, last, since = self._watched.get(path, (state, state, now))
+        since = since if state == last else now
+        self._watched[path] = first, state, since
+        return now - since < SILENT_SECONDS, state != first
+
+
+def _process_table() -> str | None:
+    """Equal for processes that can see each other. A container may share its host's name."""
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return f"{boot} {os.readlink('/proc/self/ns/pid')} {os.getuid()}"
+    except OSError:
         return None
 
 
-def _is_running(pid: int, started: float) -> bool:
+def _start_ticks(pid: int) -> int | None:
+    """Since the boot, so that no step of the clock moves it. None for a process that has ended."""
     try:
-        process = psutil.Process(pid)
-        return abs(process.create_time() - started) < 2 and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
+        state, *fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+    except OSError:
+        return None
+    return None if state == b"Z" else int(fields[18])

@@ -15,16 +15,10 @@ def lock_results(workspace: Workspace) -> Lease:
 
     def refuse_if_alive(rival: Rival) -> None:
         seen.append(rival)
-        if rival.heartbeat is None:
-            alive = len(seen) >= _TRIES
-        else:
-            alive = rival != seen[0]
-            if len(seen) == 1:
-                wait = f"up to {SILENT_SECONDS} s"
-                print(
-                    f"Waiting {wait} to see if the run on {rival.host} is alive.", file=sys.stderr
-                )
-        if alive:
+        if not rival.is_surely_alive and len(seen) == 1:
+            wait = f"up to {SILENT_SECONDS} s"
+            print(f"Waiting {wait} to see if the run on {rival.host} is alive.", file=sys.stderr)
+        if rival.is_surely_alive and len(seen) >= _TRIES:
             raise UserError(
                 f"another run is already using {workspace.root}: process {rival.pid} on "
                 f"{rival.host}. Wait for it or stop it, or use --config results=FOLDER."
