@@ -9,9 +9,14 @@ import pandas as pd
 
 def group_numbers(columns: Iterable[Any], size: int, sort: bool = False) -> np.ndarray:
     """From 0, in order of appearance; with `sort`, in the order of the values or categories."""
-    keys = [each.codes if isinstance(each, pd.Categorical) else each for each in columns]
-    frame = pd.DataFrame(dict(enumerate(keys or [np.zeros(size)])), copy=False)
-    return frame.groupby(list(frame), sort=sort, dropna=False).ngroup().to_numpy()
+    # As `groupby(...).ngroup()`, which spends most of its time on an index of the groups.
+    numbers = np.zeros(size, np.int64)
+    for column in columns:
+        keys = column.codes if isinstance(column, pd.Categorical) else column
+        codes, values = pd.factorize(keys, sort=sort, use_na_sentinel=False)
+        if len(values) > 1:
+            numbers = pd.factorize(numbers * len(values) + codes, sort=sort)[0]
+    return numbers
 
 
 def first_rows(groups: np.ndarray) -> np.ndarray:
@@ -20,5 +25,11 @@ def first_rows(groups: np.ndarray) -> np.ndarray:
 
 def numbers_within(outer: np.ndarray, columns: Iterable[Any]) -> np.ndarray:
     """Sorted group numbers that start again from 0 for each value of `outer`."""
-    numbers = pd.Series(group_numbers([outer, *columns], len(outer), sort=True))
-    return (numbers - numbers.groupby(outer).transform("min")).to_numpy()
+    numbers = group_numbers([outer, *columns], len(outer), sort=True)
+    present = np.bincount(outer[first_rows(numbers)])
+    return numbers - (np.cumsum(present) - present)[outer]
+
+
+def largest(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Of each group. `groups` ascends, and skips no number."""
+    return np.maximum.reduceat(values, np.flatnonzero(np.diff(groups, prepend=-1)))

@@ -18,7 +18,9 @@ def write_in_pieces(pieces: Iterable[pa.Table], schema: pa.Schema, path: Path) -
     repeating = [field.name for field in schema if field.type != pa.float64()]
     with (
         replacing(path) as partial,
-        pq.ParquetWriter(partial, schema, use_dictionary=repeating) as writer,
+        pq.ParquetWriter(
+            partial, schema, use_dictionary=repeating, write_statistics=False
+        ) as writer,
     ):
         for piece in pieces:
             writer.write_table(piece)

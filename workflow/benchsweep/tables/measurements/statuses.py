@@ -3,39 +3,40 @@
 import numpy as np
 import pandas as pd
 
+from benchsweep.tables.grouping import group_numbers, largest
 from benchsweep.tables.measurements.lists import lengths, lists_in
 
 # Where statuses meet, the later one here prevails.
 STATUSES = ("skipped", "ok", "invalid", "failed", "timeout", "wrong", "flaky")
 SKIPPED, OK, INVALID, FAILED, TIMEOUT, WRONG, FLAKY = range(len(STATUSES))
+_LEVELS = pd.Index(STATUSES)
 
 
 def levels(statuses: pd.Series) -> np.ndarray:
-    return pd.Index(STATUSES).get_indexer(statuses)
+    return _LEVELS.get_indexer(statuses)
 
 
 def judge_runs(entries: pd.DataFrame) -> pd.DataFrame:
     """A row for each run, with its status as `level`, and whether it is `counted` as a launch."""
-    stated = levels(entries["status"])
-    sampled = entries["n_samples"].to_numpy() > 0
-    facts = entries[["series", "log", "launch"]].assign(
-        # An unreadable line beside readable ones is a reject, and does not spoil its launch.
-        level=np.where(stated == INVALID, OK, stated),
-        sampled=sampled,
-        has_number=sampled | entries["printed"].notna(),
-    )
-    runs = facts.groupby(entries["run"]).max()
-    level = np.where((runs["level"] == OK) & ~runs["has_number"], INVALID, runs["level"])
+    run, stated = entries["run"].to_numpy(), levels(entries["status"])
+    series, log, launch = (largest(entries[n].to_numpy(), run) for n in ("series", "log", "launch"))
+    sampled = largest(entries["n_samples"].to_numpy(), run) > 0
+    has_number = sampled | largest(entries["printed"].notna().to_numpy(), run)
+    # An unreadable line beside readable ones is a reject, and does not spoil its launch.
+    level = largest(np.where(stated == INVALID, OK, stated), run)
+    level[(level == OK) & ~has_number] = INVALID
     # A log's summary of several launches is not one more launch.
-    sampled_in_log = runs.groupby(["series", "log"])["sampled"].transform("max")
-    sums_up = (level == OK) & ~runs["sampled"] & sampled_in_log
-    return runs.assign(level=level, counted=~sums_up & (level != SKIPPED))
+    in_log = group_numbers([series, log], len(series))
+    sums_up = (level == OK) & ~sampled & largest(sampled, in_log)[in_log]
+    counted = ~sums_up & (level != SKIPPED)
+    runs = {"series": series, "log": log, "launch": launch, "level": level, "counted": counted}
+    return pd.DataFrame(runs)
 
 
 def judge_series(entries: pd.DataFrame, runs: pd.DataFrame) -> dict[str, np.ndarray]:
     """The summary's columns that tell how each series fared."""
     series, level = runs["series"].to_numpy(), runs["level"].to_numpy()
-    worst = runs["level"].groupby(series).max().to_numpy()
+    worst = largest(level, series)
     n_launches = np.bincount(series, runs["counted"]).astype(int)
     n_failed = np.bincount(series, level > OK).astype(int)
     to_blame = (level == worst[series]) & (level != OK)
