@@ -15,7 +15,7 @@ NAME_PATTERN = r"\w[\w.+-]*"
 
 _LAUNCHING = {
     *("params", "shell", "build", "env", "setup", "before", "after", "sources", "fingerprint"),
-    *("launches", "timeout", "recheck", "pin", "stdout"),
+    *("launches", "budget", "timeout", "recheck", "pin", "stdout"),
 }
 _TIMER = {"python", "warmup", "iterations", "interleave"}
 _MEANINGLESS_WITH = {
@@ -80,6 +80,10 @@ def _check_origin(sweep: SweepConfig) -> None:
     if sweep.stdout == "discard" and reads_output and not any("{log}" in it for it in lines):
         cure = "Remove it, or have the command write its results to {log}."
         raise UserError(f"this leaves `format` nothing to read. {cure}", ("stdout",))
+    if sweep.budget is not None and sweep.launches.race != "auto":
+        raise UserError(
+            "only `launches: auto` has a budget. Add that, or remove this.", ("budget",)
+        )
     if sweep.function and not re.fullmatch(
         r"[\w-]+(\.[\w-]+)*(?<!\.py):\w+(\.\w+)*", sweep.function
     ):

@@ -12,6 +12,9 @@ MAX_LAUNCHES = 1_000_000
 ORIGINS = ("command", "function", "files", "combine")
 
 Count = Annotated[StrictInt, Field(ge=1, le=MAX_LAUNCHES)]
+#: The least and the most launches of a point, or the race of `launches: auto`.
+Race = tuple[int, int] | Literal["auto"]
+AUTO_LAUNCHES = 4, 200
 
 
 class Launches(Section):
@@ -29,15 +32,27 @@ class Launches(Section):
         return self
 
     @property
-    def race(self) -> tuple[int, int] | None:
+    def race(self) -> Race | None:
         return (self.min, self.max) if self.min < self.max else None
+
+
+class AutoLaunches(Launches):
+    """`launches: auto`."""
+
+    @property
+    def race(self) -> Race:
+        return "auto"
 
 
 def _fixed_launches(value: Any) -> Any:
     if isinstance(value, dict | Launches):
         return value
+    if value == "auto":
+        return AutoLaunches(min=AUTO_LAUNCHES[0], max=AUTO_LAUNCHES[1])
     if type(value) is not int or not 1 <= value <= MAX_LAUNCHES:
-        raise ValueError(f"give a whole number from 1 to {MAX_LAUNCHES:,}, or {{min: 5, max: 40}}")
+        raise ValueError(
+            f"give a whole number from 1 to {MAX_LAUNCHES:,}, auto, or {{min: 5, max: 40}}"
+        )
     return {"min": value, "max": value}
 
 
@@ -69,8 +84,10 @@ class SweepConfig(Reading):
     sources: Texts = Field([], description="Files and globs that the measurement depends on.")
     fingerprint: Text | None = Field(None, description="A command whose output is a dependency.")
     launches: Annotated[
-        Launches, BeforeValidator(_fixed_launches, json_schema_input_type=Count | Launches)
-    ] = Field(10, validate_default=True, description="A number, or {min, max} to race.")
+        Launches,
+        BeforeValidator(_fixed_launches, json_schema_input_type=Count | Literal["auto"] | Launches),
+    ] = Field(10, validate_default=True, description="A number, auto, or {min, max} to race.")
+    budget: Duration | None = Field(None, description="The measuring time that auto may spend.")
     warmup: StrictInt = Field(3, ge=0, le=MAX_LAUNCHES, description="Warm-up iterations.")
     iterations: Count = Field(10, description="Steady iterations in a `function`'s launch.")
     interleave: bool = Field(False, description="A problem's functions take turns call by call.")
@@ -104,6 +121,8 @@ class SweepConfig(Reading):
     @property
     def strategy(self) -> str:
         """The module in `measure.strategies` that says what to launch."""
+        if self.launches.race == "auto":
+            return "auto"
         return "race" if self.launches.race else "fixed"
 
     @property

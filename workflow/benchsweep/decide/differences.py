@@ -19,7 +19,7 @@ POWER = 0.8
 _ROUNDING = 1e-12
 # Differences have half the degrees of freedom, which matters only while rounds are few. At this
 # many rounds the two tests get equal shares of the error rate.
-_EVEN_ROUNDS = 8
+_EVEN_ROUNDS = 10
 
 
 @dataclass
@@ -90,8 +90,8 @@ def judge_on_rounds(
 ) -> None:
     """Tests `pairs` anew, on their scores in the rounds that they share.
 
-    Both tests are made, they share the error rate, and the narrower counts. So rounds gain much
-    where the noise comes in spells, and cost little where it does not.
+    Both tests are made, they share the error rate, and the one that shows more counts. So rounds
+    gain much where the noise comes in spells, and cost little where it does not.
     """
     first, second = (statistics.trimmed_means(scores, rounds) for scores in (one, other))
     apart = first[0] - second[0], *_welch(*first[1:], *second[1:])
@@ -99,10 +99,12 @@ def judge_on_rounds(
     within = rounds / (rounds + _EVEN_ROUNDS)
     share, error = np.stack([1 - within, within]), np.sqrt(variance)
     width = error * statistics.quantile(freedom, share * found.level[pairs])
-    narrower = (width[1] < width[0]).astype(int), np.arange(len(rounds))
-    found.gap[pairs], found.error[pairs] = gap[narrower], error[narrower]
-    found.freedom[pairs], found.share[pairs] = freedom[narrower], share[narrower]
-    found.width[pairs] = width[narrower] + found.coarseness[pairs]
+    shows = np.abs(gap) > width
+    better = np.where(shows[0] == shows[1], width[1] < width[0], shows[1])
+    chosen = better.astype(int), np.arange(len(rounds))
+    found.gap[pairs], found.error[pairs] = gap[chosen], error[chosen]
+    found.freedom[pairs], found.share[pairs] = freedom[chosen], share[chosen]
+    found.width[pairs] = width[chosen] + found.coarseness[pairs]
     found.observations[pairs], found.took_turns[pairs] = rounds, True
 
 

@@ -1,15 +1,12 @@
 """When a race looks at its results, and what its looks cost in certainty."""
 
-from typing import Literal
-
-#: The least and the most launches of a point, or the race of `launches: auto`.
-Race = tuple[int, int] | Literal["auto"]
+from benchsweep.config.models import AUTO_LAUNCHES, Race
 
 # Each is about a third above the last, so that a problem is seldom measured long after it settles.
-AUTO_LOOKS = (4, 6, 8, 11, 15, 20, 27, 36, 48, 64, 85, 113, 150, 200)
+AUTO_LOOKS = (AUTO_LAUNCHES[0], 6, 8, 11, 15, 20, 27, 36, 48, 64, 85, 113, 150, AUTO_LAUNCHES[1])
 # Looks this close share most of their launches, and so err together. Between equal candidates,
 # all of them err less often than this many independent looks would.
-_INDEPENDENT_AUTO_LOOKS = 9
+_INDEPENDENT_AUTO_LOOKS = 10
 
 
 def looks(race: Race | None) -> list[int]:

@@ -17,6 +17,7 @@ from benchsweep.decide.settling import (
     margins_to_tie,
 )
 from benchsweep.decide.standings import EXCLUDED, NONE, UNTESTED, Standings
+from benchsweep.tables.info import SweepInfo
 from benchsweep.wording import count
 
 _LONGEST_MESSAGE = 200
@@ -90,15 +91,14 @@ def ranking_notes(standings: Standings, needed: Floats) -> Texts:
     return notes.texts
 
 
-def winner_notes(standings: Standings, needed: Floats, hardware: Texts, is_measured: bool) -> Texts:
+def winner_notes(standings: Standings, needed: Floats, hardware: Texts, info: SweepInfo) -> Texts:
     lineup, evidence, verdict = standings.lineup, standings.evidence, standings.verdict
     drift, led = percent(standings.compare.drift), verdict != NONE
     tested = (standings.field > 1) & (verdict != UNTESTED)
     notes = _Notes(lineup.contests)
 
     def advice(launches: float) -> str:
-        can_ask = is_measured and launches <= MOST_LAUNCHES_WORTH_ASKING
-        return _how_many(launches, launches_line(launches, standings.race) if can_ask else "")
+        return _how_many(launches, launches_line(launches, standings.race, info))
 
     needed = lineup.largest(needed)
     notes.spell(needed > 0, needed, advice)
@@ -121,11 +121,12 @@ def winner_notes(standings: Standings, needed: Floats, hardware: Texts, is_measu
         standings.in_doubt & (lineup.count(standings.seen.entrant[~evidence.used]) > 0),
         "Launches from sittings that lack a rival were not counted.",
     )
+    line = launches_line(10, standings.race, info)
     notes.add(
         tested & (evidence.kind == ITERATIONS),
         f"A series has one launch only, so its iterations stand in and beating a rival takes "
         f"{drift} more, for drift. About 10 launches of each would give a proper test"
-        + (f": {launches_line(10, standings.race)}." if is_measured else "."),
+        f"{line and f': {line}'}.",
     )
     negative = lineup.count(standings.value < 0) > 0
     notes.add((verdict == UNTESTED) & negative, "Values below zero cannot be tested as ratios.")
@@ -147,13 +148,13 @@ def winner_notes(standings: Standings, needed: Floats, hardware: Texts, is_measu
     return notes.texts
 
 
-def sweep_advice(standings: Standings, needed: Floats, is_measured: bool) -> str:
+def sweep_advice(standings: Standings, needed: Floats, info: SweepInfo) -> str:
     """One sentence with what to change for the sweep's open verdicts; empty if it has none."""
     evidence, needed = standings.evidence, standings.lineup.largest(needed)
     doubted = standings.in_doubt & (standings.field > 1) & (standings.verdict != UNTESTED)
     if not doubted.any():
         return ""
-    if is_measured and evidence.pooled[doubted].all():
+    if info.sittings and evidence.pooled[doubted].all():
         return "To settle what is undecided, set `recheck: true`: rivals were measured apart."
     needed = np.where(evidence.kind == LAUNCHES, needed, 10)[doubted]
     # The hardest problem may need any number, so a count for most of them is the more useful.
@@ -162,7 +163,7 @@ def sweep_advice(standings: Standings, needed: Floats, is_measured: bool) -> str
     cures = []
     if launches <= MOST_LAUNCHES_WORTH_ASKING:
         more = f"give each candidate about {launches:,.0f} launches"
-        cures.append(launches_line(launches, standings.race) if is_measured else more)
+        cures.append(launches_line(launches, standings.race, info) or more)
     if 0 < (margin := margins_to_tie(standings)[doubted].max()) < 0.25:
         cures.append(f"accept ties with {margin_line(margin)}")
     cure = ", or ".join(cures) or "time more work, print more digits, or use a quieter machine"

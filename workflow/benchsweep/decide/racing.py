@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from benchsweep.config.models import Race
 from benchsweep.config.sections import Compare
 from benchsweep.decide.baseline import Baselines
 from benchsweep.decide.catalogue import Catalogue
@@ -10,12 +11,15 @@ from benchsweep.decide.frames import Floats
 from benchsweep.decide.gate import Limit
 from benchsweep.decide.launches import read_launches
 from benchsweep.decide.lineup import Lineup
-from benchsweep.decide.looks import Race, looks
+from benchsweep.decide.looks import looks
 from benchsweep.decide.roles import resolve_roles
 from benchsweep.decide.settling import launches_to_settle
 from benchsweep.decide.standings import Standings
 from benchsweep.errors import UserError
 from benchsweep.tables.model import Tables
+
+# With no rival there is nothing to settle, but the value should have a fair interval.
+_AUTO_UNOPPOSED = 8
 
 
 def still_racing(tables: Tables, compare: Compare | None, race: Race) -> set[str]:
@@ -31,16 +35,20 @@ def launches_wanted(
     A point goes on while any of its parts is in doubt. The answer depends on `tables` alone, so
     an interrupted race takes the same course when it is replayed.
     """
+    unopposed = _AUTO_UNOPPOSED if race == "auto" else 0
     try:
         roles = resolve_roles(tables, compare)
         if roles is None:
-            return {}
+            counts = tables.summary.select(["origin", "n_launches"]).to_pylist()
+            return {it["origin"]: unopposed for it in counts if it["n_launches"] < unopposed}
         lineup = Lineup(Catalogue(tables, roles), roles.metric, roles.better)
     except UserError:
         # Measuring must not fail over how results are compared. `select` reports the fault.
         return {}
     standings = Standings(lineup, read_launches(tables), compare or Compare(), race)
     needed = _needed(standings)
+    alone = standings.leads & (standings.field == 1)[lineup.contest]
+    needed = np.maximum(needed, unopposed * (alone & (standings.seen.attempted < unopposed)))
     members = ((needed > 0) & (standings.seen.attempted < most))[lineup.member_entrant]
     origins = tables.summary["origin"].take(lineup.member_row[members]).to_numpy()
     return pd.Series(needed[lineup.member_entrant[members]]).groupby(origins).max().to_dict()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from benchsweep.config.models import Race
 from benchsweep.config.sections import Compare
 from benchsweep.decide import conditions, notes, overall, ranking, splits
 from benchsweep.decide.baseline import Baselines
@@ -13,7 +14,6 @@ from benchsweep.decide.frames import group_numbers
 from benchsweep.decide.gate import Gate, Limit, judge_gate
 from benchsweep.decide.launches import Launches, read_launches
 from benchsweep.decide.lineup import Lineup
-from benchsweep.decide.looks import Race
 from benchsweep.decide.metrics import units_by_metric, usual_better
 from benchsweep.decide.roles import resolve_roles
 from benchsweep.decide.selection import Selection
@@ -37,16 +37,16 @@ def select(tables: Tables, compare: Compare | None, race: Race | None = None) ->
     lineup = Lineup(Catalogue(tables, roles), roles.metric, roles.better)
     standings = Standings(lineup, launches, compare, race)
     baselines, across = Baselines(standings), overall.Overall(standings)
-    needed, is_measured = launches_to_settle(standings), bool(tables.info.sittings)
+    needed = launches_to_settle(standings)
     hardware = conditions.hardware_notes(tables, launches, standings)
-    winner_notes = notes.winner_notes(standings, needed, hardware, is_measured)
+    winner_notes = notes.winner_notes(standings, needed, hardware, tables.info)
     selection = Selection(
         ranking.ranking_table(standings, baselines.ratio, notes.ranking_notes(standings, needed)),
         ranking.winners_table(standings, baselines.ratio, winner_notes),
         *(across.table, roles, _usual_unit(standings), compare.margin),
         warnings=roles.warnings + splits.split_warnings(lineup, compare) + baselines.warnings(),
         gain=across.gain,
-        advice=notes.sweep_advice(standings, needed, is_measured),
+        advice=notes.sweep_advice(standings, needed, tables.info),
         fail_if_slower=compare.fail_if_slower,
         scaling_kind=compare.scaling,
     )

@@ -1,13 +1,16 @@
 """What would settle an undecided verdict: how many launches, and the config's line for that."""
 
 import math
+from operator import itemgetter
 
 import numpy as np
 
+from benchsweep.config.models import Race
 from benchsweep.decide.evidence import LAUNCHES
 from benchsweep.decide.frames import Floats
-from benchsweep.decide.looks import AUTO_LOOKS, Race
+from benchsweep.decide.looks import AUTO_LOOKS
 from benchsweep.decide.standings import UNRESOLVED, Standings
+from benchsweep.tables.info import SweepInfo
 
 MOST_LAUNCHES_WORTH_ASKING = 10_000
 
@@ -42,14 +45,17 @@ def rounded_up(launches: Floats) -> Floats:
     return np.ceil(launches / step) * step
 
 
-def launches_line(launches: float, race: Race | None) -> str:
-    """The config's line that gives that many launches."""
+def launches_line(launches: float, race: Race | None, info: SweepInfo) -> str:
+    """The config's line that gives that many launches; empty where logs were only read."""
+    if not info.sittings:
+        return ""
     if race == "auto":
-        if launches <= AUTO_LOOKS[-1]:
-            return "raise `budget`"
-        race = AUTO_LOOKS[0], AUTO_LOOKS[-1]
+        if launches <= AUTO_LOOKS[-1] and (stops := info.records.get("auto")):
+            return f"set `budget: {max(stops, key=itemgetter('seconds'))['budget']}`"
+        race = AUTO_LOOKS[0], 0
     if race:
-        return f"set `launches: {{min: {race[0]}, max: {max(launches, race[1] + 1):.0f}}}`"
+        most = max(launches, race[0] + 1, race[1] + 1)
+        return f"set `launches: {{min: {race[0]}, max: {most:.0f}}}`"
     return f"set `launches: {launches:.0f}`"
 
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from benchsweep.config.models import Race
 from benchsweep.config.sections import Compare
 from benchsweep.decide import statistics
 from benchsweep.decide.differences import Differences
@@ -12,7 +13,7 @@ from benchsweep.decide.evidence import SUMMARY, weigh
 from benchsweep.decide.frames import Floats, Ints, Mask
 from benchsweep.decide.launches import Launches, observe
 from benchsweep.decide.lineup import Lineup
-from benchsweep.decide.looks import Race, chances_to_err, looks
+from benchsweep.decide.looks import chances_to_err, looks
 from benchsweep.decide.statistics import quotient
 
 STANDINGS = ("best", "equivalent", "unresolved", "slower", "excluded")

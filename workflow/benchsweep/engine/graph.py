@@ -4,7 +4,9 @@ import contextlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from benchsweep.config.models import Race
 from benchsweep.config.project import Project
+from benchsweep.decide.looks import chances_to_err
 from benchsweep.engine.specs import CheckSpec, Job, ReportedSweep, ReportSpec
 from benchsweep.engine.sweep_jobs import SweepJobs, calibrate_job, profile_name
 from benchsweep.files import digest, read_cache, write_json
@@ -148,11 +150,11 @@ class Planner:
             machines |= self._machines(other)
         return machines
 
-    def _race(self, name: str) -> tuple[int, int] | None:
+    def _race(self, name: str) -> Race | None:
         """The race whose looks the verdicts must allow for, in the sweep or those it combines."""
         sweep = self.sweeps[name].sweep
         races = filter(None, map(self._race, sweep.combine or ()))
-        return sweep.launches.race or max(races, key=lambda race: race[1] / race[0], default=None)
+        return sweep.launches.race or max(races, key=chances_to_err, default=None)
 
     def _add_ending(self, graph: Graph) -> None:
         configs = self.project.config.sweeps

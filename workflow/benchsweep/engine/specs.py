@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
+from benchsweep.config.models import Race
 from benchsweep.config.sections import Compare, Cost, Figure, Format, Reading, Verify
 from benchsweep.engine.code import code_digest
 from benchsweep.files import digest
@@ -87,7 +88,7 @@ class SelectSpec(Spec):
     sweep: str
     compare: Compare | None
     #: The least and the most launches of a point, where they were raced.
-    race: tuple[int, int] | None
+    race: Race | None
     is_combined: bool
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from benchsweep.config import grid
-from benchsweep.config.models import SweepConfig
+from benchsweep.config.models import Race, SweepConfig
 from benchsweep.config.project import Project
 from benchsweep.config.sections import Compare, Reading, Verify
 from benchsweep.config.templates import Template
@@ -63,7 +63,7 @@ class SweepJobs:
         if not self.measured or self.sweep.strategy == "fixed":
             return None
         keys = self.sweep.model_dump(mode="json", exclude=_NOT_STEERING)
-        return digest([code_digest("measure"), keys, self._reader])
+        return digest([code_digest("measure"), self.sweep.strategy, keys, self._reader])
 
     def measure(self, problems: list[Problem], runtime: int | None) -> MeasureSpec:
         assert self.measured
@@ -103,7 +103,7 @@ class SweepJobs:
         needs = [f"normalise/{other}" for other in spec.combine or ()] or [f"parse/{self.name}"]
         return Job(f"normalise/{self.name}", spec, needs, sources=list(spec.contents))
 
-    def select(self, race: tuple[int, int] | None) -> Job:
+    def select(self, race: Race | None) -> Job:
         spec = SelectSpec(self.name, self._compare, race, self._is_combined)
         return Job(f"select/{self.name}", spec, [f"normalise/{self.name}"])
 

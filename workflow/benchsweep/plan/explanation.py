@@ -34,7 +34,8 @@ def explain(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator[
         yield "  Nothing to measure."
         return
     bound = "up to " if planned.sweep.strategy != "fixed" else ""
-    yield f"  to measure: {bound}{count(sum(pending.launches.values()), 'launch')}"
+    budget = f", within {duration(it)} in all" if (it := planned.sweep.budget) else ""
+    yield f"  to measure: {bound}{count(sum(pending.launches.values()), 'launch')}{budget}"
     yield from _reasons(planned, pending, index)
     times = forecast(planned, pending, index)
     if set(times.bases) == {"unknown"}:

@@ -67,6 +67,10 @@ def forecast(planned: MeasuredSweep, pending: Pending, index: Index) -> Forecast
         )
         result.seconds[identity] = (launch + _HARNESS_SECONDS) * pending.launches[identity]
         result.bases[basis] += 1
+    if (budget := planned.sweep.budget) and (total := sum(result.seconds.values())) > budget:
+        for identity, seconds in result.seconds.items():
+            # Every point is launched once, whatever the budget.
+            result.seconds[identity] = seconds * max(budget / total, 1 / pending.launches[identity])
     return result
 
 
