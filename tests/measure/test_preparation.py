@@ -7,17 +7,20 @@ from benchsweep.config.templates import late
 from benchsweep.errors import UserError
 from benchsweep.measure.preparation import Preparer, StepFailed
 from benchsweep.measure.processes import Processes
-from benchsweep.measure.sources import SourceWatch
+from benchsweep.measure.watching.witness import Witness
+from benchsweep.store.index import Index
+from benchsweep.workspace import Workspace
 
 
 @pytest.fixture
 def prepare(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with Processes(os.getppid()) as processes:
-        builds = tmp_path / "builds"
-        yield Preparer(
-            processes, SourceWatch({}), dict(os.environ), "cpu", builds, tmp_path
-        ).prepare
+    workspace = Workspace(tmp_path / "results")
+    work = workspace.work
+    work.mkdir(parents=True)
+    witness = Witness(workspace, Index(workspace.store, workspace.index), print, {}, work)
+    with Processes(os.getppid()) as processes, witness.attending():
+        yield Preparer(processes, witness, dict(os.environ), "cpu", work / "builds", work).prepare
 
 
 def test_a_setup_whose_last_chain_breaks_has_failed(prepare):

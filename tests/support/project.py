@@ -127,10 +127,13 @@ class Project:
         return path.read_text().splitlines() if path.exists() else []
 
     def stored(self, kind="launch"):
+        return [record for record in self.records() if record["type"] == kind]
+
+    def records(self):
         """The store's whole records, read as any JSON tool would."""
         files = sorted((self.results / "raw").glob("*.jsonl"))
         lines = (line for file in files for line in file.read_text().split("\n")[:-1])
-        return [record for record in map(json.loads, lines) if record["type"] == kind]
+        return list(map(json.loads, lines))
 
     def close(self):
         for process in self.started:

@@ -145,5 +145,6 @@ class Config(Section):
     results: Text = Field("results", min_length=1, description="The output folder.")
     workdir: Text = Field(".", description="Where launches and all other paths start.")
     machine: Text = Field("default", description="A label for where this is measured.")
+    unwatched: Texts = Field([], description="Files and tools whose changes measure nothing.")
     batches: Batches = Field(default_factory=Batches)
     sweeps: dict[str, SweepConfig] = Field(min_length=1)

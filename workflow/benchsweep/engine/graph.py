@@ -7,18 +7,19 @@ from functools import cached_property
 from benchsweep.config.models import Race
 from benchsweep.config.project import Project
 from benchsweep.decide.looks import chances_to_err
+from benchsweep.dependencies.present import contents_in
 from benchsweep.engine.specs import CheckSpec, Job, ReportedSweep, ReportSpec
 from benchsweep.engine.sweep_jobs import SweepJobs, calibrate_job, profile_name
 from benchsweep.files import digest, read_cache, write_json
 from benchsweep.formats.registry import check_format
 from benchsweep.plan.batches import pack, time_limit_minutes
-from benchsweep.plan.contents import Contents
 from benchsweep.plan.forecast import Forecast, forecast
 from benchsweep.plan.names import check_names
 from benchsweep.plan.pending import Pending, find_pending
 from benchsweep.plan.points import plan_points
 from benchsweep.plan.resources import job_resources
-from benchsweep.store.index import Index, LaunchRef, store_files
+from benchsweep.store.index import Index, LaunchRef
+from benchsweep.store.observed import store_state, warnings_of_elsewhere
 from benchsweep.verify.statistics import check_names as check_statistics
 
 # The report reads the files of every other stage.
@@ -42,7 +43,7 @@ class Planner:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.workspace = project.workspace
-        self.contents = Contents(self.workspace.work / "contents.json")
+        self.contents = contents_in(self.workspace.work)
         self.sweeps: dict[str, SweepJobs] = {}
         for name in project.config.sweeps:
             self._plan_sweep(name)
@@ -65,7 +66,7 @@ class Planner:
 
     def graph(self, on_cluster: bool) -> Graph:
         graph = Graph()
-        store = digest(store_files(self.workspace.store))
+        store = store_state(self.workspace)
         for name, jobs in self.sweeps.items():
             with self.project.blaming(name):
                 if jobs.measured:
@@ -103,6 +104,7 @@ class Planner:
             memo = {"key": key, "reads": pending.measured.digest}
             memo["files"] = [str(self.index.path(it)) for it in pending.measured.sittings]
             memo["damage"] = self.index.damage(set(pending.ledger))
+            memo["damage"] += warnings_of_elsewhere(self.index, pending.ledger)
             graph.retried += pending.retried
             if pending.problems:
                 batches = self._measure_jobs(jobs, pending, on_cluster)

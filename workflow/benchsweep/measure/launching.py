@@ -55,7 +55,7 @@ class Launcher:
         timeout: float,
     ) -> None:
         self._recipe, self._processes, self._timeout = recipe, processes, timeout
-        self._scratch = scratch
+        self._scratch, self.groundwork = scratch, prepared.groundwork
         #: For a launch's own files. Launches that are alive together have one each.
         self.folder = scratch / os.urandom(6).hex() if "interleave" in recipe else scratch
         self._is_function = "call" in recipe
@@ -174,6 +174,8 @@ class Launcher:
             result = json.loads(self._timings.read_bytes())
         except (OSError, ValueError):
             result = {}
+        if "loaded" in result:
+            record["loaded"] = result["loaded"]
         if "timings" not in result:
             _fail(record, "the interpreter ended before the timer had written its times")
         if record["outcome"] == "ok":

@@ -4,17 +4,25 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from benchsweep.config.templates import fill_late, late
+from benchsweep.dependencies.tools import choosing_variables
 from benchsweep.errors import UserError
 from benchsweep.files import digest, file_digest
+from benchsweep.measure.builds import Builds
 from benchsweep.measure.failures import describe_failure
 from benchsweep.measure.processes import Processes
 from benchsweep.measure.recipe import SHELL, Recipe
-from benchsweep.measure.sources import SourceWatch
+from benchsweep.measure.shell_pieces import WatchedScript
+from benchsweep.measure.sources import SOURCE_NAME
+from benchsweep.measure.watching.observer import Step
+from benchsweep.measure.watching.outputs import Outdated
+from benchsweep.measure.watching.programs import Surroundings
+from benchsweep.measure.watching.witness import Groundwork, Witness
 
 STEP_TIMEOUT_SECONDS = 3600
 
@@ -30,6 +38,8 @@ class StepFailed(Exception):
     def __init__(self, message: str, output: bytes) -> None:
         super().__init__(message)
         self.output = output
+        #: The set-up and build that had run by then.
+        self.steps: tuple[Step, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,7 @@ class Prepared:
     #: The environment that set-up left, without the recipe's own `env`.
     env: Mapping[str, str]
     exe: str
+    groundwork: Groundwork
 
 
 def run_step(
@@ -46,13 +57,16 @@ def run_step(
     # A file and not a pipe, since a server started here must not write into a launch's output.
     log = scratch / "step.log"
     log.unlink(missing_ok=True)
-    words = [SHELL, "-ec", f"exec >>{shlex.quote(str(log))} 2>&1; {script}"]
+    watched = None if name == "setup" else WatchedScript(script, scratch)
+    text = watched.text if watched else script
+    words = [SHELL, "-ec", f"exec >>{shlex.quote(str(log))} 2>&1; {text}"]
     result = processes.run(words, env, STEP_TIMEOUT_SECONDS, daemons=True)
-    if result.code or result.cutoff:
+    piece = watched.findings().failure if watched else ""
+    if result.code or result.cutoff or piece:
         if log.exists():
             with open(log, "rb") as file:
                 result.stderr += file.read(2**20)
-        cause = describe_failure(result, STEP_TIMEOUT_SECONDS)
+        cause = describe_failure(result, STEP_TIMEOUT_SECONDS, piece)
         raise StepFailed(f"`{name}` failed: {cause}", result.stderr)
 
 
@@ -67,51 +81,74 @@ def _build_variables(recipe: Recipe) -> dict[str, str]:
     return {name: it for name, it in own if late("out") not in it and late("log") not in it}
 
 
+def setup_script(script: str, dump: Path) -> str:
+    # A shell's -e lets `a && b` fail, so the last line's status is asked for.
+    return f"{_DEFINE_MODULE}; {script}\n(exit $?); /usr/bin/env -0 >{shlex.quote(str(dump))}"
+
+
+def read_environment(dump: Path) -> dict[str, str]:
+    settings = os.fsdecode(dump.read_bytes()).split("\0")
+    return dict(setting.split("=", 1) for setting in settings if "=" in setting)
+
+
+@dataclass
+class _Done:
+    """How a set-up or a build ended."""
+
+    step: Step
+    failure: StepFailed | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+    exe: str = ""
+
+
 class Preparer:
     """Runs each distinct set-up once a job, and each distinct build once a CPU model."""
 
     def __init__(
         self,
         processes: Processes,
-        sources: SourceWatch,
+        witness: Witness,
         env: Mapping[str, str],
         cpu: str,
         builds: Path,
         scratch: Path,
     ) -> None:
-        self._processes, self._sources, self._cpu = processes, sources, cpu
-        self._builds, self._scratch = builds, scratch
-        self._environments: dict[str, Mapping[str, str]] = {"": env}
-        self._built: set[str] = set()
-        self._failures: dict[str, StepFailed] = {}
+        self._processes, self._witness, self._cpu = processes, witness, cpu
+        self._env: Mapping[str, str] = {**env, **witness.observer.git.env}
+        self._builds, self._scratch = Builds(builds, witness), scratch
+        self._setups: dict[str, _Done] = {}
+        self._built: dict[str, _Done] = {}
         #: For each program outside {exe} that a command names, its build and its digest.
         self._programs: dict[str, tuple[str, str]] = {}
 
     def prepare(self, recipe: Recipe) -> Prepared:
-        key = recipe.get("setup", "")
-        try:
-            if key not in self._environments:
-                self._raise_known(key)
-                self._environments[key] = self._set_up(key)
-            env = self._environments[key]
-            if "build" not in recipe:
-                return Prepared(env, "")
-            key = self._build_key(recipe)
-            if key not in self._built:
-                self._raise_known(key)
-                self._build(recipe, env, self._builds / key)
-                self._built.add(key)
+        env, exe = self._env, ""
+        steps: tuple[Step, ...] = ()
+        if script := recipe.get("setup"):
+            if script not in self._setups:
+                self._setups[script] = self._set_up(script)
+            env, steps = self._setups[script].env, _then(steps, self._setups[script])
+        around = self._surroundings(recipe, env, steps)
+        if "build" in recipe:
+            if (key := self._build_key(recipe)) not in self._built:
+                self._built[key] = self._build(recipe, key, around, steps)
                 self._check_programs(recipe["build"])
+            exe, steps = self._built[key].exe, _then(steps, self._built[key])
             if late("exe") not in recipe["build"]:
                 self._note_programs(recipe)
-        except StepFailed as failure:
-            self._failures[key] = failure
-            raise
-        return Prepared(env, str(self._builds / key / "exe"))
+        return Prepared(env, exe, Groundwork(steps, around))
 
-    def _raise_known(self, key: str) -> None:
-        if key in self._failures:
-            raise self._failures[key]
+    def _surroundings(
+        self, recipe: Recipe, env: Mapping[str, str], setups: Sequence[Step]
+    ) -> Surroundings:
+        own = _build_variables(recipe)
+        return Surroundings(
+            {**env, **{name: it for name, it in own.items() if late("exe") not in it}},
+            choosing_variables(env, self._env),
+            choosing_variables(own, {}),
+            digest(recipe["setup"]) if setups else "",
+            is_pure=any(not setup.products for setup in setups),
+        )
 
     def _note_programs(self, recipe: Recipe) -> None:
         for word in recipe.get("command") or recipe.get("shell", "").split():
@@ -128,49 +165,84 @@ class Preparer:
                     ("build",),
                 )
 
-    def _set_up(self, script: str) -> dict[str, str]:
+    def _set_up(self, script: str) -> _Done:
         dump = self._scratch / "environment"
         dump.unlink(missing_ok=True)
-        # A shell's -e lets `a && b` fail, so the last line's status is asked for.
-        script = f"{_DEFINE_MODULE}; {script}\n(exit $?); /usr/bin/env -0 >{shlex.quote(str(dump))}"
-        run_step(self._processes, "setup", script, self._environments[""], self._scratch)
-        if not dump.exists():
-            raise StepFailed("`setup` left its shell. Remove its `exit` or `exec`", b"")
-        settings = os.fsdecode(dump.read_bytes()).split("\0")
-        dump.unlink()
-        return dict(setting.split("=", 1) for setting in settings if "=" in setting)
+        done = _Done(self._witness.step("setup", script, Surroundings(self._env)))
+        done.step.again = partial(self._run, done, setup_script(script, dump), self._env, ())
+        # It may have started a server, so it is not simply repeated, as a build is.
+        for path in filter(SOURCE_NAME.fullmatch, done.step.again()):
+            raise Outdated(f"file:{path}")
+        if dump.exists():
+            done.env = read_environment(dump)
+        elif not done.failure:
+            done.failure = StepFailed("`setup` left its shell. Remove its `exit` or `exec`", b"")
+        return done
 
-    def _build_key(self, recipe: Recipe) -> str:
+    def _build_key(self, recipe: Recipe, *parts: str) -> str:
         env = {
             name: value
             for name, value in _build_variables(recipe).items()
             if name in recipe["build"] or not _RUN_TIME_VARIABLE.fullmatch(name)
         }
-        depends = {key: recipe.get(key) for key in ("build", "setup", "sources", "fingerprint")}
-        return digest([depends, env, self._cpu])
+        parts = parts or ("build", "setup", "sources", "fingerprint")
+        return digest([{key: recipe.get(key) for key in parts}, env, self._cpu])
 
-    def _build(self, recipe: Recipe, env: Mapping[str, str], folder: Path) -> None:
-        if (folder / "exe").exists():
-            return
-        # Built aside and renamed, since a job on another node may be building the same.
-        aside = self._scratch / "build"
-        shutil.rmtree(aside, ignore_errors=True)
-        aside.mkdir()
+    def _build(
+        self, recipe: Recipe, key: str, around: Surroundings, setups: Sequence[Step]
+    ) -> _Done:
+        step = self._witness.step("build", recipe["build"], around)
+        # Products outside {exe} may have been overwritten since, so such a build is never skipped.
+        writes_exe = late("exe") in recipe["build"]
+        if writes_exe and (exe := self._builds.find(key, step)):
+            return _Done(step, exe=str(exe))
+        done, aside = _Done(step), self._scratch / "build"
         paths = {"exe": str(aside / "exe")}
         script = fill_late(recipe["build"], paths, quote=True)
-        env = with_env({"env": _build_variables(recipe)}, env, paths)
+        env = with_env({"env": _build_variables(recipe)}, around.env, paths)
+
+        def run(is_repeat: bool = True) -> set[str]:
+            shutil.rmtree(aside, ignore_errors=True)
+            aside.mkdir()
+            return self._run(done, script, env, setups, is_repeat)
+
+        step.again, line = run, self._build_key(recipe, "build", "setup")
         try:
-            run_step(self._processes, "build", script, env, self._scratch)
+            if run(is_repeat=False) or self._builds.age_stale_products(line, step):
+                run()
         finally:
-            self._sources.check(recipe)
-        # Products outside {exe} may have been overwritten since, so such a build is never skipped.
-        if late("exe") not in recipe["build"]:
-            return
-        if not (aside / "exe").exists():
-            raise StepFailed("`build` succeeded, but did not write {exe}", b"")
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            aside.rename(folder)
-        except OSError:
-            if not (folder / "exe").exists():
-                raise
+            self._witness.check_sources(recipe)
+        self._builds.add_earlier_inputs(line, step)
+        for setup in setups:
+            step.dependencies = setup.dependencies | step.dependencies
+        if writes_exe and not done.failure:
+            if (aside / "exe").exists():
+                done.exe = str(self._builds.keep(key, step, aside))
+            else:
+                done.failure = StepFailed("`build` succeeded, but did not write {exe}", b"")
+        return done
+
+    def _run(
+        self,
+        done: _Done,
+        script: str,
+        env: Mapping[str, str],
+        after: Sequence[Step],
+        is_repeat: bool = False,
+    ) -> set[str]:
+        def run() -> bool:
+            done.failure = None
+            try:
+                run_step(self._processes, done.step.name, script, env, self._scratch)
+            except StepFailed as failure:
+                done.failure = failure
+            return not done.failure
+
+        return self._witness.run_step(done.step, run, after, is_repeat)
+
+
+def _then(steps: tuple[Step, ...], done: _Done) -> tuple[Step, ...]:
+    if done.failure:
+        done.failure.steps = (*steps, done.step)
+        raise done.failure
+    return (*steps, done.step)

@@ -4,7 +4,7 @@ import contextlib
 import math
 import os
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,8 @@ from benchsweep.measure.processes import Interrupted, Processes
 from benchsweep.measure.progress import Progress
 from benchsweep.measure.recipe import Point
 from benchsweep.measure.sitting import Sitting
-from benchsweep.measure.sources import SourceWatch
+from benchsweep.measure.sources import SourceSet
+from benchsweep.measure.watching.witness import Witness
 from benchsweep.store.index import Index
 from benchsweep.store.ledger import Policy
 from benchsweep.store.writer import SittingWriter
@@ -32,7 +33,7 @@ class Batch:
     policy: Policy
     #: The name of a module in `strategies`.
     strategy: str
-    source_sets: Mapping[str, Mapping[str, str]]
+    source_sets: Mapping[str, SourceSet]
     #: The time limit in minutes that a cluster was asked for; None for a local job.
     runtime: int | None
 
@@ -42,7 +43,9 @@ class Batch:
 
 
 @contextlib.contextmanager
-def open_sitting(batch: Batch, workspace: Workspace, snakemake: int | None) -> Iterator[Sitting]:
+def open_sitting(
+    batch: Batch, workspace: Workspace, snakemake: int | None, restless: Collection[str] = ()
+) -> Iterator[Sitting]:
     """`snakemake` is the process that this job lives under, if it is a rule's."""
     env = launch_environment(snakemake) if snakemake else dict(os.environ)
     deadline = job_deadline(env, batch.runtime) if batch.runtime else math.inf
@@ -64,9 +67,9 @@ def open_sitting(batch: Batch, workspace: Workspace, snakemake: int | None) -> I
                 SittingWriter(workspace.store, {"sweep": batch.sweep} | host)
             )
             scratch = stack.enter_context(_scratch(workspace, claim))
-            sources = SourceWatch(batch.source_sets)
+            witness = Witness(workspace, index, writer.append, batch.source_sets, scratch, restless)
             builds = workspace.work.absolute() / "builds"
-            preparer = Preparer(processes, sources, env, host["cpu"], builds, scratch)
+            preparer = Preparer(processes, witness, env, host["cpu"], builds, scratch)
             sitting = Sitting(
                 writer,
                 index,
@@ -74,13 +77,14 @@ def open_sitting(batch: Batch, workspace: Workspace, snakemake: int | None) -> I
                 batch.policy,
                 processes,
                 preparer,
-                sources,
+                witness,
                 progress,
                 scratch,
             )
             load = LoadMeter(on_slurm="SLURM_JOB_ID" in env)
             try:
-                yield sitting
+                with witness.attending():
+                    yield sitting
             finally:
                 if not writer.is_empty:
                     # With the host again, so that one damaged line cannot lose it.

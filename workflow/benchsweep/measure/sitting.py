@@ -15,7 +15,7 @@ from benchsweep.measure.preparation import Preparer, StepFailed
 from benchsweep.measure.processes import Interrupted, Processes
 from benchsweep.measure.progress import Progress
 from benchsweep.measure.recipe import Point, readable
-from benchsweep.measure.sources import SourceWatch
+from benchsweep.measure.watching.witness import Witness
 from benchsweep.store.index import Index, LaunchRef, reference_row
 from benchsweep.store.ledger import Ledger, Policy, counts_under, missing, read_sweep
 from benchsweep.store.writer import SittingWriter
@@ -31,7 +31,7 @@ class Sitting:
     policy: Policy
     processes: Processes
     preparer: Preparer
-    sources: SourceWatch
+    witness: Witness
     progress: Progress
     scratch: Path
     versions: dict[str, str] = field(default_factory=dict)
@@ -66,7 +66,6 @@ class Sitting:
     def prepare(self, points: Sequence[Point], launches: int) -> None:
         """Builds all that the points need, so that no compiler runs between timed launches."""
         for point in points:
-            self.sources.check(point.recipe)
             with contextlib.suppress(StepFailed):
                 self.preparer.prepare(point.recipe)
         self.progress.expect(launches)
@@ -84,7 +83,7 @@ class Sitting:
             try:
                 prepared = self.preparer.prepare(point.recipe)
             except StepFailed as failure:
-                record = failed_step(failure, "unprepared")
+                record = self.witness.unprepared(failure.steps, failed_step(failure, "unprepared"))
                 ledger[point.identity].append(self._store(point, record))
             else:
                 launchers[point.identity] = Launcher(
@@ -125,14 +124,14 @@ class Sitting:
             for point in points
             if not any(launch.has_answer for launch in self.stored(point))
         }
+
+        def run() -> dict[str, Record]:
+            if "interleave" in points[0].recipe:
+                return self._interleaver.launch(chosen, unanswered)
+            return {key: it.launch(key in unanswered) for key, it in chosen.items()}
+
+        records = self.witness.launch([(it, chosen[it.identity].groundwork) for it in points], run)
         for point in points:
-            self.sources.check(point.recipe)
-        if "interleave" in points[0].recipe:
-            records = self._interleaver.launch(chosen, unanswered)
-        else:
-            records = {key: it.launch(key in unanswered) for key, it in chosen.items()}
-        for point in points:
-            self.sources.check(point.recipe)
             self.versions |= chosen[point.identity].versions
         self.has_delegated |= any("launcher" in record for record in records.values())
         return [(point, records[point.identity]) for point in points if point.identity in records]

@@ -1,8 +1,9 @@
 """A sweep's plan in words: what is stored, what would be measured and why, and for how long."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from benchsweep.dependencies.records import in_words
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point, readable
 from benchsweep.plan.forecast import GUESSED_LAUNCH_SECONDS, forecast
@@ -11,9 +12,11 @@ from benchsweep.plan.points import MeasuredSweep
 from benchsweep.store.history import StoredPoint, stored_points
 from benchsweep.store.index import Index
 from benchsweep.store.ledger import has_stopped
+from benchsweep.store.observed import warnings_of_elsewhere
 from benchsweep.wording import count, duration, point
 
 _CONFIG_KEYS = {"shell": "command", "call": "function"}
+_MOST_NAMED = 4
 _BASES = {
     "measured": "from their own earlier launches",
     "fitted": "fitted to similar points",
@@ -29,7 +32,8 @@ def explain(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator[
     yield f"  stored: {count(sum(map(len, pending.ledger.values())), 'launch')}"
     if stopped := sum(map(has_stopped, pending.ledger.values())):
         yield f"  failed: {count(stopped, 'point')}, tried again only with --config retry=failed"
-    yield from (f"  warning: {warning}" for warning in index.damage(set(pending.ledger)))
+    warnings = index.damage(set(pending.ledger)) + warnings_of_elsewhere(index, pending.ledger)
+    yield from (f"  warning: {warning}" for warning in warnings)
     if not pending.problems:
         yield "  Nothing to measure."
         return
@@ -59,12 +63,16 @@ def _reasons(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator
             elif len(stored) > len(pending.ledger[one.identity]):
                 timed_out = any(entry.outcome == "timeout" for entry in stored)
                 reason = "`timeout` was raised" if timed_out else "rechecked beside a new point"
+            elif changed := index.last_changes(one.identity):
+                reason = f"changed {_some(map(in_words, changed))}"
             elif stored and planned.sweep.launches.race:
                 reason = "in a race that may not be settled"
             elif stored:
                 reason = "fewer stored than `launches` asks for"
             else:
-                reason = _difference(one, earlier.get(digest(one.params)) if earlier else None)
+                reason = _difference(
+                    one, earlier.get(digest(one.params)) if earlier else None, planned, index
+                )
             points.setdefault(reason, []).append(one)
             launches[reason] += lacking
     for reason, group in points.items():
@@ -73,7 +81,15 @@ def _reasons(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator
         yield f"    {share}: {reason}{example}"
 
 
-def _difference(now: Point, before: StoredPoint | None) -> str:
+def _some(names: Iterable[str]) -> str:
+    every = sorted(set(names))
+    more = f" and {len(every) - _MOST_NAMED} more" if len(every) > _MOST_NAMED else ""
+    return (", " if more else " and ").join(every[:_MOST_NAMED]) + more
+
+
+def _difference(
+    now: Point, before: StoredPoint | None, planned: MeasuredSweep, index: Index
+) -> str:
     if before is None:
         return "new"
     recipe = readable(now.recipe)
@@ -84,4 +100,12 @@ def _difference(now: Point, before: StoredPoint | None) -> str:
     ]
     if not changed:
         return "forgotten, or not reached by the last run"
-    return f"changed {' and '.join(_CONFIG_KEYS.get(key, key) for key in changed)}"
+    names = [_CONFIG_KEYS.get(key, key) for key in changed]
+    if changed == ["sources"]:
+        old = index.source_contents(before.recipe.get("sources"))
+        new = planned.source_sets[recipe["sources"]]["contents"] if "sources" in recipe else {}
+        if old is not None:
+            names = [path for path in {*old, *new} if old.get(path) != new.get(path)] or names
+        elif new:
+            return f"changed sources ({_some(new)})"
+    return f"changed {_some(names)}"

@@ -40,7 +40,7 @@ def forecast(planned: MeasuredSweep, pending: Pending, index: Index) -> Forecast
     for identity, params in [(it.identity, it.params) for it in earlier] + [
         (it.identity, it.params) for it in points
     ]:
-        if (seconds := _typical_seconds(index.launches(identity))) is not None:
+        if (seconds := _typical_seconds(index.unforgotten(identity))) is not None:
             known[digest(params)] = (params, seconds)
     each: dict[str, tuple[float | None, str]] = {}
     new = []

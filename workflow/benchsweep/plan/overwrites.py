@@ -1,13 +1,14 @@
-"""Refuses builds that overwrite one another's product, since all are made before any is timed."""
+"""Refuses set-ups and builds that overwrite one another's files: all run before any launch."""
 
 import os
 import re
+from collections.abc import Iterator
 
 from benchsweep.config import grid
 from benchsweep.config.models import SweepConfig
 from benchsweep.config.templates import Template
 from benchsweep.errors import UserError
-from benchsweep.plan.command_words import in_lines
+from benchsweep.measure.command_words import in_lines
 
 _COMPILER_VARIABLE = re.compile(r"CC|CXX|FC|(C|CPP|CXX|F|LD|NVCC|RUST)FLAGS")
 
@@ -20,6 +21,24 @@ def check_builds_stay_apart(sweep: SweepConfig) -> None:
                 "timed for all. Write the product to {exe}, and run {exe}.",
                 ("build",),
             )
+    for name, path in _lost_in_setting_up(sweep):
+        if name in grid.varying(sweep.params):
+            raise UserError(
+                f"each value of '{name}' is set up before any is timed, so the last {path} would "
+                f"be read by all. Put {{{name}}} into its name, or write it in `before`.",
+                ("setup",),
+            )
+
+
+def _lost_in_setting_up(sweep: SweepConfig) -> Iterator[tuple[str, str]]:
+    """Parameters that change what is written to a file that a launch names, but not its name."""
+    launch = in_lines("\n".join([*sweep.before, sweep.command or ""]))
+    read = set(map(os.path.normpath, launch.paths)) - set(map(os.path.normpath, launch.products))
+    for pipeline in re.split(r"[;\n]|&&", "\n".join(sweep.setup)):
+        for path in map(os.path.normpath, in_lines(pipeline).products):
+            if path in read and not path.startswith("/dev/"):
+                names = Template(pipeline).names - Template(path).names
+                yield from ((name, path) for name in sorted(names))
 
 
 def _lost_in_building(sweep: SweepConfig) -> set[str]:

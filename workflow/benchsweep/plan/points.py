@@ -14,6 +14,7 @@ from benchsweep.decide.parameters import sources as drawn_from
 from benchsweep.errors import UserError
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point, identity_of
+from benchsweep.measure.sources import SourceSet
 from benchsweep.plan.derived import Derivation
 from benchsweep.plan.overwrites import check_builds_stay_apart
 from benchsweep.plan.problems import find_grouping
@@ -46,7 +47,7 @@ class MeasuredSweep:
     problems: list[Problem]
     #: Whether nothing is known to compete, so that jobs may share the points out freely.
     divisible: bool
-    source_sets: dict[str, dict[str, str]]
+    source_sets: dict[str, SourceSet]
     #: Parameters whose values the tables hold as they were written.
     textual: set[str]
     #: Whether `where` has been applied to the points, and so is not for the series.
@@ -93,7 +94,7 @@ def points_of(problems: Sequence[Problem]) -> list[Point]:
 
 def plan_points(name: str, config: Config) -> MeasuredSweep:
     sweep = config.sweeps[name]
-    sources = Sources(Path(config.results))
+    sources = Sources(Path(config.results), config.unwatched)
     book = RecipeBook(sweep, config.machine, grid.parameter_names(sweep.params), sources)
     check_builds_stay_apart(sweep)
     keeps, textual = _point_filter(sweep), grid.textual_parameters(sweep.params)
@@ -113,6 +114,7 @@ def plan_points(name: str, config: Config) -> MeasuredSweep:
             raise _same_identity(points[point.identity], point)
         if sweep.resources:
             resources[point.identity] = tuple(sorted(book.resources(texts).items()))
+    sources.save()
     if not points:
         raise UserError("this keeps no point. Loosen it, or add values to `params`.", ("where",))
     for asked in set(resources.values()):

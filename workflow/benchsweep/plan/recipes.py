@@ -13,14 +13,16 @@ from benchsweep.config.models import SweepConfig
 from benchsweep.config.templates import LATE_VALUES, ShellTemplate, Template, WordsTemplate
 from benchsweep.config.values import Value
 from benchsweep.errors import UserError, suggest
+from benchsweep.measure.command_words import in_launch, in_lines
 from benchsweep.measure.recipe import SHELL, Recipe
-from benchsweep.plan.command_words import in_lines, in_words
-from benchsweep.plan.sources import Sources
+from benchsweep.measure.sources import STEPS, search_folders
+from benchsweep.plan.sources import Found, Sources
 
 FINGERPRINT_TIMEOUT_SECONDS = 300
 # These say how long a job may take and who pays, not what it runs on.
 _NO_PART_OF_IDENTITY = ("runtime", "time", "slurm_account", "account")
-_STEPS = ("setup", "build", "before", "after")
+# `512`, `--size=512` and `-O3`, which name no file.
+_NUMBER = re.compile(r"(?<=[ \t])(?:(?:-[\w-]+=)?[0-9][0-9.]*|-\w+[0-9])(?![^ \t\n])")
 _LATE_NAMES_IN = {
     **dict.fromkeys(("command", "before", "after", "env"), ("exe", "out", "log")),
     "build": ("exe",),
@@ -34,7 +36,7 @@ class RecipeBook:
         self, sweep: SweepConfig, machine: str, parameters: list[str], sources: Sources
     ) -> None:
         self._sweep, self._sources = sweep, sources
-        scripts = {key: "\n".join(getattr(sweep, key)) for key in _STEPS}
+        scripts = {key: "\n".join(getattr(sweep, key)) for key in STEPS}
         scripts["fingerprint"] = sweep.fingerprint or ""
         self._scripts = {key: ShellTemplate(text, (key,)) for key, text in scripts.items() if text}
         self._command: ShellTemplate | WordsTemplate | None = None
@@ -50,7 +52,8 @@ class RecipeBook:
         self.machine = Template(sweep.machine or machine, ("machine",))
         self._fingerprint, self._in_lines = cache(_fingerprint), cache(in_lines)
         self._unless_number = cache(_unless_number)
-        self._sealed: dict[tuple[str | None, ...], str | None] = {}
+        self._found: dict[tuple[str | None, ...], Found] = {}
+        self._has_numbered_files = any(name[0].isdigit() for name in os.listdir())
         self._check_names(parameters)
         self._in_templates = [
             name for name in sorted(parameters) if any(name in it.names for it in self.templates())
@@ -92,6 +95,8 @@ class RecipeBook:
             recipe["resources"] = asked
         if "fingerprint" in recipe:
             recipe["fingerprint"] = self._fingerprint(recipe["fingerprint"])
+        if "setup" in recipe:
+            self._sources.setups.look_at(recipe["setup"])
         if sources := self._sealed_sources(recipe, values):
             recipe["sources"] = sources
         return recipe  # type: ignore[return-value]
@@ -99,28 +104,34 @@ class RecipeBook:
     def resources(self, texts: Texts) -> dict[str, str]:
         return {name: template.text_of(texts) for name, template in self._resources.items()}
 
-    def _sealed_sources(self, recipe: dict[str, Any], values: Texts) -> str | None:
+    def _sealed_sources(self, recipe: Any, values: Texts) -> str | None:
         """Most points differ only in numbers, and then their sources are looked for once."""
         key = (
             *map(self._unless_number, recipe.get("command", ())),
-            *map(recipe.get, ("shell", *_STEPS)),
+            *[self._without_numbers(recipe[key]) for key in ("shell", *STEPS) if key in recipe],
             recipe.get("env", {}).get("PYTHONPATH"),
             *[template.text_of(values) for template in self._listed],
         )
-        if key not in self._sealed:
-            paths = self._source_paths(recipe, values)
-            self._sealed[key] = self._sources.seal(paths) if paths else None
-        return self._sealed[key]
+        if key not in self._found:
+            listed = (template.text_of(values) for template in self._listed)
+            self._found[key] = self._sources.found(self._named(recipe), listed)
+        return self._sources.seal(self._found[key], recipe)
 
-    def _source_paths(self, recipe: dict[str, Any], values: Texts) -> list[str]:
-        steps = {key: self._in_lines(recipe[key]) for key in _STEPS if key in recipe}
+    def _without_numbers(self, script: str) -> str:
+        if "cd " in script:
+            return script
+        if self._has_numbered_files:
+            return _NUMBER.sub(lambda it: self._unless_number(it[0]) or "0", script)
+        return _NUMBER.sub("0", script)
+
+    def _named(self, recipe: Any) -> list[str]:
+        steps = {key: self._in_lines(recipe[key]) for key in STEPS if key in recipe}
         named = self._sources.named(steps["build"], False) if "build" in steps else []
         if "call" in recipe:
             module = recipe["call"]["function"].partition(":")[0]
-            named += self._sources.module(module, _python_path(recipe))
+            named += self._sources.module(module, search_folders(recipe, "PYTHONPATH"))
         else:
-            launch = in_lines(recipe["shell"]) if "shell" in recipe else in_words(recipe["command"])
-            steps["command"] = launch
+            launch = steps["command"] = in_launch(recipe)
             # A build that writes elsewhere than {exe} makes the program, which is then no source.
             prebuilt = "build" not in recipe or "exe" in self._scripts["build"].names
             named += self._sources.named(launch, prebuilt)
@@ -129,8 +140,7 @@ class RecipeBook:
                 named += self._sources.named(maker, False)
         # A generated file appears during the first run, and must not make a second one measure.
         products = {os.path.normpath(path) for step in steps.values() for path in step.products}
-        listed = [path for it in self._listed for path in self._sources.listed(it.text_of(values))]
-        return listed + [path for path in named if path not in products]
+        return [path for path in named if path not in products]
 
     def templates(self) -> Iterator[Template]:
         yield from filter(None, (self._command, self._python, self.machine))
@@ -165,14 +175,6 @@ def _check_program(words: list[str]) -> None:
             "write {name:words} in place of {name}.",
             ("command",),
         )
-
-
-def _python_path(recipe: Mapping[str, Any]) -> tuple[str, ...]:
-    """The folders that `env` or `setup` add to a function's module search."""
-    settings = re.findall(r"\bPYTHONPATH=([^\s;&]+)", recipe.get("setup", ""))
-    text = os.pathsep.join([recipe.get("env", {}).get("PYTHONPATH", ""), *settings])
-    text = re.sub(r"\$PWD|\$\{PWD\}|\$\(pwd\)", ".", text).replace('"', "").replace("'", "")
-    return tuple(os.path.abspath(folder) for folder in text.split(os.pathsep) if folder)
 
 
 def _fingerprint(script: str) -> str:

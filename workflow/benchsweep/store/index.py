@@ -1,17 +1,29 @@
-"""Which launches the store holds. A cache spares reading the files that have not changed."""
+"""Which of the store's launches count now. A cache spares reading unchanged files."""
 
 import contextlib
 import os
 from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchsweep.dependencies.present import Present, contents_in, outlook_in
+from benchsweep.dependencies.records import (
+    DAMAGED,
+    RECORD_TYPES,
+    Dependencies,
+    Notes,
+    no_notes,
+    take_note,
+)
 from benchsweep.files import file_state, read_cache, write_json
 from benchsweep.store import lines
 from benchsweep.wording import count
 
 # Raise it when `_scan` changes what it returns.
-_CACHE_LAYOUT = 2
+_CACHE_LAYOUT = 3
 
 
 class LaunchRef(NamedTuple):
@@ -27,13 +39,15 @@ class LaunchRef(NamedTuple):
     has_answer: bool
     #: The points that took turns share it, within a sitting. None where it was not recorded.
     round: int | None = None
+    #: The keys of its sitting's `dependencies` records, with spaces between.
+    dependencies: str = ""
 
 
 def reference_row(record: dict[str, Any], offset: int) -> list[Any]:
     """The fields of a launch's `LaunchRef` that follow `sitting`."""
     seconds = record.get("limit") or round(record.get("seconds") or 0, 6)
     facts = [record["outcome"], seconds, "answer" in record, record.get("round")]
-    return [record["number"], offset, *facts]
+    return [record["number"], offset, *facts, " ".join(record.get("dependencies", ()))]
 
 
 def store_files(store: Path) -> dict[str, list[int]]:
@@ -64,6 +78,8 @@ class Index:
             # A full or read-only disk should not stop a reader.
             with contextlib.suppress(OSError):
                 write_json(cache, self._scans)
+        self._work = cache.parent
+        self._changes: dict[tuple[str, str], list[str]] = {}
         self._forgotten: dict[str, set[int]] = defaultdict(set)
         self._sittings_of: dict[str, list[str]] = defaultdict(list)
         for sitting, scan in self._scans.items():
@@ -81,7 +97,10 @@ class Index:
         return self.store / f"{sitting}{lines.SUFFIX}"
 
     def launches(self, identity: str) -> list[LaunchRef]:
-        """Oldest first, without those that were set aside."""
+        """Oldest first: those that were not set aside, and whose dependencies are unchanged."""
+        return [launch for launch in self.unforgotten(identity) if not self.changes(launch)]
+
+    def unforgotten(self, identity: str) -> list[LaunchRef]:
         return [
             LaunchRef(sitting, *row)
             for sitting in self._sittings_of.get(identity, ())
@@ -89,9 +108,59 @@ class Index:
             if row[0] not in self._forgotten.get(sitting, ())
         ]
 
+    @cached_property
+    def notes(self) -> dict[str, Notes]:
+        """Of the sittings that observed something."""
+        return {name: scan["notes"] for name, scan in self._scans.items() if "notes" in scan}
+
+    @cached_property
+    def present(self) -> Present:
+        return Present(contents_in(self._work), outlook_in(self._work), self.notes.values())
+
+    def changes(self, launch: LaunchRef) -> list[str]:
+        """The keys of its dependencies that are no longer as it found them."""
+        return self._changes_of(launch.sitting, launch.dependencies)
+
+    def _changes_of(self, sitting: str, keys: str) -> list[str]:
+        if (known := self._changes.get((sitting, keys))) is None:
+            notes = self.notes.get(sitting) or no_notes()
+            if " " in keys:
+                known = [it for key in keys.split() for it in self._changes_of(sitting, key)]
+            elif keys in notes["sets"]:
+                known = self.present.changes(notes["sets"][keys], notes)
+            else:
+                known = [DAMAGED] if keys else []
+            self._changes[sitting, keys] = known
+        return known
+
+    def last_changes(self, identity: str) -> list[str]:
+        """What has changed since the last sitting that launched a point."""
+        launches = self.unforgotten(identity)
+        last = (it for it in launches if it.sitting == launches[-1].sitting)
+        return sorted({key for launch in last for key in self.changes(launch)})
+
+    def dependencies_of(self, launches: Iterable[LaunchRef]) -> Dependencies:
+        keys = {(it.sitting, key) for it in launches for key in it.dependencies.split()}
+        found: Dependencies = {}
+        for sitting, key in sorted(keys):
+            found |= self.notes[sitting]["sets"][key]
+        return found
+
+    def source_contents(self, sealed: str | None) -> dict[str, str] | None:
+        """The files behind a recipe's `sources`. None where they were not written down."""
+        known = (notes["sources"].get(sealed) for notes in self.notes.values()) if sealed else [{}]
+        return next((contents for contents in known if contents is not None), None)
+
+    def files_outside(self) -> set[str]:
+        """Modules from outside the project that any launch has imported."""
+        sets = (it for notes in self.notes.values() for it in notes["sets"].values())
+        return {key[8:] for it in sets for key in it if key.startswith("outside:")}
+
     def sittings_of(self, identity: str) -> list[str]:
-        """The sittings that set out to measure a point, even if they were cut short."""
-        return self._sittings_of.get(identity, [])
+        """The sittings that set out to measure a point as it is now, even if cut short."""
+        every = {launch.sitting for launch in self.unforgotten(identity)}
+        outdated = every - {launch.sitting for launch in self.launches(identity)}
+        return [it for it in self._sittings_of.get(identity, ()) if it not in outdated]
 
     def header(self, sitting: str) -> dict[str, Any]:
         return self._scans[sitting]["header"]
@@ -112,6 +181,7 @@ def _scan(path: Path) -> dict[str, Any]:
     header: dict[str, Any] = {}
     launches: dict[str, list[list[Any]]] = defaultdict(list)
     forget, damaged = [], []
+    notes, last = no_notes(), 0.0
     offset = 0
     with open(path, "rb") as file:
         for line_number, line in enumerate(file, 1):
@@ -122,6 +192,10 @@ def _scan(path: Path) -> dict[str, Any]:
                     damaged.append(line_number)
             elif record["type"] == "launch":
                 launches[record["id"]].append(reference_row(record, offset))
+                if "time" in record:
+                    last = record["time"] + (record.get("seconds") or 0)
+            elif record["type"] in RECORD_TYPES:
+                take_note(notes, record)
             elif record["type"] == "point":
                 launches.setdefault(record["id"], [])
             elif record["type"] == "forget":
@@ -130,4 +204,7 @@ def _scan(path: Path) -> dict[str, Any]:
                 lines.refuse_newer(record.get("version", 0), path)
                 header |= record
             offset += len(line)
-    return {"header": header, "launches": launches, "forget": forget, "damaged": damaged}
+    if last:
+        header["ended"] = datetime.fromtimestamp(last, UTC).isoformat(timespec="seconds")
+    scan = {"header": header, "launches": launches, "forget": forget, "damaged": damaged}
+    return scan if notes == no_notes() else scan | {"notes": notes | {"host": header.get("host")}}

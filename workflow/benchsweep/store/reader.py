@@ -8,6 +8,7 @@ from typing import BinaryIO, Self
 from benchsweep.errors import UserError
 from benchsweep.store import lines
 from benchsweep.store.index import Index, LaunchRef
+from benchsweep.store.observed import toolchain
 from benchsweep.store.records import Launch, Sitting
 
 _MAX_OPEN_FILES = 64
@@ -66,6 +67,10 @@ class LaunchReader:
 def describe_sittings(index: Index, ids: Iterable[str]) -> dict[str, Sitting]:
     known = {field.name for field in dataclasses.fields(Sitting)}
     return {
-        id: Sitting(id, **{key: value for key, value in index.header(id).items() if key in known})
+        id: Sitting(
+            id,
+            **{key: value for key, value in index.header(id).items() if key in known},
+            toolchain=toolchain(index, id),
+        )
         for id in sorted(ids)
     }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from benchsweep.measure.runner import Batch, open_sitting
 from benchsweep.measure.sitting import Sitting
 from benchsweep.measure.strategies.base import Observations, Outcome, Task
 from benchsweep.measure.strategies.driver import follow
+from benchsweep.measure.watching.restarts import until_settled
 from benchsweep.plan.courses import Course, course_key, save_courses
 from benchsweep.plan.points import points_of
 from benchsweep.store import records
@@ -30,16 +31,20 @@ def run(spec: MeasureSpec, workspace: Workspace, snakemake: int | None) -> None:
     task = Task(planned.sweep, problems, spec.compare, spec.share, whole)
     batch = Batch(planned.name, problems, planned.policy, name, planned.source_sets, spec.runtime)
     strategy = importlib.import_module(f"benchsweep.measure.strategies.{name}")
-    with open_sitting(batch, workspace, snakemake) as sitting:
-        seen = Observations(sitting.counting, partial(_tabulate, spec, sitting, workspace))
-        outcome = follow(strategy.steps(task, seen), seen, sitting)
-        if spec.rules:
-            courses = {}
-            for scope in planned.scopes(planned.problems):
-                points = points_of(scope)
-                own = list(seen.points.values()) if planned.linked else points
-                courses[course_key(spec.rules, points)] = _course(own, seen, outcome)
-            save_courses(workspace.courses(planned.name), courses)
+
+    def sit(restless: Collection[str]) -> None:
+        with open_sitting(batch, workspace, snakemake, restless) as sitting:
+            seen = Observations(sitting.counting, partial(_tabulate, spec, sitting, workspace))
+            outcome = follow(strategy.steps(task, seen), seen, sitting)
+            if spec.rules:
+                courses = {}
+                for scope in planned.scopes(planned.problems):
+                    points = points_of(scope)
+                    own = list(seen.points.values()) if planned.linked else points
+                    courses[course_key(spec.rules, points)] = _course(own, seen, outcome)
+                save_courses(workspace.courses(planned.name), courses)
+
+    until_settled(planned.name, sit)
 
 
 def _course(points: list[Point], seen: Observations, outcome: Outcome) -> Course:

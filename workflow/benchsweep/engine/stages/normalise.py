@@ -1,7 +1,7 @@
 """Records to the samples and summary tables, checked and priced."""
 
 from benchsweep.engine.specs import NormaliseSpec, Product
-from benchsweep.engine.stages.parse import STRATEGY_FILE
+from benchsweep.engine.stages.parse import OBSERVED_FILE, STRATEGY_FILE
 from benchsweep.files import Written, digest, file_digest, read_cache
 from benchsweep.tables.combine import combine
 from benchsweep.tables.model import Tables
@@ -20,7 +20,8 @@ def run(spec: NormaliseSpec, workspace: Workspace) -> Product:
         parsed = workspace.parsed(spec.sweep)
         tables = checked_tables(Records.load(parsed), spec)
         warnings, tables.info.records = read_cache(parsed / STRATEGY_FILE) or ([], {})
-        tables.info.warnings += warnings
+        tables.info.same_code, doubts = read_cache(parsed / OBSERVED_FILE) or ([], [])
+        tables.info.warnings += [*tables.info.same_code, *doubts, *warnings]
     profiles = {label: workspace.profile(name) for label, name in spec.profiles.items()}
     if spec.cost:
         from benchsweep.cost.apply import price_tables

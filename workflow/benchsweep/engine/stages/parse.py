@@ -3,13 +3,18 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from benchsweep.config.sections import Format
+from benchsweep.dependencies.records import in_words
 from benchsweep.engine.code import code_digest
 from benchsweep.engine.specs import ParseSpec, Product
+from benchsweep.errors import UserError
 from benchsweep.files import Written, digest, write_json
 from benchsweep.measure.recipe import Point, repeat_command
+from benchsweep.measure.watching.same_code import same_code
 from benchsweep.plan.pending import take_stock
+from benchsweep.plan.points import points_of
 from benchsweep.store.index import Index, LaunchRef
 from benchsweep.store.ledger import Ledger
+from benchsweep.store.observed import toolchain_warnings
 from benchsweep.store.reader import LaunchReader, describe_sittings
 from benchsweep.store.records import MeasuredPoint, Sitting
 from benchsweep.tables.parse import Records, parse_files, parse_launches
@@ -17,6 +22,8 @@ from benchsweep.workspace import Workspace
 
 #: What the strategy had to say, beside the records.
 STRATEGY_FILE = "strategy.json"
+#: What the launches' dependencies have to say.
+OBSERVED_FILE = "observed.json"
 
 
 def run(spec: ParseSpec, workspace: Workspace) -> Product:
@@ -28,7 +35,9 @@ def run(spec: ParseSpec, workspace: Workspace) -> Product:
         parse_files(list(spec.logs), spec.format, folder, code)
         return Product(written.files())
     index = Index(workspace.store, workspace.index)
-    measured = take_stock(spec.planned, index, workspace, spec.rules).measured
+    stock = take_stock(spec.planned, index, workspace, spec.rules)
+    _refuse_outdated(points_of(stock.problems), index)
+    measured = stock.measured
     points = [measured.points[identity] for identity in sorted(measured.points)]
     sittings = describe_sittings(index, measured.sittings)
 
@@ -38,7 +47,20 @@ def run(spec: ParseSpec, workspace: Workspace) -> Product:
     parse_stored(points, measured.ledger, stored, sittings, spec.format, workspace).save(folder)
     if spec.rules:
         write_json(folder / STRATEGY_FILE, [measured.warnings, measured.records])
+    machines = {point.identity: point.recipe["machine"] for point in points}
+    doubts = toolchain_warnings(index, measured.ledger, machines)
+    write_json(folder / OBSERVED_FILE, [same_code(points, measured.ledger, index), doubts])
     return Product(written.files(), measured.digest)
+
+
+def _refuse_outdated(lacking: Iterable[Point], index: Index) -> None:
+    for point in lacking:
+        for key in index.last_changes(point.identity):
+            raise UserError(
+                f"{in_words(key)} changed during this run, so the launches that depended on "
+                "it no longer count. Run the same command again. If a benchmark itself "
+                "changes it, put it under `unwatched`."
+            )
 
 
 def parse_stored(

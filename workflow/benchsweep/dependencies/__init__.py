@@ -1,0 +1,1 @@
+"""What launches depend on, and whether it is still as they found it."""

@@ -1,0 +1,1 @@
+"""Observes what set-up, builds and launches read and write."""

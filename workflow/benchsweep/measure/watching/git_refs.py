@@ -1,0 +1,60 @@
+"""The refs that git resolved, from its own trace. Files would not tell: refs may be packed."""
+
+import os
+import re
+import subprocess
+from functools import cache
+from pathlib import Path
+
+from benchsweep.dependencies.records import Dependencies
+
+_LINE = re.compile(
+    r"setup: cwd: (?P<folder>.+)"
+    r"|ref_store for (?P<repository>.+)"
+    r"|read_raw_ref: (?P<ref>HEAD|refs/\S+): (?P<commit>[0-9a-f]{40,}) "
+    r"\(=> \S*\) type (?P<type>\w+)"
+    r"|(?:create_symref|\s\d+): (?P<moved>HEAD|refs/\S+) "
+)
+_SYMBOLIC = 1
+
+
+class GitTrace:
+    def __init__(self, scratch: Path) -> None:
+        self._path = str(scratch / "git-trace")
+        #: Makes git 2.29 and later append to the trace.
+        self.env = {"GIT_TRACE_REFS": self._path, "GIT_TRACE_SETUP": self._path}
+        self._has_run = self._has_traced_refs = False
+        #: Refs that the sweep moves itself, as `git checkout` does.
+        self._moved: set[str] = set()
+
+    @property
+    def is_too_old(self) -> bool:
+        return self._has_run and not self._has_traced_refs and _version() < (2, 29)
+
+    def drain(self) -> Dependencies:
+        if not os.access(self._path, os.F_OK):
+            return {}
+        text = os.fsdecode(Path(self._path).read_bytes())
+        os.unlink(self._path)
+        self._has_run = True
+        self._has_traced_refs |= "ref_store for" in text
+        found: Dependencies = {}
+        folder = repository = alias = ""
+        for line in _LINE.finditer(text):
+            if line["folder"]:
+                folder = line["folder"]
+            elif line["repository"]:
+                repository = os.path.relpath(os.path.join(folder, line["repository"]))
+            elif line["moved"]:
+                self._moved.add(f"ref:{line['moved']}:{repository}")
+            elif int(line["type"], 16) & _SYMBOLIC:
+                alias = alias or line["ref"]
+            else:
+                found.setdefault(f"ref:{alias or line['ref']}:{repository}", line["commit"])
+                alias = ""
+        return {key: commit for key, commit in found.items() if key not in self._moved}
+
+
+@cache
+def _version() -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", subprocess.getoutput("git --version"))[:2]))

@@ -1,0 +1,156 @@
+"""What happened while one step or launch ran, as dependencies."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from benchsweep.dependencies.present import Present
+from benchsweep.dependencies.records import Dependencies
+from benchsweep.measure.sources import SOURCE_NAME
+from benchsweep.measure.watching import make
+from benchsweep.measure.watching.events import Activity, Events
+from benchsweep.measure.watching.git_refs import GitTrace
+from benchsweep.measure.watching.imports import Imports
+from benchsweep.measure.watching.listings import listings
+from benchsweep.measure.watching.outputs import Outputs
+from benchsweep.measure.watching.programs import Candidates, Programs
+from benchsweep.measure.watching.tree import Tree
+from benchsweep.workspace import Workspace
+
+
+@dataclass(eq=False)
+class Step:
+    """A set-up, a build, or all launches of one point."""
+
+    #: `setup`, `build` or `launch`.
+    name: str
+    #: The shell text, with that of `before` and `after` for launches.
+    script: str
+    candidates: Candidates
+    dependencies: Dependencies = field(default_factory=dict)
+    #: The files that a set-up or build opened to read.
+    opened: set[str] = field(default_factory=set)
+    #: What a set-up or build wrote, with the content that it left.
+    products: dict[str, str] = field(default_factory=dict)
+    #: The files that make looked at, if it ran.
+    considered: set[str] | None = None
+    #: Runs a set-up or build once more.
+    again: Callable[[], object] | None = None
+
+
+class Observer:
+    def __init__(
+        self,
+        workspace: Workspace,
+        present: Present,
+        scratch: Path,
+        write: Callable[[dict[str, Any]], object],
+    ) -> None:
+        self.contents, self._outlook = present.contents, present.outlook
+        self._tree = Tree(workspace, self._outlook.is_exempt)
+        self.events, self.git = Events(self._tree), GitTrace(scratch)
+        self.outputs = Outputs(present, write)
+        self.programs = Programs(self.events, self._tree, present)
+        self.imports = Imports(self.programs, self._tree, self.contents.of_file)
+        #: The step that last wrote each file.
+        self.makers: dict[str, Step] = {}
+        #: For each file of a private copy, its original.
+        self._copied: dict[str, str] = {}
+        self._started_ns = 0
+
+    def mirror(self, copy: Path, original: Path) -> None:
+        """What is read in `copy` from now on counts as read in `original`."""
+        self.events.watch_copy(str(copy))
+        for folder, _, names in os.walk(copy):
+            place = os.path.relpath(original / os.path.relpath(folder, copy))
+            self._copied |= {f"{folder}/{it}": os.path.normpath(f"{place}/{it}") for it in names}
+
+    def begin(self) -> None:
+        self.outputs.between(self.events.drain(Activity()))
+        self._started_ns = time.time_ns()
+
+    def end(self, steps: Sequence[Step]) -> Activity:
+        activity = self.events.drain(Activity())
+        for step in steps:
+            if step.considered is None and not step.candidates.make.isdisjoint(activity.programs):
+                self._ask_make(step, activity)
+        if self._copied:
+            self._trace_copies(activity)
+        self._tree.forget_links(activity.written)
+        activity.read |= {
+            link
+            for path in activity.read - activity.written
+            if path not in self.outputs
+            for link in self._tree.links_to(path)
+        }
+        if self._outlook.unwatched:
+            for paths in (activity.read, activity.written):
+                paths -= {path for path in paths if self._outlook.is_exempt(path)}
+        activity.confirm_writes(self._started_ns, self.contents)
+        activity.found |= {
+            key: commit
+            for key, commit in self.git.drain().items()
+            if not self._tree.is_harness(os.path.abspath(key.split(":", 2)[2]))
+        }
+        if self.git.is_too_old:
+            self.events.gap("git tells which refs it reads only from version 2.29 on")
+        return activity
+
+    def dependencies(
+        self, step: Step, activity: Activity, failed: bool, is_first: bool = True
+    ) -> Dependencies:
+        """Once `outputs` has judged the activity. What a file was made from counts as read."""
+        found: Dependencies = {}
+        makers = {self.makers.get(path) for path in activity.read - activity.written}
+        for maker in makers - {step}:
+            if maker:
+                found |= _handed_down(maker, step)
+        self.makers |= dict.fromkeys(activity.written, step)
+        found |= self.files(activity.read) | activity.found
+        if activity.programs or failed or self.events.gaps:
+            found |= self.programs.used(
+                step.candidates, activity, self.outputs.__contains__, failed
+            )
+        if is_first:
+            found |= listings(activity, self.outputs.__contains__)
+            found |= {f"unwatched:{pattern}": "" for pattern in self._outlook.unwatched}
+        return found
+
+    def files(self, paths: Iterable[str]) -> Dependencies:
+        contents = ((path, self.outputs.dependency(path)) for path in paths)
+        return {f"file:{path}": content for path, content in contents if content}
+
+    def _ask_make(self, step: Step, activity: Activity) -> None:
+        sources, products = make.considered(
+            step.script, activity.read, step.candidates.surroundings.env
+        )
+        self.events.drain(activity)
+        step.considered = {path for path in sources | products if self._tree.holds(path)}
+        activity.considered |= step.considered - activity.read
+        activity.read |= step.considered
+        for path in step.considered & products - activity.written:
+            # Generated code is also edited by hand, and then make leaves it so.
+            if not SOURCE_NAME.fullmatch(path):
+                self.outputs.take_for_made(path)
+
+    def _trace_copies(self, activity: Activity) -> None:
+        for path in activity.written & self._copied.keys():
+            if path not in activity.read_first:
+                del self._copied[path]
+        for path in activity.read & self._copied.keys():
+            original = self._copied[path]
+            content = self.contents.of_file(original if path in activity.written else path)
+            activity.found[f"file:{original}"] = content
+        for paths in (activity.read, activity.written, activity.listed):
+            paths -= {path for path in paths if os.path.isabs(path)}
+
+
+def _handed_down(maker: Step, reader: Step) -> Dependencies:
+    """Make knows which of the maker's sources the reader's goals do not need."""
+    if maker.considered is None or reader.considered is None:
+        return maker.dependencies
+    others = {f"file:{path}" for path in maker.considered - reader.considered}
+    return {key: it for key, it in maker.dependencies.items() if key not in others}

@@ -1,0 +1,253 @@
+"""Stores with each launch what it, its set-up and its build depended on."""
+
+import contextlib
+import os
+import shlex
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from benchsweep.dependencies.records import MADE, Dependencies, files_among, no_notes, take_note
+from benchsweep.files import digest
+from benchsweep.measure.command_words import in_launch, in_lines
+from benchsweep.measure.recipe import Point, Recipe
+from benchsweep.measure.sources import SourceGuard, SourceSet
+from benchsweep.measure.watching import bytecode
+from benchsweep.measure.watching.events import Activity
+from benchsweep.measure.watching.observer import Observer, Step
+from benchsweep.measure.watching.outputs import Outdated
+from benchsweep.measure.watching.overwriting import Overwriting
+from benchsweep.measure.watching.programs import Surroundings
+from benchsweep.store.index import Index
+from benchsweep.workspace import Workspace
+
+Record = dict[str, Any]
+#: By identity.
+Records = dict[str, Record]
+
+
+class Groundwork(NamedTuple):
+    """What a point's launches start from."""
+
+    #: Its set-up and its build.
+    steps: tuple[Step, ...]
+    surroundings: Surroundings
+
+
+@dataclass
+class _Trail:
+    """One point's launches. Each depends on what the first read, which may have filled a cache."""
+
+    point: Point
+    groundwork: Groundwork
+    launches: Step
+    keys: list[str] = field(default_factory=list)
+    warned: int = 0
+
+
+class Witness:
+    def __init__(
+        self,
+        workspace: Workspace,
+        index: Index,
+        write: Callable[[Record], object],
+        source_sets: Mapping[str, SourceSet],
+        scratch: Path,
+        restless: Collection[str] = (),
+    ) -> None:
+        """`restless` files have changed so often that they are taken for the sweep's own."""
+        self._index, self._present, self._append = index, index.present, write
+        self._notes = no_notes(self._present.host)
+        self._guard = SourceGuard(source_sets, self._present.contents)
+        self.observer = Observer(workspace, self._present, scratch, self._write)
+        self.mirror = self.observer.mirror
+        self._outputs, self._events = self.observer.outputs, self.observer.events
+        self._overwriting = Overwriting(self.observer)
+        self._trails: dict[str, _Trail] = {}
+        self._keys: dict[Step, str] = {}
+        self._stored: set[tuple[str, ...]] = set()
+        for path in index.files_outside():
+            bytecode.drop_older_than(path)
+        for path in restless:
+            self._outputs.give_up(path)
+            self._events.gap(
+                f"{path} kept changing, and is taken for an output. If it is one, put it under "
+                "`unwatched`"
+            )
+        if os.environ.get("SLURM_JOB_NUM_NODES", "1") != "1":
+            self._events.gap("only the first node of a job is seen")
+
+    @contextlib.contextmanager
+    def attending(self) -> Iterator["Witness"]:
+        """Raises `Outdated` at the end, if a launch of the sitting no longer counts."""
+        try:
+            yield self
+            self.observer.begin()
+            self._outputs.settle()
+            self._present.look_again()
+            for key in {key for keys in self._stored for key in keys}:
+                for changed in self._present.changes(self._notes["sets"][key], self._notes):
+                    raise Outdated(changed)
+        except Outdated as outdated:
+            sets = self._notes["sets"]
+            outdated.spared_some = any(
+                all(outdated.key not in sets[key] for key in keys) for keys in self._stored
+            )
+            raise
+        finally:
+            self._events.close()
+            self._present.contents.save()
+
+    def step(self, name: str, script: str, around: Surroundings) -> Step:
+        # What a set-up runs, such as `seq`, is no part of a toolchain.
+        words = in_lines(script if name == "build" else "")
+        candidates = self.observer.programs.candidates(words, around, name == "build")
+        return Step(name, script, candidates)
+
+    def run_step(
+        self,
+        step: Step,
+        run: Callable[[], bool],
+        after: Sequence[Step] = (),
+        is_repeat: bool = False,
+    ) -> set[str]:
+        """`run` says whether it succeeded. Returns what it may have read in a wrong state."""
+        self._overwriting.restore(after)
+        self.observer.begin()
+        succeeded = run()
+        activity = self.observer.end([step])
+        unsure = self._outputs.after_step(activity, is_repeat)
+        unsure |= self._overwriting.find(after, activity)
+        step.dependencies |= self.observer.dependencies(step, activity, not succeeded)
+        step.opened |= activity.read - activity.considered
+        content = self._present.contents.of_file
+        step.products |= {it: content(it) for it in activity.written if it in self._outputs}
+        self._keys.pop(step, None)
+        return unsure
+
+    def changes(self, dependencies: Dependencies) -> list[str]:
+        """Among the files, listings and refs that an earlier build read."""
+        self._present.look_at_files_again()
+        own = {key: it for key, it in dependencies.items() if not isinstance(it, dict)}
+        return self._present.changes(own, self._notes)
+
+    def check_sources(self, recipe: Recipe) -> None:
+        self._guard.check(recipe, self._outputs.__contains__)
+
+    def unprepared(self, steps: Sequence[Step], record: Record) -> Record:
+        """The record of a point whose set-up or build has failed."""
+        return self._stamped(record, [self._key_of(step) for step in steps])
+
+    def launch(
+        self, points: Sequence[tuple[Point, Groundwork]], run: Callable[[], Records]
+    ) -> Records:
+        """`run` launches the points, or some of them, and may be called again."""
+        trails = [self._trail(point, groundwork) for point, groundwork in points]
+        try:
+            records, activity = self._observe(trails, run)
+            while any(self._overwriting.find(it.groundwork.steps, activity) for it in trails):
+                records, activity = self._observe(trails, run)
+        except Outdated:
+            # A new sitting would not help a point whose identity is outdated.
+            for trail in trails:
+                self.check_sources(trail.point.recipe)
+            raise
+        return {it: self._finish(self._trails[it], records[it], activity) for it in records}
+
+    def _observe(
+        self, trails: Sequence[_Trail], run: Callable[[], Records]
+    ) -> tuple[Records, Activity]:
+        self._overwriting.restore([step for it in trails for step in it.groundwork.steps])
+        self.observer.begin()
+        records = run()
+        activity = self.observer.end([trail.launches for trail in trails])
+        owner = tuple(sorted(trail.point.identity for trail in trails))
+        named = {
+            path
+            for trail in (trails if activity.written else ())
+            for path in self._guard.of(trail.point.recipe)["contents"]
+        }
+        self._outputs.after_launch(activity, owner, named, lambda: self._observe(trails, run))
+        return records, activity
+
+    def _finish(self, trail: _Trail, record: Record, activity: Activity) -> Record:
+        recipe, launches = trail.point.recipe, trail.launches
+        self.check_sources(recipe)
+        found = self.observer.dependencies(
+            launches, activity, record["outcome"] != "ok", not trail.keys
+        )
+        if loaded := record.pop("loaded", None):
+            imported, own = self.observer.imports.dependencies(
+                loaded, recipe, trail.groundwork.surroundings
+            )
+            found |= imported | self.observer.files(own)
+        if record.get("launcher") in ("ssh", "srun") and "SLURM_JOB_ID" not in os.environ:
+            self._events.gap(f"{record['launcher']} may have had them read on another host")
+        if self._events.gaps:
+            found["unseen:"] = ""
+        if len(self._events.gaps) > trail.warned and record["outcome"] == "ok":
+            trail.warned = len(self._events.gaps)
+            record["warnings"] = [*record.get("warnings", ()), *self._events.gaps]
+        if not trail.keys:
+            self._start(trail, found, activity)
+        first = launches.dependencies
+        further = {key: it for key, it in found.items() if key not in first or first[key] != it}
+        return self._stamped(record, [*trail.keys, self._key(further)])
+
+    def _start(self, trail: _Trail, found: Dependencies, activity: Activity) -> None:
+        recipe, steps = trail.point.recipe, trail.groundwork.steps
+        # An earlier sitting may have filled the cache.
+        earlier = self._index.dependencies_of(self._index.launches(trail.point.identity)[:1])
+        known = {key for step in steps for key in step.dependencies}
+        paths = [path for path, it in files_among(earlier).items() if it != MADE]
+        paths = [path for path in paths if f"file:{path}" not in known]
+        own = self.observer.files([*paths, *self._guard.of(recipe)["hidden"]]) | found
+        trail.keys = [*map(self._key_of, steps), self._key(own)]
+        for step in steps:
+            trail.launches.dependencies |= step.dependencies
+        trail.launches.dependencies |= own
+        sealed = recipe.get("sources")
+        if (
+            sealed
+            and sealed not in self._notes["sources"]
+            and not self._index.source_contents(sealed)
+        ):
+            self._write(
+                {"type": "sources", "key": sealed, "files": self._guard.of(recipe)["contents"]}
+            )
+        touched = activity.written | activity.read
+        outputs = {path for path in touched if path in self._outputs}
+        if products := self._guard.products(recipe, outputs.union(*(it.products for it in steps))):
+            self._write(products)
+
+    def _trail(self, point: Point, groundwork: Groundwork) -> _Trail:
+        recipe, trail = point.recipe, self._trails.get(point.identity)
+        if trail is None or trail.groundwork.steps != groundwork.steps:
+            self._guard.check(recipe, lambda _: True)
+            command = recipe.get("shell") or shlex.join(recipe.get("command", ()))
+            script = "\n".join([recipe.get("before", ""), command, recipe.get("after", "")])
+            around = groundwork.surroundings
+            candidates = self.observer.programs.candidates(in_launch(recipe), around, False)
+            launches = Step("launch", script, candidates)
+            trail = self._trails[point.identity] = _Trail(point, groundwork, launches)
+        return trail
+
+    def _stamped(self, record: Record, keys: Sequence[str]) -> Record:
+        self._stored.add(used := tuple(filter(None, keys)))
+        return record | {"dependencies": list(used)} if used else record
+
+    def _key_of(self, step: Step) -> str:
+        if step not in self._keys:
+            self._keys[step] = self._key(step.dependencies)
+        return self._keys[step]
+
+    def _key(self, dependencies: Dependencies) -> str:
+        key = digest(dependencies)[:12] if dependencies else ""
+        if key and key not in self._notes["sets"]:
+            self._write({"type": "dependencies", "key": key, "on": dict(dependencies)})
+        return key
+
+    def _write(self, record: Record) -> None:
+        take_note(self._notes, record)
+        self._append(record)
