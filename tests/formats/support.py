@@ -1,7 +1,7 @@
 """Reads logs as a user's sweep would.
 
-In logs/, the files of Google Benchmark, Go, hyperfine and pytest-benchmark are those tools' own
-output. The others are written for these tests.
+In logs/, the files of Google Benchmark, Go's text, hyperfine 1, pyperf and pytest-benchmark are
+those tools' own output. The others are written for these tests.
 """
 
 from pathlib import Path

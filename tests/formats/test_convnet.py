@@ -130,4 +130,4 @@ def test_passes_keep_the_logs_order_and_a_zero_asks_for_no_other_problems(tmp_pa
     stanza = "CONFIG: input = 3x8x8 * ker = 3x4x3x3 (bs = 2, stride = 1)\n"
     selection = compare(read_text(tmp_path, stanza + "".join(lines)))
     assert selection.winners["part"].to_pylist() == ["fprop", "bprop inputs", "total"]
-    assert selection.warnings == []
+    assert [warning[:11] for warning in selection.warnings] == ["A time of 0"]

@@ -86,7 +86,12 @@ def test_every_file_gives_its_expected_facts(corpus, folder):
         summary = pd.DataFrame(tables.summary.to_pylist(), dtype=object)
         summary = summary[summary.metric.isin(["time", "rate"])]
         assert len(summary) == facts["series"], path
-        assert summary.status.value_counts().to_dict() == facts["by_status"], path
+        # The facts give NVBench's own word for a state that threw an exception.
+        threw = summary.message.map(lambda text: str(text).startswith("Unexpected error"))
+        assert set(summary.status[threw]) <= {"failed"}
+        assert (
+            summary.status.mask(threw, "skipped").value_counts().to_dict() == facts["by_status"]
+        ), path
         assert summary.n_samples.sum() == facts["samples_in_ok_series"], path
         for spot in facts["spot"]:
             row = find(summary, parameters_in(folder, spot["id"]))

@@ -129,7 +129,7 @@ def test_the_consoles_counters_are_metrics_and_its_label_is_not(tmp_path):
         "BM_A 2 ns 2 ns 9 bytes_per_second=2G/s inv=5ms items_per_second=3M/s my set=2Ki a=1 x\n"
     )
     summary = read_text(tmp_path, log).summary.to_pylist()
-    assert {row["metric"]: row["value"] for row in summary if row["unit"] != "s"} == {
+    assert {row["metric"]: row["value"] for row in summary if "time" not in row["metric"]} == {
         "bytes_per_second": 2 * 2**30,
         "inv": 0.005,
         "items_per_second": 3e6,
@@ -145,3 +145,57 @@ def test_a_benchmark_without_the_candidates_parameter_is_no_rival(tmp_path):
     assert selection.ranking["impl"].to_pylist() == ["Fast", "Naive"] * 2
     (warning,) = selection.warnings
     assert "4 points with no impl" in warning
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("BM", 10, 900), ("BM", 90, 100)],
+        [("BM", 10, 9), ("other", 5, 9), ("BM", 90, 9)],
+        [
+            (name, time, n)
+            for time in (10, 90)
+            for name, n in [("BM", 9), ("BM", 9), ("BM_mean", 2)]
+        ],
+    ],
+)
+def test_two_families_with_one_name_stay_apart(tmp_path, rows):
+    tables = read_text(tmp_path, console(*rows))
+    values = column(by(tables, "name"), "value")
+    assert (values["BM"], values["BM #2"]) == (1e-8, 9e-8)
+    assert warns(tables, "kept apart")
+
+
+def test_json_tells_families_and_executables_apart_however_close_their_times(tmp_path):
+    def export(executable, *families):
+        row = {"name": "BM", "real_time": 10, "time_unit": "ns", "repetition_index": 0}
+        rows = [row | {"family_index": family} for family in families]
+        return json.dumps({"context": {"executable": executable}, "benchmarks": rows})
+
+    tables = read_text(tmp_path, export("a", 0, 1) + export("a", 0) + export("b", 0))
+    assert column(by(tables, "name"), "n_launches") == {"BM": 2, "BM #2": 1, "BM #3": 1}
+
+
+def test_a_label_has_no_say_in_the_decimal_mark(tmp_path):
+    text = 'name,iterations,real_time,cpu_time,time_unit,label\n"2,5",9,250.125,250.125,ns,"4,4"\n'
+    assert by(read_text(tmp_path, text), "name")["2,5"]["value"] == near(250.125e-9)
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells"),
+    [
+        (" UserCounters...", "Hits={}M/s my count=inf"),
+        ("       Hits   my count", "{}M/s       -nan"),
+    ],
+)
+def test_a_higher_rate_counter_wins(tmp_path, columns, cells):
+    rows = (f"{name} 2 ns 2 ns 9 {cells.format(n)}\n" for name, n in (("fast", 9), ("slow", 1)))
+    tables = read_text(tmp_path, HEADER.rstrip() + columns + "\n" + "".join(rows))
+    (winner,) = compare(tables, among=["name"], metric="hits").winners.to_pylist()
+    assert (winner["name"], winner["value"], tables.info.warnings) == ("fast", 9e6, [])
+
+
+@pytest.mark.parametrize("bare", ["inf", "-inf", "nan", "-nan(ind)"])
+def test_a_counter_that_is_not_finite_costs_no_time(tmp_path, bare):
+    text = f'{{"benchmarks":[{{"name":"BM","real_time":5,"time_unit":"s","x":{bare}}}]}}'
+    assert read_text(tmp_path, text).summary["value"].to_pylist() == [5]

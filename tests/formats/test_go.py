@@ -153,3 +153,43 @@ def test_one_failing_benchmark_does_not_take_the_others_with_it():
     assert statuses == {"BenchmarkGood": "ok", "BenchmarkBad": "failed"}
     assert warns(exited, "|| true")
     assert killed.summary["status"].to_pylist() == ["failed"]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("n-10 n-10-2 n-500 n-500-2", [("n-10", 1), ("n-10", 2), ("n-500", 1), ("n-500", 2)]),
+        ("n n-2 n-2 n-2-2", [("n", 1), ("n", 2), ("n-2", 1), ("n-2", 2)]),
+        ("n-2 n-2-2 n n-2", [("n-2", 1), ("n-2", 2), ("n", 1), ("n", 2)]),
+        ("n-1 n-8 other", [("n-1", 1), ("n-8", 1), ("other", 1)]),
+        ("n-10 n-1000", [("n-10", 1), ("n-1000", 1)]),
+        ("n-8 n-16-8", [("n", 8), ("n-16", 8)]),
+    ],
+)
+def test_only_a_suffix_that_every_benchmark_shows_is_gomaxprocs(names, expected):
+    text = "".join(f"BenchmarkPut/{name}\t1\t5 ns/op\n" for name in names.split())
+    found = [(e.params["arg0"], e.params["gomaxprocs"]) for e in entries_of("go", text).entries]
+    assert found == expected
+
+
+def test_suffixes_that_could_be_either_are_named_and_an_option_settles_them():
+    text = "BenchmarkPut/n-4\t1\t5 ns/op\nBenchmarkPut/n-8\t1\t5 ns/op\n"
+    assert "gomaxprocs: 1" in entries_of("go", text).warnings[0][0]
+    assert entries_of("go", text, gomaxprocs=1).entries[0].params["arg0"] == "n-4"
+
+
+@pytest.mark.parametrize(
+    "part", ["impl=map,max_rows=10", "impl=map,_max_rows=10", "impl=map_max_rows=10"]
+)
+def test_one_part_may_hold_several_keys(part):
+    params = entries_of("go", f"BenchmarkStep/{part}/shape=4,4-2\t1\t5 ns/op\n").entries[0].params
+    assert (params["impl"], params["max_rows"], params["shape"]) == ("map", "10", "4,4")
+
+
+def test_json_events_are_put_together_for_each_package():
+    rows = by(read(LOGS / "go.json"), "pkg", "benchmark")
+    assert {key: row["value"] or row["message"] for key, row in rows.items()} == {
+        ("a", "BenchmarkX"): near(12.5e-9),
+        ("a", "BenchmarkY"): "no file",
+        ("b", "BenchmarkX"): near(30.5e-9),
+    }

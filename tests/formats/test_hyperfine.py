@@ -107,3 +107,33 @@ def test_csv_exports_pooled_as_launches_are_tested_and_survive_combining(tmp_pat
         # A 4% lead is under the allowance for drift, which these shared sittings do not need.
         assert (winner["name"], winner["value"], winner["verdict"]) == ("a", 1.02, "clear")
         assert rows(same, "n_launches", "n_samples", "reported_mean") == [(5, 0, 9)] * 2
+
+
+def test_one_command_twice_in_an_export_is_two_series(tmp_path):
+    def export(*times):
+        return json.dumps({"results": [{"command": "make", "times": [time]} for time in times]})
+
+    tables = read_text(tmp_path, export(1, 8) + export(3, 10))
+    assert column(by(tables, "name"), "value") == {"make": 2, "make #2": 9}
+    assert warns(tables, "kept apart")
+
+
+def test_version_2_has_each_metric_for_each_run():
+    tables = read(LOGS / "hyperfine2.json")
+    assert column(by(tables, "name", "level"), "value") == {
+        ("level 1", 1): 0.5,
+        ("level 9", 9): None,
+    }
+    for metric, value in (("peak_memory", 6144), ("instructions", 5e8)):
+        assert by(tables, "level", metric=metric)[1]["value"] == value
+
+
+def test_the_csv_of_version_2_states_its_units(tmp_path):
+    fields = ("unit", "mean", "stddev", "median", "min", "max")
+    names = [
+        f"{m}_{field}" for m in ("time_wall_clock", "memory_peak_resident") for field in fields
+    ]
+    text = f'command,{",".join(names)},parameter_n\nls,ms,3,,2.125,1,9,KiB,4,0,4,4,4,"1,5"\n'
+    tables = read_text(tmp_path, text)
+    assert by(tables, "n")["1,5"]["value"] == near(2.125e-3)
+    assert by(tables, "n", metric="peak_memory")["1,5"]["value"] == 4096

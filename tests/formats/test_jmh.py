@@ -1,6 +1,8 @@
 import json
 
-from benchsweep.formats.readers import jmh
+import pytest
+
+from benchsweep.formats.readers.jmh import from_json as jmh
 from tests.formats.support import LOGS, by, compare, read_text, sample, warns
 from tests.tables.sweeps import read
 
@@ -56,3 +58,43 @@ def test_without_raw_data_the_score_stands():
 def test_a_score_that_is_not_a_number_is_invalid(tmp_path):
     tables = read_text(tmp_path, sample("jmh.json").replace("7.5", '"NaN"'))
     assert by(tables, "name")[CLEAR]["status"] == "invalid"
+
+
+def test_the_console_table_with_decimal_commas():
+    tables = read(LOGS / "jmh.txt")
+    assert by(tables, "text", metric="rate")["two words"]["value"] == 2500
+    assert by(tables, "text", metric="gc.alloc.rate")["two words"]["value"] == 2 * 2**20
+    assert by(tables, "name", "text")["Maps.put", None]["value"] == pytest.approx(1234.5e-9)
+    assert not tables.info.warnings
+
+
+def test_a_score_too_small_to_print_never_wins(tmp_path):
+    text = "Benchmark  Mode  Cnt  Score  Error  Units\nB.a  avgt  5  ≈ 10⁻⁶  s/op\n"
+    assert "-tu ns" in by(read_text(tmp_path, text), "name")["B.a"]["message"]
+
+
+def test_runs_with_other_threads_stay_apart(tmp_path):
+    once = sample("jmh.txt")
+    rows = by(read_text(tmp_path, once * 2 + once.replace("1 thread", "4 threads")), "name")
+    assert {name: row["n_launches"] for name, row in rows.items()} == {
+        "Maps.put": 2,
+        "Maps.put #2": 1,
+    }
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "score"), [(",", "1.250000"), (",", '"1,250000"'), (";", "1,250")]
+)
+def test_the_csv(tmp_path, delimiter, score):
+    header = [
+        '"Benchmark"',
+        '"Mode"',
+        '"Threads"',
+        '"Score"',
+        '"Score Error (99,9%)"',
+        '"Unit"',
+        '"Param: maxSize"',
+    ]
+    cells = ['"a.B.get"', '"avgt"', "2", score, "NaN", '"us/op"', "64"]
+    tables = read_text(tmp_path, "".join(delimiter.join(row) + "\r\n" for row in (header, cells)))
+    assert by(tables, "name", "threads", "max_size")["a.B.get", 2, 64]["value"] == 1.25e-6

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchsweep.errors import UserError
-from benchsweep.formats.parsing.json_records import EACH, MAX_DEPTH, load
+from benchsweep.formats.parsing.json_records import EACH, load
 from benchsweep.formats.reader import CUT_SHORT, Log
 from benchsweep.formats.results import Results
 
@@ -73,18 +73,9 @@ def test_a_cut_keeps_the_whole_records():
     assert [reject.text for reject in results.rejects] == ['{"a": 25']
 
 
-def test_nesting_has_a_limit():
-    def nested(depth):
-        return '{"runs": [{"a": ' + "[" * (depth - 1) + "]" * (depth - 1) + "}]}"
-
-    assert len(walk(nested(MAX_DEPTH))[0]) == 1
-    with pytest.raises(UserError, match=f"nested more than {MAX_DEPTH} deep at line 1"):
-        walk(nested(MAX_DEPTH + 1))
-
-
 @pytest.mark.parametrize("start", ["", '{"runs": ', '{"other": '])
 def test_endless_brackets_are_refused(start):
-    with pytest.raises(UserError, match="nested more than"):
+    with pytest.raises(UserError, match="nested too deeply"):
         walk(start + "[" * 100_000)
 
 

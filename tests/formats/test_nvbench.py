@@ -47,3 +47,13 @@ def test_each_launch_of_a_command_is_an_observation_and_no_sample():
     assert (winner["build"], winner["value"]) == ("a", 1.1)
     assert (winner["verdict"], winner["evidence"]) == ("clear", "launches")
     assert tables.samples.num_rows == 0
+
+
+def test_an_unexpected_error_is_a_failure(tmp_path):
+    state = {
+        "axis_values": None,
+        "is_skipped": True,
+        "skip_reason": "Unexpected error: bad address",
+    }
+    text = json.dumps({"benchmarks": [{"name": "k", "states": [state]}]})
+    assert by(read_text(tmp_path, text), "name")["k"]["status"] == "failed"

@@ -46,3 +46,31 @@ def test_bad_options_name_their_key(options, key):
     with pytest.raises(UserError) as caught:
         check_format(Format(name="pattern", **options))
     assert caught.value.key == ("format", key)
+
+
+def test_a_later_line_fails_a_result_or_is_pointed_out():
+    fmt = {"name": "pattern", "result": r"nb=(?P<nb>\d+) (?P<value>\S+)", "unit": "Gflops"}
+    launches = [point({}, "nb=1 40\nPASSED\nnb=2 50\n---\nresidual FAILED\nnb=3 30\n")]
+    assert "add `failed: FAILED`" in measure(launches, fmt).info.warnings[0]
+    tables = measure(launches, fmt | {"failed": "FAILED"})
+    assert rows(tables, "nb", "status") == [(1, "ok"), (2, "failed"), (3, "ok")]
+
+
+def test_a_failure_that_names_its_result_fails_that_one():
+    fmt = {"name": "pattern", "result": r"(?P<how>\w) (?P<value>\d)", "unit": "s"}
+    tables = measure(
+        [point({}, "a 1\nb 2\nbad: a\nbad: c\n")], fmt | {"failed": r"bad: (?P<how>\w)"}
+    )
+    assert rows(tables, "how", "status") == [("a", "failed"), ("b", "ok"), ("c", "failed")]
+
+
+def test_groups_may_be_candidates_with_a_count():
+    result = r"(?P<calls>\d+) calls: (?P<old_ms>\S+) (?P<new_ms>\S+)"
+    fmt = {
+        "name": "pattern",
+        "result": result,
+        "candidates": ["old_ms", "new_ms"],
+        "divide_by": "calls",
+    }
+    tables = measure([point({}, "4 calls: 8 2\n")], fmt)
+    assert rows(tables, "candidate", "value") == [("new", 0.0005), ("old", 0.002)]

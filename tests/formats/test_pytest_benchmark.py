@@ -44,3 +44,14 @@ def test_an_old_file_has_only_the_id(tmp_path):
 def test_trimmed_data_is_reported(tmp_path):
     tables = read_text(tmp_path, edited(lambda benchmark: benchmark["stats"]["data"].pop()))
     assert warns(tables, "fewer values")
+
+
+def test_objects_that_print_alike_take_their_part_of_the_id(tmp_path):
+    def case(engine, size, address):
+        params = {"size": size, "engine": f"UNSERIALIZABLE[<Engine object at {address:#x}>]"}
+        name = f"test_fit[{size}-{engine}]"
+        return {"name": name, "fullname": name, "params": params, "stats": {"data": [1.0]}}
+
+    cases = [case("very-fast", 8, 1), case("exact", 8, 2), case("exact", 9, 2)]
+    tables = read_text(tmp_path, json.dumps({"benchmarks": cases}))
+    assert set(by(tables, "engine", "size")) == {("very-fast", 8), ("exact", 8), ("exact", 9)}

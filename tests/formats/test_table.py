@@ -4,7 +4,7 @@ import pytest
 
 from benchsweep.errors import UserError
 from benchsweep.formats.readers.table import cells
-from tests.formats.support import compare
+from tests.formats.support import compare, near, read_text, warns
 from tests.tables.sweeps import measure, point, read, rows
 
 TIME = {"name": "table", "value": "time", "unit": "ms"}
@@ -157,3 +157,85 @@ def test_two_phases_that_both_count_as_steady_are_named(parse):
     text = "run,phase,time\n0,warmup,5\n0,setup,9\n0,timed,1\n"
     (warning,) = parse(text, launch="run", phase="phase").info.warnings
     assert "'setup' and 'timed'" in warning
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "value", "unit"),
+    [
+        ("time_ms", "2", 2e-3, "s"),
+        ("Time (µs)", "2", 2e-6, "s"),
+        ("latencyNs", "2", 2e-9, "s"),
+        ("elapsed_s", "2", 2, "s"),
+        ("time", '"1,250.5 ns"', 1250.5e-9, "s"),
+        ("time_ms", "2s", 2, "s"),
+        ("tokens_per_s", "2", 2, "tokens/s"),
+        ("bandwidth_gb_s", "2", 2e9, "B/s"),
+        ("TFLOPS", "2", 2000, "GFLOP/s"),
+    ],
+)
+def test_a_unit_in_the_cell_or_the_header(tmp_path, header, cell, value, unit):
+    tables = read_text(tmp_path, f"a,{header}\nx,{cell}\n", {"name": "table", "value": header})
+    assert rows(tables, "value", "unit") == [(near(value), unit)]
+
+
+@pytest.mark.parametrize("header", ["time", "time_min", "Time (min)", "tokens_s", "gbps", "items"])
+def test_a_header_that_leaves_doubt_gives_no_unit(tmp_path, header):
+    with pytest.raises(UserError, match="states no unit"):
+        read_text(tmp_path, f"a,{header}\nx,2\n", {"name": "table", "value": header})
+
+
+def test_a_unit_that_contradicts_the_header_is_named(parse):
+    assert warns(parse("a,time (us)\nx,2\n"), "its name says us")
+
+
+def test_a_column_for_each_candidate(tmp_path):
+    text = "M,Vendor,Mine\n256,1.5,2.9\n512,20.1,18.7\n1024,,70\n"
+    fmt = {"name": "table", "candidates": ["Vendor", "Mine"], "unit": "TFLOPS"}
+    winners = compare(read_text(tmp_path, text, fmt)).winners.to_pylist()
+    assert [row["candidate"] for row in winners] == ["Mine", "Vendor", "Mine"]
+    one = read_text(tmp_path, text, {"name": "table", "value": "Mine", "unit": "TFLOPS"})
+    assert warns(one, "'Vendor' looks measured")
+
+
+def test_a_column_for_each_metric_and_a_count(tmp_path):
+    fmt = {"name": "table", "metrics": {"time_ms": None, "energy": "J"}, "divide_by": "calls"}
+    tables = read_text(tmp_path, "a,calls,time_ms,energy\nx,4,8,2\ny,0,8,2\n", fmt)
+    assert rows(tables, "a", "metric", "unit", "value") == [
+        ("x", "energy", "J", 0.5),
+        ("x", "time", "s", 0.002),
+        ("y", "energy", "J", None),
+        ("y", "time", "s", None),
+    ]
+
+
+def test_a_line_fails_the_row_before_it(parse):
+    tables = parse("a,time\nx,1\ncheck FAILED\ny,2\n", failed="FAILED")
+    assert rows(tables, "a", "status", "message") == [
+        ("x", "failed", "check FAILED"),
+        ("y", "ok", None),
+    ]
+    assert not tables.info.warnings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Size 1;time\nvec;2\n\nSize 5;time\nvec;9\n",
+        "Size 1\nname,time\nvec,2\n\nSize 5\nname,time\nvec,9\n",
+        "Size 1,\nname,time\nvec,2\n,\nSize 5,\nname,time\nvec,9\n",
+    ],
+)
+def test_tables_with_different_titles_stay_apart(parse, text):
+    tables = parse(text)
+    assert rows(tables, "name", "table", "value") == [
+        ("vec", "Size 1", 0.002),
+        ("vec", "Size 5", 0.009),
+    ]
+    assert warns(tables, "several tables")
+    assert rows(parse(text, ignore=["table"]), "n_launches") == [(2,)]
+
+
+@pytest.mark.parametrize("second", ["a,time,n", "a,n,time (us)", "a,n,k,time"])
+def test_a_table_with_other_columns_is_refused(parse, second):
+    with pytest.raises(UserError, match="line 3 starts another table"):
+        parse(f"a,n,time\nx,1,2\n{second}\nx,2,1\n")

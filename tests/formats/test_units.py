@@ -15,6 +15,16 @@ from benchsweep.formats.values import natural, printed_step, snake_case
         ("MB/s", "B/s", 1e6),
         ("KiB", "B", 1024),
         ("allocs/op", "allocs/op", 1),
+        *[(spelt, "GFLOP/s", 1) for spelt in ("Gflops", "GFLOP/s", "GFlop/sec")],
+        ("TFLOPS", "GFLOP/s", 1000),
+        ("Mbps", "bit/s", 1e6),
+        ("Gbits/sec", "bit/s", 1e9),
+        ("Gb/s", "bit/s", 1e9),
+        ("MBps", "B/s", 1e6),
+        ("gb/s", "gb/s", 1),
+        ("kIOPS", "IO/s", 1000),
+        ("fps", "frames/s", 1),
+        ("QPS", "queries/s", 1),
     ],
 )
 def test_units(spelling, name, factor):

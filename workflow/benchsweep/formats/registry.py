@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import importlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchsweep.errors import UserError, suggest
+from benchsweep.formats.parsing.prefixes import prefixed_lines, without_prefixes
 from benchsweep.formats.plugins import load_reader
-from benchsweep.formats.reader import Log, Options, Reader
+from benchsweep.formats.reader import HEAD, Log, Options, Reader
 from benchsweep.formats.readers import wall
+from benchsweep.text import plain
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -33,13 +35,30 @@ _MODULES = {
     "kernel-tuner": "kernel_tuner",
     "hyperfine": "hyperfine",
     "gbench": "gbench",
+    "pyperf": "pyperf",
+    "criterion": "criterion",
+    "cargo-bench": "cargo_bench",
+    "benchmarkdotnet": "benchmarkdotnet",
+    "snakemake": "snakemake",
+    "ncu": "ncu",
     "convnet": "convnet",
     "go": "go",
     "mlapse": "mlapse",
 }
+# These are chosen by their options, and see every line as it is.
+_GENERAL = ("table", "pattern")
+# How far into a log `auto` looks.
+_SEARCHED = 64 * HEAD
 # These need no log: one a launch's own record, the other a folder of tables.
 _WITHOUT_LOG = ("wall", "benchsweep")
-_ALSO_KNOWN_AS = {"google": "gbench", "csv": "table", "parquet": "table", "regex": "pattern"}
+_ALSO_KNOWN_AS = {
+    "google": "gbench",
+    "nsight": "ncu",
+    "dotnet": "benchmarkdotnet",
+    "csv": "table",
+    "parquet": "table",
+    "regex": "pattern",
+}
 _NAME = ("format", "name")
 
 
@@ -92,20 +111,41 @@ def choose_reader(name: str, log: Log) -> Reader:
         check_options(name, log.options)
     elif name in _WITHOUT_LOG:
         raise UserError(f"the format {name} reads no logs. Name another, or leave it out", _NAME)
+    elif name in _MODULES and name not in _GENERAL:
+        _search([name], log)
     return find_reader(name)
 
 
 def recognise(log: Log) -> str:
     """The name of the format that `log` is in."""
-    for name in _names():
-        recognises = find_reader(name).recognises
-        if recognises and recognises(log):
+    tools = [name for name in _MODULES if name not in _GENERAL]
+    name = _first(_GENERAL, log) or _search(tools, log)
+    if name := name or _first(sorted(_installed()), log):
+        return name
+    from benchsweep.formats.advice import advice
+
+    raise UserError(f"its format is not one that benchsweep recognises. {advice(log)}", ("format",))
+
+
+def _search(names: list[str], log: Log) -> str | None:
+    """The first of `names` that fits a stretch of `log`. If only behind a prefix, that goes."""
+    for start in range(0, min(len(log.decoded), _SEARCHED), HEAD // 2):
+        text = plain(log.decoded[start : start + HEAD])
+        if (behind := prefixed_lines(text)) and (name := _first(names, _as_log(behind))):
+            log.text = without_prefixes(log.text)
             return name
-    raise UserError(
-        "its format is not one that benchsweep recognises. Name the format: `table` with `value` "
-        "and `unit` for CSV, TSV or Parquet, or `pattern` with `result` for any other text",
-        ("format",),
-    )
+        if name := _first(names, _as_log(text) if start else log):
+            return name
+    return None
+
+
+def _as_log(text: str) -> Log:
+    return Log(text.encode(), {}, is_launch=True)
+
+
+def _first(names: Iterable[str], log: Log) -> str | None:
+    asked = ((name, find_reader(name).recognises) for name in names)
+    return next((name for name, recognises in asked if recognises and recognises(log)), None)
 
 
 @cache
@@ -118,13 +158,8 @@ def find_reader(name: str) -> Reader:
     if name in _installed():
         return load_reader(name, _installed()[name].value)
     meant = next((own for word, own in _ALSO_KNOWN_AS.items() if word in name.lower()), name)
-    hint = suggest(meant, ["auto", *_WITHOUT_LOG, *_names()])
+    hint = suggest(meant, ["auto", *_WITHOUT_LOG, *_MODULES, *_installed()])
     raise UserError(f"'{name}' is not a format. {hint}", _NAME)
-
-
-def _names() -> Iterator[str]:
-    yield from _MODULES
-    yield from sorted(_installed())
 
 
 @cache

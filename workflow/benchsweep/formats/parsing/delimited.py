@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 DELIMITERS = ",;\t"
 _SNIFFED_CHARACTERS = 1 << 16
@@ -28,23 +27,6 @@ Row = tuple[int, list[str]]
 
 class AmbiguousNumber(ValueError):
     """`1,234`, where nothing else in the file tells a decimal comma from a thousands mark."""
-
-
-@dataclass
-class Rows:
-    #: Each row's line number and its cells, stripped. Blank rows are left out.
-    rows: list[Row]
-    #: As `find_decimal` gives it.
-    decimal: str | None
-
-    def number(self, cell: str) -> float:
-        """Raises ValueError with the reason."""
-        return float(plain_number(cell, self.decimal))
-
-
-def read_rows(text: str) -> Rows:
-    rows = list(split_rows(text, find_delimiter(text)))
-    return Rows(rows, find_decimal(cell for _, cells in rows for cell in cells))
 
 
 def split_rows(text: str, delimiter: str) -> Iterator[Row]:

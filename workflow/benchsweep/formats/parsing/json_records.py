@@ -15,7 +15,6 @@ from benchsweep.formats.parsing.json_fields import Damaged, Object
 from benchsweep.formats.reader import CUT_SHORT, Log
 from benchsweep.formats.results import MAX_SHOWN, Results
 
-MAX_DEPTH = 100
 #: In a path: each member of an array or object.
 EACH = "*"
 
@@ -24,15 +23,19 @@ _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _NEXT_BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})*+([\[\]{{}}])')
 _SCALAR = re.compile(rf"{_STRING}|[^\s,\]}}]++")
 _KEY = re.compile(rf"({_STRING})\s*+:\s*+")
+_AFTER_VALUE = re.compile(r"[\s,\]}]")
 _GAP = re.compile(r"[\s,]*+")
 _DOCUMENT = re.compile(r'\[\s*+\[|(?:\[\s*+)?\{\s*+"')
 _MEMBER = re.compile(r"\{|\[\s*+[\[{]")
 _STRAY_LINE = re.compile(
     r"^[ \t]*+(?!(?:true|false|null|NaN|Infinity)\b)(?:[A-Za-z*#/=<]|\[[A-Za-z]).*", re.MULTILINE
 )
-_C_NON_FINITE = re.compile(r'(?<=": )-?(?:nan|inf)\b', re.IGNORECASE)
-_SURROGATE = re.compile(r"\\u[dD]")
-_decode = json.JSONDecoder(strict=False).decode
+# As C's printf spells them, on Windows too.
+_C_NON_FINITE = re.compile(r'(":[ \t]*+)(-?)(?:(inf)|nan(?:\(ind\))?)(?=\s*+[,}])')
+# JSON can spell half of a surrogate pair, which UTF-8 and so Parquet cannot hold.
+_ESCAPE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
+_OBJECT = re.compile(r'\{\s*+"')
+_DECODER = json.JSONDecoder(strict=False)
 
 
 class Record(NamedTuple):
@@ -66,6 +69,11 @@ def load(log: Log, results: Results, path: Sequence[str], cure: str) -> list[Doc
     return documents
 
 
+def load_objects(log: Log, results: Results) -> list[Record]:
+    """For a log whose records follow each other with nothing around them, as in JSON Lines."""
+    return _Walker(log.text, results).objects()
+
+
 def each_record(records: Iterable[Record], results: Results, read: Callable[[Record], Any]) -> None:
     """Calls `read` for each record, and rejects those for which it raises `Damaged`."""
     for record in records:
@@ -83,7 +91,8 @@ class _CutShort(Exception):
 
 class _Walker:
     def __init__(self, text: str, results: Results) -> None:
-        self.text = text
+        text = _C_NON_FINITE.sub(lambda m: m[1] + (f"{m[2]}Infinity" if m[3] else "NaN"), text)
+        self.text = _ESCAPE.sub(lambda found: found[1] or "?", text)
         self.results = results
         self.at = 0
         self.document = Document()
@@ -100,16 +109,28 @@ class _Walker:
             try:
                 self._container(path, self.document.header)
             except _CutShort:
-                self.results.warn(CUT_SHORT, self._line(self.at))
-                if self.text[self.at :].strip():
-                    self._reject(self.at, len(self.text), "the log ends inside this record")
-                self.at = len(self.text)
+                self._end_early()
             if self.on_path:
                 documents.append(self.document)
             else:
                 shown = self._excerpt(found.start(), self.at)
                 self.results.reject(line, shown, "this JSON has no results of the log's format")
         return documents
+
+    def objects(self) -> list[Record]:
+        try:
+            while found := _OBJECT.search(self.text, self.at):
+                self.at = found.start()
+                self._record("", {})
+        except _CutShort:
+            self._end_early()
+        return self.document.records
+
+    def _end_early(self) -> None:
+        self.results.warn(CUT_SHORT, self._line(self.at))
+        if self.text[self.at :].strip():
+            self._reject(self.at, len(self.text), "the log ends inside this record")
+        self.at = len(self.text)
 
     def _container(self, path: Sequence[str], owner: Object) -> None:
         """Walks the array or object that starts here. `path[0]` picks among its members."""
@@ -162,23 +183,32 @@ class _Walker:
 
     def _value(self) -> Any:
         """Moves past the value that starts here. A damaged one is rejected, and gives None."""
-        start, end = self.at, self._end_of_value()
-        self.at = end
-        source = self.text[start:end]
+        start = self.at
         try:
-            return _parse(source)
+            value, end = _DECODER.raw_decode(self.text, start)
+            if self.text[start] in '[{"' or _AFTER_VALUE.match(self.text, end):
+                self.at = end
+                return value
+            cause = "a value runs into other text"
         except ValueError as error:
             cause = getattr(error, "msg", "a number is too long")
+        except RecursionError:
+            raise UserError(
+                f"its JSON is nested too deeply at line {self._line(start)}, which no benchmark "
+                "tool does. Check that this is the right file"
+            ) from None
+        self.at = end = self._end_of_damaged_value()
+        source = self.text[start:end]
         try:
-            value = _parse(_STRAY_LINE.sub("", _C_NON_FINITE.sub("NaN", source)))
-        except ValueError:
+            value = _DECODER.decode(_STRAY_LINE.sub("", source))
+        except (ValueError, RecursionError):
             self._reject(start, end, f"this is not valid JSON: {cause}")
             return None
         for stray in _STRAY_LINE.finditer(source):
             self._reject(start + stray.start(), start + stray.end(), "this line is not JSON")
         return value
 
-    def _end_of_value(self) -> int:
+    def _end_of_damaged_value(self) -> int:
         if self.text[self.at] not in "[{":
             end = self._skip(_SCALAR)
             if end == len(self.text):
@@ -190,11 +220,6 @@ class _Walker:
             depth += 1 if bracket[1] in "[{" else -1
             if depth == 0:
                 return end
-            if depth > MAX_DEPTH:
-                raise UserError(
-                    f"its JSON is nested more than {MAX_DEPTH} deep at line {self._line(end)}, "
-                    "which no benchmark tool writes. Check that this is the right file"
-                )
         raise _CutShort
 
     def _skip(self, pattern: re.Pattern[str]) -> int:
@@ -213,11 +238,3 @@ class _Walker:
 
     def _reject(self, start: int, end: int, reason: str) -> None:
         self.results.reject(self._line(start), self._excerpt(start, end), reason)
-
-
-def _parse(source: str) -> Any:
-    value = _decode(source)
-    if _SURROGATE.search(source):
-        # JSON can spell half of a surrogate pair, which UTF-8 and so Parquet cannot hold.
-        return _decode(json.dumps(value, ensure_ascii=False).encode(errors="replace").decode())
-    return value

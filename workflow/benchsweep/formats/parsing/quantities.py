@@ -1,7 +1,7 @@
 """The measured columns of `table` and groups of `pattern`, and the numbers and units in them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -42,6 +42,11 @@ class Measured(NamedTuple):
         if self.option == "metrics":
             return snake_case(split_header(header)[0] or header)
         return options.get("metric")
+
+    def candidate(self, header: str, others: Container[str]) -> dict[str, str]:
+        """The parameter that names this column, if it is a candidate's."""
+        key = "param_candidate" if "candidate" in others else "candidate"
+        return {key: split_header(header)[0] or header} if self.option == "candidates" else {}
 
 
 def listed(names: object) -> list[str]:

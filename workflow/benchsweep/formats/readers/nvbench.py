@@ -18,8 +18,9 @@ from benchsweep.formats.parsing.json_fields import (
     text_at,
 )
 from benchsweep.formats.parsing.json_records import EACH, Document, Record, has_keys
+from benchsweep.formats.parsing.namesakes import Namesakes
 from benchsweep.formats.reader import Log, Reader
-from benchsweep.formats.results import Entry, Reported, Results
+from benchsweep.formats.results import Entry, Reported, Results, Status
 
 _PATH = ("benchmarks", EACH, "states", EACH)
 _CURE = "Run the benchmark with --json FILE; in a command, with --json {log}"
@@ -45,25 +46,35 @@ _NO_TIME = "the state has no isolated GPU or CPU time"
 
 
 def read(log: Log, results: Results) -> None:
+    namesakes = Namesakes(results, "their GPU")
     for launch, document in enumerate(json_records.load(log, results, _PATH, _CURE)):
-        json_records.each_record(document.records, results, partial(_add, results, launch))
-        results.gpus = sorted({*results.gpus, *_used_gpus(document)})
+        gpus = dict(_used_gpus(document))
+        add = partial(_add, results, namesakes, launch, gpus)
+        json_records.each_record(document.records, results, add)
+        results.gpus = sorted({*results.gpus, *gpus.values()})
 
 
-def _used_gpus(document: Document) -> Iterator[str]:
+def _used_gpus(document: Document) -> Iterator[tuple[str, str]]:
     used = {str(record.fields.get("device")) for record in document.records}
     devices = document.header.get("devices")
     for device in devices if isinstance(devices, list) else ():
         if (name := text_at(device, "name")) and str(device.get("id")) in used:
-            yield name
+            yield str(device.get("id")), name
 
 
-def _add(results: Results, launch: int, record: Record) -> None:
+def _add(
+    results: Results, namesakes: Namesakes, launch: int, gpus: dict[str, str], record: Record
+) -> None:
     state = record.fields
     own = {"name": required(record.owner, "name", str), "device": state.get("device")}
-    entry = partial(Entry, with_arguments(own, _axes(state)), line=record.line, launch=launch)
+    params = with_arguments(own, _axes(state))
+    params = namesakes.apart(params, launch, record.line, gpus.get(str(own["device"])))
+    entry = partial(Entry, params, line=record.line, launch=launch)
     if state.get("is_skipped"):
-        results.add(entry(status="skipped", message=optional(state, "skip_reason", str)))
+        # NVBench files a state that threw an exception, or crashed the GPU, as skipped.
+        reason = optional(state, "skip_reason", str)
+        status: Status = "failed" if reason.startswith("Unexpected error") else "skipped"
+        results.add(entry(status=status, message=reason))
         return
     summaries = dict(_summaries(state))
     found = set()

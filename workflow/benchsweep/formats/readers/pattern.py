@@ -81,7 +81,7 @@ def _add(
         is_own = each.option == "metrics"
         stated = (not is_own and unit) or each.unit or split_header(each.name)[1] or ""
         text, in_cell = split_cell(cell, stated)
-        params = groups | {"candidate": each.name} if each.option == "candidates" else groups
+        params = groups | each.candidate(each.name, groups)
         entry = Entry(params, (), in_cell or stated, number, part=part or "total")
         try:
             named = (not is_own and metric) or each.metric(options, each.name)

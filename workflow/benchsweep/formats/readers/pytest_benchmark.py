@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,7 @@ from benchsweep.formats.parsing.json_fields import (
     text_at,
 )
 from benchsweep.formats.parsing.json_records import EACH, Record, has_keys
+from benchsweep.formats.parsing.namesakes import Namesakes
 from benchsweep.formats.reader import Log, Reader
 from benchsweep.formats.results import Entry, Results
 
@@ -31,16 +33,27 @@ _TRIMMED = (
 
 def read(log: Log, results: Results) -> None:
     cure = "Run pytest with --benchmark-json=FILE; in a command, with --benchmark-json={log}"
-    for launch, document in enumerate(json_records.load(log, results, ("benchmarks", EACH), cure)):
-        json_records.each_record(document.records, results, partial(_add, results, launch))
+    documents = json_records.load(log, results, ("benchmarks", EACH), cure)
+    alike = _printed_alike([record.fields for each in documents for record in each.records])
+    namesakes = Namesakes(results, "their commit")
+
+    def add(launch: int, commit: str | None, record: Record) -> None:
+        params = _params(record.fields)
+        if (params["module"], params["benchmark"]) in alike:
+            params = _params(record.fields, by_id=True)
+        _add(results, namesakes.apart(params, launch, record.line, commit), launch, record)
+
+    for launch, document in enumerate(documents):
+        commit = text_at(document.header, "commit_info", "id")
+        json_records.each_record(document.records, results, partial(add, launch, commit))
         cpu = partial(text_at, document.header, "machine_info", "cpu")
         results.cpu = results.cpu or cpu("brand_raw") or cpu("brand")
         results.started = results.started or text_at(document.header, "datetime")
 
 
-def _add(results: Results, launch: int, record: Record) -> None:
+def _add(results: Results, params: Object, launch: int, record: Record) -> None:
     stats = required(record.fields, "stats", dict)
-    entry = Entry(_params(record.fields), line=record.line, launch=launch)
+    entry = Entry(params, line=record.line, launch=launch)
     entry.steady, entry.reported = numbers(stats.get("data"), "data"), statistics(stats)
     if not entry.steady and entry.reported.median is None and entry.reported.mean is None:
         raise Damaged("'stats' has no data, median or mean")
@@ -50,7 +63,20 @@ def _add(results: Results, launch: int, record: Record) -> None:
     results.add(entry)
 
 
-def _params(fields: Object) -> dict[str, Any]:
+def _printed_alike(records: list[Object]) -> set[tuple[str, str]]:
+    """The test functions with two cases that only their ids tell apart."""
+    names: dict[str, str] = {}
+    alike = set()
+    for fields in records:
+        with suppress(Damaged):
+            params = _params(fields)
+            name = params.pop("name")
+            if names.setdefault(str([str(value) for value in params.values()]), name) != name:
+                alike.add((params["module"], params["benchmark"]))
+    return alike
+
+
+def _params(fields: Object, by_id: bool = False) -> dict[str, Any]:
     name = required(fields, "name", str)
     function, _, test_id = name.removesuffix("]").partition("[")
     own = {"name": name, "benchmark": function}
@@ -59,7 +85,21 @@ def _params(fields: Object) -> dict[str, Any]:
         own["group"] = _plain(fields["group"])
     # Old versions have only the id, whose values cannot be told apart.
     arguments = optional(fields, "params", dict) or ({"arg0": test_id} if test_id else {})
+    if by_id:
+        arguments = arguments | _from_id(arguments, test_id)
     return with_arguments(own, ((key, _plain(value)) for key, value in arguments.items()))
+
+
+def _from_id(arguments: Object, test_id: str) -> dict[str, str]:
+    """Objects take what remains of the id without the other arguments: `fast` of `fast-1000`."""
+    objects = [key for key, value in arguments.items() if "UNSERIALIZABLE[" in str(value)]
+    if not objects:
+        return {"id": test_id}
+    rest = f"-{test_id}-"
+    for key in (key for key in arguments if key not in objects):
+        rest = rest.replace(f"-{arguments[key]}-", "-", 1)
+    pieces = (rest.strip("-") or test_id).split("-", len(objects) - 1)
+    return dict(zip(objects, pieces, strict=False))
 
 
 def _plain(value: Any) -> Any:

@@ -5,11 +5,12 @@ import re
 from typing import Any
 
 from benchsweep.formats.parsing.arguments import labelled, with_arguments
-from benchsweep.formats.parsing.exports import find_header
 from benchsweep.formats.parsing.json_records import has_keys
+from benchsweep.formats.parsing.namesakes import Namesakes
 from benchsweep.formats.reader import Log, Reader
-from benchsweep.formats.readers.gbench import rows as gbench_rows
-from benchsweep.formats.readers.gbench.rows import CONSOLE_HEADER, CSV_COLUMNS, Row
+from benchsweep.formats.readers.gbench.console import HEADER, from_console
+from benchsweep.formats.readers.gbench.repetitions import measurements
+from benchsweep.formats.readers.gbench.rows import CSV, Row, from_csv, from_json
 from benchsweep.formats.results import Entry, Reported, Results
 from benchsweep.formats.units import default_metric
 from benchsweep.formats.values import snake_case
@@ -23,69 +24,45 @@ _HARNESS = [
     )
 ]
 _ARGUMENT = re.compile(r"([^:]++):([^:]++)")
-_STATISTICS = ("mean", "median", "stddev", "cv")
-_ENDS_AS_A_RUN = re.compile(r"[/:]-?[0-9]++$|/(?:real|manual|process)_time$")
 _RATE_UNITS = {"bytes_per_second": "B/s", "items_per_second": "items/s"}
 
 
 def read(log: Log, results: Results) -> None:
     if re.search(r'"benchmarks"\s*+:', log.text):
-        rows = gbench_rows.from_json(log, results)
-    elif find_header(log.text, CSV_COLUMNS) is not None:
-        rows = gbench_rows.from_csv(log, results)
+        rows = from_json(log, results)
+    elif CSV.find(log.text):
+        rows = from_csv(log, results)
     else:
-        rows = gbench_rows.from_console(log, results)
-    _mark_aggregates(rows)
-    runs: dict[tuple[int, str], list[Row]] = {}
-    for row in rows:
-        if row.aggregate and row.aggregate not in Reported._fields:
-            continue
-        if not row.name:
-            results.reject(row.line, row.text, "the benchmark's name is missing")
-        elif row.status == "ok" and default_metric(row.unit) != "time":
-            results.reject(row.line, row.text, f"'{row.unit[:40]}' is not a unit of time")
-        else:
-            runs.setdefault((row.launch, row.name), []).append(row)
-    for run in runs.values():
-        _add_run(run, results)
+        rows = from_console(log, results)
+    namesakes = Namesakes(results, "their executable")
+    for together in measurements(rows, results):
+        if kept := [row for row in together if _is_readable(row, results)]:
+            first = kept[0]
+            params = namesakes.apart(
+                _params(first.name), first.launch, first.line, first.executable
+            )
+            _add_run(kept, params, results)
 
 
-def _mark_aggregates(rows: list[Row]) -> None:
-    """Where only a suffix tells, `find_mean` may be an aggregate or a benchmark of its own."""
-    opener: Row | None = None
-    names = [row.name for row in rows]
-    for at, row in enumerate(rows):
-        if row.aggregate is not None or row.status != "ok":
-            continue
-        stem, _, suffix = row.name.rpartition("_")
-        if (
-            opener
-            and row.name.startswith(f"{opener.name}_")
-            and row.iterations == opener.iterations
-        ):
-            row.name, row.aggregate = opener.name, row.name[len(opener.name) + 1 :]
-        elif suffix in _STATISTICS and (
-            _ENDS_AS_A_RUN.search(stem)
-            or names[max(at - 2, 0) : at] == [stem, stem]
-            or _has_sibling(row, stem, rows[at + 1 : at + 2])
-        ):
-            row.name, row.aggregate, opener = stem, suffix, row
-        else:
-            opener = None
+def _is_readable(row: Row, results: Results) -> bool:
+    if row.aggregate and row.aggregate not in Reported._fields:
+        return False
+    if not row.name:
+        results.reject(row.line, row.text, "the benchmark's name is missing")
+    elif row.status == "ok" and default_metric(row.unit) != "time":
+        results.reject(row.line, row.text, f"'{row.unit[:40]}' is not a unit of time")
+    else:
+        return True
+    return False
 
 
-def _has_sibling(row: Row, stem: str, following: list[Row]) -> bool:
-    siblings = {f"{stem}_{statistic}" for statistic in _STATISTICS} - {row.name}
-    return any(other.name in siblings and other.iterations == row.iterations for other in following)
-
-
-def _add_run(rows: list[Row], results: Results) -> None:
+def _add_run(rows: list[Row], params: dict[str, Any], results: Results) -> None:
     """Adds the repetitions and aggregates of one benchmark in one process."""
-    params, launch = _params(rows[0].name), rows[0].launch
+    launch = rows[0].launch
     failure = next((row for row in rows if row.status != "ok"), None)
     entries: dict[tuple[str, str], Entry] = {}
     for row in rows:
-        for metric, unit, value in _measurements(row):
+        for metric, unit, value in _values(row):
             if not (entry := entries.get((metric, unit))):
                 entry = Entry(params, [], unit, row.line, metric=metric, launch=launch)
                 entries[metric, unit] = entry
@@ -105,14 +82,14 @@ def _add_run(rows: list[Row], results: Results) -> None:
         results.add(entry)
 
 
-def _measurements(row: Row) -> list[tuple[str, str, float]]:
+def _values(row: Row) -> list[tuple[str, str, float]]:
     found = [(metric, row.unit, value) for metric, value in row.times.items()]
     for label, value in row.counters.items():
         metric = snake_case(label)
         # A counter that was not set, or that divides by zero, is no failure of the benchmark.
         if math.isfinite(value):
             metric = f"counter_{metric}" if metric in ("time", "cpu_time", "") else metric
-            found.append((metric, _RATE_UNITS.get(metric, ""), value))
+            found.append((metric, _RATE_UNITS.get(metric, row.counter_units.get(label, "")), value))
     return found
 
 
@@ -132,8 +109,8 @@ def _params(name: str) -> dict[str, Any]:
 def _recognises(log: Log) -> bool:
     return (
         has_keys(log, "benchmarks", "real_time|mhz_per_cpu|error_occurred")
-        or find_header(log.head, CSV_COLUMNS) is not None
-        or bool(CONSOLE_HEADER.search(log.head))
+        or bool(CSV.find(log.head))
+        or bool(HEADER.search(log.head))
     )
 
 

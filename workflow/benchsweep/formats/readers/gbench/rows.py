@@ -1,4 +1,4 @@
-"""The rows of Google Benchmark's three outputs: JSON, CSV and the console."""
+"""The rows of Google Benchmark's JSON and CSV."""
 
 import math
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from benchsweep.formats.parsing import json_records
-from benchsweep.formats.parsing.exports import CsvRow, each_row
+from benchsweep.formats.parsing.exports import CsvRow, Export, each_row
 from benchsweep.formats.parsing.json_fields import (
     Damaged,
     is_number,
@@ -17,30 +17,21 @@ from benchsweep.formats.parsing.json_fields import (
     text_at,
 )
 from benchsweep.formats.parsing.json_records import EACH, Record
-from benchsweep.formats.reader import CUT_SHORT, UNENDED, Log
+from benchsweep.formats.reader import Log
 from benchsweep.formats.results import Results, Status
-from benchsweep.formats.values import printed_step
 
-CSV_COLUMNS = ("name", "iterations", "real_time", "cpu_time")
-CONSOLE_HEADER = re.compile(r"^[ \t]*+Benchmark\s++Time\s++CPU\s++Iterations", re.I | re.M)
+CSV = Export(
+    ("name", "iterations", "real_time", "cpu_time"),
+    "(?!(?:name|label|error_message)$).*",
+    may_end_at="error_message",
+)
 
 _FITS = ("_BigO", "_RMS")
 _NOT_COUNTERS = {
-    *CSV_COLUMNS,
+    *CSV.columns,
     *("time_unit", "label", "error_occurred", "error_message", "threads", "repetitions"),
     *("repetition_index", "family_index", "per_family_instance_index"),
 }
-_TIME = r"(-?(?:[0-9]++(?:\.[0-9]*+)?(?:e[-+][0-9]{1,3})?|nan|inf))"
-_CONSOLE_TIMES = re.compile(rf" {_TIME} ([num]?s|%) {_TIME} \2 ([0-9]++)(?!\S)")
-_CONSOLE_FAILURE = re.compile(r" (ERROR OCCURRED|SKIPPED): '?(.*?)'?$")
-_CONSOLE_COUNTER = re.compile(rf" ([^=]{{1,100}}+)={_TIME}([kKMGTPmunp]?)(i?)(?:/?s)?(?!\S)")
-_POWERS = dict(zip("pnumKMGTP", (-4, -3, -2, -1, 1, 2, 3, 4, 5), strict=True)) | {"": 0, "k": 1}
-_CONSOLE_FIT = re.compile(r"_(?:BigO|RMS) ")
-_LIKE_RESULT = re.compile(r" [num]?s \S++ [num]?s\b|[0-9] [num]?s [0-9]++(?!\S)|^BM_\S++ -?[0-9]")
-_UNREAD_COUNTER = (
-    "Text after a result looks like a counter, but holds no plain number, so the rest of its line "
-    "is not read. For exact counters, use --benchmark_out=FILE."
-)
 _DIVIDED_TIMES = (
     "Google Benchmark before 1.9 divides the time of a `threads:N` benchmark by N. "
     "Do not compare these with the results of a later version."
@@ -53,17 +44,23 @@ class Row:
     line: int
     text: str
     #: The process that printed it, where a log holds several.
-    launch: int
+    launch: int = 0
     iterations: object = None
     unit: str = ""
     #: `time` and `cpu_time`, in `unit`, and their printed steps.
     times: dict[str, float] = field(default_factory=dict)
     steps: dict[str, float] = field(default_factory=dict)
     counters: dict[str, float] = field(default_factory=dict)
+    #: As far as the log shows them.
+    counter_units: dict[str, str] = field(default_factory=dict)
     status: Status = "ok"
     message: str = ""
     #: `mean`, `cv` and so on. Empty for a repetition; None where only the name can tell.
     aggregate: str | None = None
+    #: Whether it repeats the row before it, where the log says.
+    repeats: bool | None = None
+    family: object = None
+    executable: str | None = None
 
 
 def from_json(log: Log, results: Results) -> list[Row]:
@@ -72,6 +69,7 @@ def from_json(log: Log, results: Results) -> list[Row]:
     def read(launch: int, record: Record) -> None:
         if "big_o" not in record.fields and "rms" not in record.fields:
             rows.append(_json_row(record, launch))
+            rows[-1].executable = text_at(record.owner, "context", "executable")
 
     cure = "Run the benchmark with --benchmark_out=FILE"
     for launch, document in enumerate(json_records.load(log, results, ("benchmarks", EACH), cure)):
@@ -87,6 +85,9 @@ def from_json(log: Log, results: Results) -> list[Row]:
 def _json_row(record: Record, launch: int) -> Row:
     fields = record.fields
     row = Row(required(fields, "name", str), record.line, record.text, launch)
+    row.family = fields.get("family_index"), fields.get("per_family_instance_index")
+    if "repetition_index" in fields:
+        row.repeats = fields["repetition_index"] != 0
     if run_type := optional(fields, "run_type", str):
         row.aggregate = ""
     if run_type == "aggregate":
@@ -128,11 +129,11 @@ def from_csv(log: Log, results: Results) -> list[Row]:
             row.unit = cells.get("time_unit", "").lower()
             for metric, column in (("time", "real_time"), ("cpu_time", "cpu_time")):
                 row.times[metric] = value = source.number(column)
-                row.steps[metric] = _sixth_digit(value)
+                row.steps[metric] = sixth_digit(value)
             row.counters = dict(_csv_counters(source, results))
         rows.append(row)
 
-    each_row(log, results, CSV_COLUMNS, read, may_end_at="error_message")
+    each_row(log, results, CSV, read)
     return rows
 
 
@@ -148,65 +149,6 @@ def _csv_counters(source: CsvRow, results: Results) -> Iterator[tuple[str, float
                 results.warn(sentence, source.line)
 
 
-def _sixth_digit(value: float) -> float:
+def sixth_digit(value: float) -> float:
     """The CSV has six significant digits, less any zeros at their end."""
     return 10.0 ** (math.floor(math.log10(value)) - 5) if 0 < value < math.inf else 0.0
-
-
-def from_console(log: Log, results: Results) -> list[Row]:
-    rows = []
-    lines = log.text.split("\n")
-    launch, header = 0, None
-    for at, raw in enumerate(lines, 1):
-        line = " ".join(raw.split())
-        is_header = bool(CONSOLE_HEADER.match(line))
-        # One process repeats its header only when its table of counters changes.
-        if line.startswith("Run on (") or (is_header and line == header):
-            launch += 1
-        if is_header:
-            header = line
-        elif row := _console_row(line, at, launch, results):
-            rows.append(row)
-            if at == len(lines) == log.unended_line and "=" in line:
-                results.warn(UNENDED, at)
-        elif _CONSOLE_FIT.search(line):
-            continue
-        elif at == len(lines) and rows and line:
-            results.reject(at, raw, "the log ends inside this result")
-            results.warn(CUT_SHORT, at)
-        elif _LIKE_RESULT.search(line):
-            results.reject(at, raw, "expected: name, time, unit, CPU time, unit, iterations")
-    return rows
-
-
-def _console_row(line: str, at: int, launch: int, results: Results) -> Row | None:
-    failure, found = _CONSOLE_FAILURE.search(line), _CONSOLE_TIMES.search(line)
-    if failure and not (found and found.start() < failure.start()):
-        status: Status = "skipped" if failure[1] == "SKIPPED" else "failed"
-        return Row(line[: failure.start()], at, line, launch, status=status, message=failure[2])
-    if not found:
-        return None
-    row = Row(line[: found.start()], at, line, launch, found[4], found[2])
-    for metric, printed in (("time", found[1]), ("cpu_time", found[3])):
-        row.times[metric], row.steps[metric] = float(printed), printed_step(printed)
-    if _add_console_counters(row, found.end()) and row.unit != "%":
-        results.warn(_UNREAD_COUNTER, at)
-    return row
-
-
-def _add_console_counters(row: Row, start: int) -> bool:
-    """Returns whether the text after them looks like one more counter.
-
-    Counters are sorted by name, so one out of order belongs to the free-text label.
-    """
-    label = ""
-    while (found := _CONSOLE_COUNTER.match(row.text, start)) and found[1] > label:
-        label, printed, prefix, binary = found.groups()
-        # Older versions count bytes in 1024s without saying so.
-        base = 1024.0 if binary or label == "bytes_per_second" else 1000.0
-        scale = base ** _POWERS[prefix]
-        row.counters[label] = float(printed) * scale
-        row.steps[label] = _sixth_digit(float(printed)) * scale
-        start = found.end()
-    following, is_assigned, _ = row.text[start + 1 :].partition("=")
-    return bool(is_assigned and following > label)

@@ -17,7 +17,7 @@ _NUMBER = re.compile(
 )
 _NAME = re.compile(NAME)
 _OUTCOME = re.compile(rf"--- (FAIL|SKIP): ({NAME})")
-_COUNT = re.compile(r"(?<![0-9.,])[0-9]{1,19}$")
+_COUNT = re.compile(r"(?<![0-9.,])(?:0|[1-9][0-9]{0,18})$")
 _SETTING = re.compile(r"([a-z][^\sA-Z:]*+):(?:\s++(.*))?")
 _LOGGED = re.compile(r"\s++[^\s:]++(?<=\.go):[0-9]++: ")
 _END = re.compile(r"(?:PASS|FAIL)\s*+$|(?:ok|FAIL)\s++\S++\s")
@@ -42,19 +42,22 @@ class Run:
     measurements: list[Measurement] = field(default_factory=list)
     status: Status = "ok"
     message: str = ""
+    #: The name without GOMAXPROCS, and that. Only the whole log tells them.
+    stem: str = ""
+    procs: int = 1
 
 
-def scan(text: str, results: Results) -> list[Run]:
+def scan(lines: list[tuple[int, str]], results: Results) -> list[Run]:
     scanner = _Scanner(results)
-    lines = text.split("\n")
-    for number, line in enumerate(lines, 1):
+    number = 0
+    for at, (number, line) in enumerate(lines, 1):
         try:
-            scanner.read(number, line, is_unended=number == len(lines))
+            scanner.read(number, line, is_unended=at == len(lines))
         except ValueError as error:
             results.reject(number, line, str(error))
-            scanner.awaits_end |= number == len(lines)
+            scanner.awaits_end |= at == len(lines)
     if scanner.awaits_end or scanner.waiting:
-        results.warn(CUT_SHORT, len(lines))
+        results.warn(CUT_SHORT, number)
     scanner.stop_waiting()
     return scanner.runs
 

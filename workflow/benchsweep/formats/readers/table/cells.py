@@ -72,7 +72,7 @@ def _named(name: str, names: list[str]) -> list[int]:
 
 def read_cells(log: Log, measured: Measured) -> Cells:
     if log.data.startswith(b"PAR1"):
-        return _parquet(log.data)
+        return read_parquet(log.data)
     delimiter, (start, names) = _header(log, measured)
     _limit(len(names), MAX_COLUMNS, "columns")
     bulk = _bulk(log.text, start, delimiter, names) if len(log.data) > _BULK_BYTES else None
@@ -94,17 +94,29 @@ def read_cells(log: Log, measured: Measured) -> Cells:
 
 
 def _header(log: Log, measured: Measured) -> tuple[str, Row]:
-    """The delimiter and the widest early row that names the measured column."""
+    """The delimiter, and the first row that names the measured column above a number."""
     likely = find_delimiter(log.head)
     for delimiter in dict.fromkeys(likely + DELIMITERS):
-        rows = islice(split_rows(log.head, delimiter), _TITLE_ROWS)
-        if named := [row for row in rows if _named(measured.name, row[1])]:
-            header = max(named, key=lambda row: sum(map(bool, row[1])))
+        early = list(islice(split_rows(log.head, delimiter), _TITLE_ROWS))
+        named = [
+            (at, found[0])
+            for at, row in enumerate(early)
+            if (found := _named(measured.name, row[1]))
+        ]
+        if named:
+            heading = (early[at] for at, column in named if _heads(early[at : at + 2], column))
+            widest = max((early[at] for at, _ in named), key=lambda row: sum(map(bool, row[1])))
+            header = next(heading, widest)
             # In a single column, a comma can only be part of a number.
             return (delimiter if len(header[1]) > 1 else "\t"), header
     rows = islice(split_rows(log.head, likely), _TITLE_ROWS)
-    widest = max((cells for _, cells in rows), key=len, default=[])
-    raise _no_such_column(measured.name, widest[:50], measured.option)
+    names = max((cells for _, cells in rows), key=len, default=[])
+    raise _no_such_column(measured.name, names[:50], measured.option)
+
+
+def _heads(rows: list[Row], column: int) -> bool:
+    header, below = rows[0][1], rows[-1][1]
+    return len(header) == len(below) > 1 and below[column][:1].isdigit()
 
 
 def _no_such_column(name: str, names: list[str], option: str) -> UserError:
@@ -163,7 +175,7 @@ def _bulk(text: str, start: int, delimiter: str, names: list[str]) -> Cells | No
     return Cells(names, columns, line, start, others)
 
 
-def _parquet(data: bytes) -> Cells:
+def read_parquet(data: bytes) -> Cells:
     import pyarrow.parquet as pq
 
     try:

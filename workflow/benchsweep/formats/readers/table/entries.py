@@ -109,11 +109,8 @@ class _Rows:
         for row in np.flatnonzero(is_spoilt & present & ~has_failed).tolist():
             text = ",".join(cells.row(row))
             self.results.reject(int(cells.line[row]), text, problem[row].as_py())
-        params = dict(self.params)
-        if measured.option == "candidates":
-            name = split_header(header)[0] or header
-            key = "param_candidate" if "candidate" in params else "candidate"
-            params[key] = repeated(name, len(column))
+        own = measured.candidate(header, self.params)
+        params = self.params | {key: repeated(name, len(column)) for key, name in own.items()}
         is_exact = cells.is_binary & (numbers.step < 1)
         fields = {
             "steady": _singles(numbers.values / count, ~is_spoilt & ~self.is_warm),

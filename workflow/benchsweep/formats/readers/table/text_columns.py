@@ -1,13 +1,13 @@
 """Columns of text with few different values, which are worked on value by value."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-Column = pa.DictionaryArray
+Column: TypeAlias = pa.DictionaryArray
 
 
 def column_of(cells: Sequence[str] | pa.Array | pa.ChunkedArray) -> Column:

@@ -1,7 +1,8 @@
-"""JMH's JSON. Each fork is a process, and so a launch. Throughput stays a rate."""
+"""JMH's JSON. Each fork is a process, and so a launch."""
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from benchsweep.formats.parsing import json_records
@@ -15,10 +16,11 @@ from benchsweep.formats.parsing.json_fields import (
     optional,
     required,
 )
-from benchsweep.formats.parsing.json_records import EACH, Record, has_keys
-from benchsweep.formats.reader import Log, Reader
+from benchsweep.formats.parsing.json_records import EACH, Record
+from benchsweep.formats.parsing.namesakes import Namesakes
+from benchsweep.formats.reader import Log
+from benchsweep.formats.readers.jmh import metrics
 from benchsweep.formats.results import Entry, Reported, Results
-from benchsweep.formats.units import default_metric
 
 #: Mode `sample` counts its calls in histograms, and a few bytes may stand for millions.
 MAX_SAMPLED_CALLS = 2_000_000
@@ -28,18 +30,21 @@ _THINNED = (
 )
 _CURE = "Run JMH with -rf json -rff FILE; in a command, with -rf json -rff {log}"
 
+_SETUP = ("jdkVersion", "vmName", "jvmArgs", "measurementBatchSize")
+
 _Histogram = list[tuple[float, int]]
 
 
 def read(log: Log, results: Results) -> None:
     documents = json_records.load(log, results, (EACH,), _CURE)
-    records = [record for document in documents for record in document.records]
+    namesakes = Namesakes(results, "their JVM, its options or the batch size")
     calls_each = MAX_SAMPLED_CALLS // max(log.text.count('"rawDataHistogram"'), 1)
     launch = 0
 
-    def add(record: Record) -> None:
+    def add(run: int, record: Record) -> None:
         nonlocal launch
-        params = _params(record.fields)
+        setup = [record.fields.get(key) for key in _SETUP]
+        params = namesakes.apart(_params(record.fields), run, record.line, setup)
         first_launch = launch
         for metric, unit, fields in _metrics(record.fields):
             is_primary = fields is record.fields["primaryMetric"]
@@ -59,7 +64,8 @@ def read(log: Log, results: Results) -> None:
                 launch = max(launch, entry.launch + 1)
                 results.add(entry)
 
-    json_records.each_record(records, results, add)
+    for run, document in enumerate(documents):
+        json_records.each_record(document.records, results, partial(add, run))
 
 
 def _params(fields: Object) -> dict[str, Any]:
@@ -74,16 +80,10 @@ def _params(fields: Object) -> dict[str, Any]:
 def _metrics(fields: Object) -> Iterator[tuple[str, str, Object]]:
     """The name, unit and fields of each metric, the primary one first."""
     primary = required(fields, "primaryMetric", dict)
-    unit = required(primary, "scoreUnit", str)
-    if (metric := default_metric(unit)) not in ("time", "rate"):
-        raise Damaged(f"'{unit[:40]}' is neither a time nor a rate")
-    yield str(metric), unit, primary
+    yield *metrics.primary(required(primary, "scoreUnit", str)), primary
     for label, secondary in optional(fields, "secondaryMetrics", dict).items():
         unit = required(checked(secondary, dict, label), "scoreUnit", str)
-        name = label.strip("·").replace("·", ".")
-        # The GC profiler's megabyte is 1024 × 1024 bytes.
-        unit = "MiB/s" if unit == "MB/sec" and name.startswith("gc.") else unit
-        yield f"secondary_{name}" if name in ("time", "rate", "") else name, unit, secondary
+        yield *metrics.secondary(label, unit), secondary
 
 
 def _reported(metric: Object) -> Reported:
@@ -123,6 +123,3 @@ def _every(stride: int, histogram: _Histogram) -> list[float]:
         passed += count
         values += [value] * (passed // stride - len(values))
     return values
-
-
-READER = Reader(read, recognises=lambda log: has_keys(log, "benchmark", "primaryMetric"))

@@ -1,0 +1,38 @@
+import pytest
+
+from tests.formats.support import LOGS, by, column, near, read_text
+from tests.tables.sweeps import read
+
+
+def test_the_csv_keeps_only_the_settings_that_differ():
+    tables = read(LOGS / "benchmarkdotnet.csv")
+    assert set(tables.info.parameters) == {"method", "n", "job", "runtime"}
+    assert column(by(tables, "method", "runtime"), "value") == {
+        ("Loop", ".NET 8.0"): near(2250.5e-6),
+        ("Loop", ".NET 9.0"): near(410.2e-6),
+        ("With Linq", ".NET 8.0"): None,
+    }
+    assert column(by(tables, "job", metric="allocated"), "value") == {"Net8": 1536, "Net9": 0}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Method,Mean,Error\nLoop,"1,250 ns",3 ns\n',
+        "Method;Mean;Error\nLoop;1,250 μs;0,003 μs\n",
+        'Method,Mean [ns],Error [ns]\nLoop,"1,250.0",3.1\n',
+        "| Method | Mean | Error |\n|--- |---:|---:|\n| **Loop** | **1.250 us** | 0.003 us |\n",
+    ],
+)
+def test_a_summary_in_any_culture_and_style(tmp_path, text):
+    tables = read_text(tmp_path, text)
+    assert column(by(tables, "method"), "value") == {"Loop": near(1.25e-6)}
+    assert not tables.info.warnings
+
+
+def test_the_json_gives_each_launchs_results():
+    tables = read(LOGS / "benchmarkdotnet.json")
+    rows = by(tables, "method", "n", "text")
+    loop = rows["Loop", 100, "a&b"]
+    assert (loop["value"], loop["n_launches"], loop["n_samples"]) == (near(15.5e-9), 2, 3)
+    assert rows["Linq", 100, "a&b"]["status"] == "failed"
