@@ -75,7 +75,9 @@ def _check_origin(sweep: SweepConfig) -> None:
         if key == "interleave" and sweep.command:
             cure += " Commands take turns launch by launch as it is."
         raise UserError(f"this has no effect in a sweep with `{sweep.origin}`. {cure}", (key,))
-    reads_output = sweep.format and (sweep.format.name != "wall" or sweep.format.options)
+    reads_output = sweep.format and (
+        sweep.format.name != "wall" or "result" in sweep.format.options
+    )
     lines = [sweep.command or "", *sweep.after, *sweep.env.values()]
     if sweep.stdout == "discard" and reads_output and not any("{log}" in it for it in lines):
         cure = "Remove it, or have the command write its results to {log}."

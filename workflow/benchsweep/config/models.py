@@ -129,7 +129,10 @@ class SweepConfig(Reading):
     def log_format(self) -> Format | None:
         """None where there is no log: a function's timer needs no format."""
         default = {"command": "wall", "files": "auto"}.get(self.origin)
-        return (self.format or Format(name=default)) if default else None
+        chosen = (self.format or Format(name=default)) if default else None
+        if chosen and chosen.name == "wall" and self.compare and self.compare.metric == "cpu_time":
+            return Format.model_validate({"name": "wall", **chosen.options, "cpu_time": True})
+        return chosen
 
 
 class Batches(Section):

@@ -90,6 +90,7 @@ class SelectSpec(Spec):
     #: The least and the most launches of a point, where they were raced.
     race: Race | None
     is_combined: bool
+    is_function: bool
 
 
 @dataclass(frozen=True)

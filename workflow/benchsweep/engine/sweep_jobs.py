@@ -104,7 +104,9 @@ class SweepJobs:
         return Job(f"normalise/{self.name}", spec, needs, sources=list(spec.contents))
 
     def select(self, race: Race | None) -> Job:
-        spec = SelectSpec(self.name, self._compare, race, self._is_combined)
+        spec = SelectSpec(
+            self.name, self._compare, race, self._is_combined, bool(self.sweep.function)
+        )
         return Job(f"select/{self.name}", spec, [f"normalise/{self.name}"])
 
     def figures(self) -> Iterator[Job]:

@@ -2,6 +2,7 @@
 
 import re
 import signal
+from collections.abc import Sequence
 
 from benchsweep.measure.processes import MAX_OUTPUT_BYTES, Exit
 
@@ -9,6 +10,7 @@ _LINES_QUOTED = 3
 _MAX_QUOTE = 600
 # The linker gives its cause without the word "error".
 _COMPILER_ERROR = re.compile(r"\berror\b.{0,8}:|undefined reference to|cannot find -l")
+_PERF = re.compile(r"\bperf +(stat|record)\b")
 
 FLOOD = (
     f"its output passed the limit of {MAX_OUTPUT_BYTES // 2**20} MiB. "
@@ -38,6 +40,17 @@ def describe_failure(result: Exit, timeout: float, inner: str = "") -> str:
     if (inner or result.code == 127) and "not found" in quote:
         quote += ". Install it, or put it on the PATH (`setup` can load a module)"
     return f"{cause}: {quote}" if quote else cause
+
+
+def crash_under_perf(words: Sequence[str], stderr: bytes) -> str:
+    """`perf stat` ends with status 0 after its program was killed, and only prints the signal."""
+    if stderr and _PERF.search(" ".join(words)):
+        lines = stderr[-20000:].decode(errors="replace").splitlines()
+        said = {line.rpartition(": ")[2] for line in lines if ": " in line}
+        for number in set(signal.Signals) - {signal.SIGPIPE}:
+            if signal.strsignal(number) in said:
+                return f"the program under perf was {describe_status(-number)}"
+    return ""
 
 
 def _quote(output: bytes) -> str:

@@ -6,7 +6,7 @@ import re
 import socket
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,14 @@ from typing import Any
 import psutil
 
 from benchsweep.measure.cores import describe_cores, pinned_cores
+from benchsweep.measure.recipe import Recipe
 
 # The kernel counts busy time in hundredths of a second, too coarse for a shorter sitting.
 _MIN_SECONDS_FOR_LOAD = 1.0
 
 
-def describe_host(env: Mapping[str, str], pin: int | Sequence[int] | None) -> dict[str, Any]:
+def describe_host(env: Mapping[str, str], recipe: Recipe) -> dict[str, Any]:
+    """`recipe` is any of the sitting's, which all agree in `pin` and `interleave`."""
     gpus = _output("nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader")
     cards = [line.rpartition(", ") for line in gpus.splitlines()]
     versions = {"benchsweep": _version("benchsweep"), "snakemake": _version("snakemake")}
@@ -30,7 +32,8 @@ def describe_host(env: Mapping[str, str], pin: int | Sequence[int] | None) -> di
         "hosts": _job_hosts(env),
         "cpu": _cpu_model(),
         "cores": os.cpu_count(),
-        **describe_cores(pinned_cores(pin)),
+        **describe_cores(pinned_cores(recipe.get("pin"))),
+        "interleaved": "interleave" in recipe if "call" in recipe else None,
         "gpus": [name for name, _, _ in cards] or _amd_gpus(),
         "system": f"{platform.system()} {platform.release()} {platform.machine()}",
         "load": round(os.getloadavg()[0], 2),

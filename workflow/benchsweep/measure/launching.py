@@ -9,11 +9,11 @@ from typing import Any
 
 from benchsweep.config.templates import fill_late, late
 from benchsweep.measure.cores import pinned_cores
-from benchsweep.measure.failures import FLOOD, describe_failure
+from benchsweep.measure.failures import FLOOD, crash_under_perf, describe_failure
 from benchsweep.measure.preparation import Prepared, StepFailed, run_step, with_env
 from benchsweep.measure.processes import MAX_OUTPUT_BYTES, Exit, Processes, Running
 from benchsweep.measure.recipe import TIMER, Recipe, launch_words, uses
-from benchsweep.measure.shell_pieces import WatchedScript
+from benchsweep.measure.shell_pieces import Findings, WatchedScript
 from benchsweep.measure.spawning import Program
 from benchsweep.measure.timer_calls import LAST, SECOND
 from benchsweep.measure.tree_watch import LAUNCHERS, TreeWatch
@@ -125,15 +125,15 @@ class Launcher:
             run_step(self._processes, name, script, self._env, self._scratch)
 
     def _judge(self, record: Record, result: Exit) -> None:
-        pieces = self._script.findings() if self._script else None
-        if pieces and pieces.failure and not result.cutoff:
+        pieces = self._script.findings() if self._script else Findings()
+        if pieces.failure and not result.cutoff:
             self._processes.blame(pieces.status)
-        if message := describe_failure(result, self._timeout, pieces.failure if pieces else ""):
+        inner = pieces.failure or crash_under_perf(self._words, result.stderr)
+        if message := describe_failure(result, self._timeout, inner):
             _fail(record, message)
         if result.cutoff == "timeout":
             record |= {"outcome": "timeout", "limit": self._timeout}
-        if pieces:
-            warn(record, *pieces.warnings)
+        warn(record, *pieces.warnings)
 
     def _add_watched(self, record: Record) -> None:
         watch, program = self._watch, os.path.basename(self._words[0])

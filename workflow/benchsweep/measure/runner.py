@@ -49,7 +49,7 @@ def open_sitting(
     """`snakemake` is the process that this job lives under, if it is a rule's."""
     env = launch_environment(snakemake) if snakemake else dict(os.environ)
     deadline = job_deadline(env, batch.runtime) if batch.runtime else math.inf
-    host = describe_host(env, batch.points[0].recipe.get("pin"))
+    host = describe_host(env, batch.points[0].recipe)
     progress = Progress(batch.sweep, open_ended=batch.strategy != "fixed")
     keys = [point.identity for point in batch.points]
     if batch.runtime is None:

@@ -4,12 +4,14 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from benchsweep.decide.quieter import quieter_advice
 from benchsweep.report.phrases import joined
 from benchsweep.wording import count
 
 Facts = list[tuple[str, str]]
 
 _SETUP = ("host", "cpu", "cores", "gpus", "system", "git_commit", "versions")
+_SETUP += ("hosts", "pinned_cores", "governor", "turbo", "smt")
 
 
 def describe_sittings(sittings: Sequence[dict[str, Any]]) -> list[Facts]:
@@ -33,17 +35,31 @@ def _facts(sittings: list[dict[str, Any]]) -> Facts:
     load += [f"other programs used up to {busy:.1f} cores" for busy in known("busy_cores")[-1:]]
     versions = sorted((first.get("versions") or {}).items())
     facts = {
-        "Host": first.get("host"),
+        "Host": ", ".join(first.get("hosts") or ()) or first.get("host"),
         "CPU": ", ".join(filter(None, [first.get("cpu"), cores])),
+        "Cores": _core_settings(first),
         "GPU": ", ".join(first.get("gpus") or []),
         "System": first.get("system"),
         "Started": " to ".join(dict.fromkeys(started[:1] + started[-1:])),
         "Load": "; ".join(load),
+        "Noise": quieter_advice(sittings),
         "Git commit": first.get("git_commit"),
         "Versions": ", ".join(f"{name} {version}" for name, version in versions),
         "Sittings": joined([sitting["id"] for sitting in sittings], most=6),
     }
     return [(name, text) for name, text in facts.items() if text]
+
+
+def _core_settings(sitting: dict[str, Any]) -> str:
+    pinned, governor = (
+        ", ".join(map(str, sitting.get("pinned_cores") or ())),
+        sitting.get("governor"),
+    )
+    settings = [pinned and f"pinned to {pinned}", governor and f"governor {governor}"]
+    for name, key in (("turbo", "turbo"), ("SMT", "smt")):
+        if sitting.get(key) is not None:
+            settings.append(f"{name} {'on' if sitting[key] else 'off'}")
+    return "; ".join(filter(None, settings))
 
 
 def _zone(time: str) -> str:

@@ -78,6 +78,8 @@ class Sitting:
     #: The cores that the job could use, and those that `pin` held its launches to.
     allowed_cores: list[int] = field(default_factory=list)
     pinned_cores: list[int] = field(default_factory=list)
+    #: Whether its functions took turns call by call; None for commands.
+    interleaved: bool | None = None
     #: The frequency governors of the cores in use.
     governor: str | None = None
     turbo: bool | None = None

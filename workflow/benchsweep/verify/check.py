@@ -42,6 +42,8 @@ class _Series:
     part: str
     is_reference: bool
     usable: bool
+    #: Whether it is the memory of a launch whose answers are those of its parts.
+    is_whole: bool
     pieces: list[Piece]
 
 
@@ -51,13 +53,14 @@ def verify_tables(tables: Tables, verify: Verify, compare: Compare | None) -> Ta
         return tables
     check = _Check(tables, verify, compare)
     for problem in check.problems():
-        references = [series for series in problem if series.is_reference]
+        references = [it for it in problem if it.is_reference and not it.is_whole]
         by_part = defaultdict(list)
         for series in problem:
-            if series.usable:
+            if series.usable and not series.is_whole:
                 by_part[series.part].append(series)
         for rivals in by_part.values():
             check.check_part(rivals, references)
+        check.follow_parts(problem)
     return check.result()
 
 
@@ -78,17 +81,28 @@ class _Check:
     def problems(self) -> list[list[_Series]]:
         tables, references = self._tables, self._references
         problems: dict[int, list[_Series]] = defaultdict(list)
+        labels = [tables.summary[name].to_pylist() for name in ("origin", "part", "metric")]
+        timed_whole = {
+            origin
+            for origin, part, metric in zip(*labels, strict=True)
+            if part == "total" and metric != "peak_memory"
+        }
+        in_parts = {origin for origin, part in zip(*labels[:2], strict=True) if part != "total"}
+        in_parts -= timed_whole
         rows = zip(
             references.problem.tolist(),
             references.is_reference.tolist(),
             self._columns["status"],
-            *(tables.summary[name].to_pylist() for name in ("series", "origin", "part")),
+            tables.summary["series"].to_pylist(),
+            *labels,
             strict=True,
         )
-        for row, (problem, is_reference, status, name, origin, part) in enumerate(rows):
+        for row, (problem, is_reference, status, name, origin, part, metric) in enumerate(rows):
             pieces = pieces_of(tables.answers.get(name), part)
             usable = status in USABLE_STATUSES
-            problems[problem].append(_Series(row, origin, part, is_reference, usable, pieces))
+            is_whole = metric == "peak_memory" and not pieces and origin in in_parts
+            series = _Series(row, origin, part, is_reference, usable, is_whole, pieces)
+            problems[problem].append(series)
         return list(problems.values())
 
     def check_part(self, rivals: list[_Series], references: list[_Series]) -> None:
@@ -116,6 +130,21 @@ class _Check:
                 self._columns["verified"][series.row] = True if judgements[0].complete else None
                 for doubt, detail in judgements[0].doubts.items():
                     self._warn(doubt.value, series, detail)
+
+    def follow_parts(self, problem: list[_Series]) -> None:
+        """A launch's memory has no answer of its own, and is as right as all of its parts."""
+        rows = defaultdict(list)
+        for series in problem:
+            if not series.is_whole:
+                rows[series.origin].append(series.row)
+        verified = self._columns["verified"]
+        for series in problem:
+            if series.is_whole and series.usable:
+                wrong = [row for row in rows[series.origin] if verified[row] is False]
+                for values in self._columns.values() if wrong else ():
+                    values[series.row] = values[wrong[0]]
+                if all(verified[row] for row in rows[series.origin]):
+                    verified[series.row] = True
 
     def _judge(self, series: _Series, reference: _Series) -> Judgement:
         key = id(series.pieces), id(reference.pieces)

@@ -1,10 +1,12 @@
 """The tables to a ranking and winners."""
 
 from benchsweep.columns import USABLE_STATUSES
+from benchsweep.decide.quieter import quieter_advice
 from benchsweep.decide.select import select
 from benchsweep.engine.specs import Product, SelectSpec
 from benchsweep.files import Written, write_json
 from benchsweep.tables.model import Tables
+from benchsweep.verify.first_calls import first_call_warnings
 from benchsweep.wording import count
 from benchsweep.workspace import Workspace
 
@@ -13,6 +15,10 @@ def run(spec: SelectSpec, workspace: Workspace) -> Product:
     folder = workspace.tables(spec.sweep)
     tables = Tables.load(folder)
     selection = select(tables, spec.compare, spec.race)
+    if spec.is_function and selection.roles:
+        selection.warnings += first_call_warnings(tables, selection.roles.per)
+    if selection.advice:
+        selection.advice = f"{selection.advice} {quieter_advice(tables.info.sittings)}".rstrip()
     if spec.is_combined and selection.roles is None:
         # It needs no winners of its own, and the sweep that combines it gives its other warnings.
         selection.warnings.clear()

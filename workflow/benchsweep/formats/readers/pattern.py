@@ -11,6 +11,7 @@ from benchsweep.formats.parsing.delimited import plain_number
 from benchsweep.formats.parsing.quantities import Measured, split_cell, split_header
 from benchsweep.formats.phases import is_warmup, mind_phases
 from benchsweep.formats.reader import UNENDED, Log, Options, Reader
+from benchsweep.formats.readers.perf_stat import UNCOUNTED, uncounted
 from benchsweep.formats.results import Entry, Results
 from benchsweep.formats.values import printed_step
 
@@ -91,8 +92,11 @@ def _add(
             if not divisor > 0:
                 raise ValueError(f"the count '{count}' is not above zero")
         except ValueError as error:
-            results.reject(number, line, str(error))
-            entry.status, entry.message = "invalid", str(error)
+            if mark := UNCOUNTED.search(line):
+                entry.status, entry.message = "skipped", uncounted(mark[0])
+            else:
+                results.reject(number, line, str(error))
+                entry.status, entry.message = "invalid", str(error)
         else:
             entry.resolution = printed_step(text) / divisor
             if phase and is_warmup(phase):

@@ -2,7 +2,7 @@
 
 from benchsweep.errors import UserError
 from benchsweep.formats.reader import Log, Options, Reader
-from benchsweep.formats.readers import pattern
+from benchsweep.formats.readers import pattern, perf_stat
 from benchsweep.formats.results import Entry, Results
 from benchsweep.store.records import Launch
 
@@ -13,15 +13,51 @@ _BULKY = (
     "A command prints over 256 kB, which is timed with it and kept in the store at every launch. "
     "Have it write to a file in {out}."
 )
+_DELEGATED = "it is not measured, since {} has the work done by processes that cannot be seen"
+_UNSURE = (
+    "it is not known, since several processes shared memory and ended before its pages could be "
+    "counted. Time a longer run"
+)
+_NOT_STORED = "an earlier benchsweep did not store it. `benchsweep forget` measures the point again"
 
 
 def read(launch: Launch, results: Results) -> None:
     if launch.seconds is not None:
         results.add(Entry({}, (launch.seconds,)))
-    if launch.max_rss is not None:
-        results.add(Entry({}, (launch.max_rss,), "B", metric="peak_memory"))
+    read_memory(launch, results)
     if len(launch.stdout) > _BULKY_BYTES:
         results.warn(_BULKY)
+
+
+def read_memory(launch: Launch, results: Results) -> None:
+    if launch.max_rss is None:
+        return
+    entry = Entry({}, (), "B", metric="peak_memory")
+    if launch.launcher:
+        entry.status, entry.message = "skipped", _DELEGATED.format(launch.launcher)
+    elif launch.tree_unsure:
+        entry.status, entry.message = "skipped", _UNSURE
+    else:
+        entry.steady = (max(launch.max_rss, launch.tree_rss or 0),)
+    results.add(entry)
+
+
+def read_further(launch: Launch, options: Options, results: Results) -> None:
+    """The metrics that the options ask for, or else perf's counters."""
+    log = Log(launch.stdout if launch.log is None else launch.log, options, is_launch=True)
+    if "result" in options:
+        _read_printed(log, results)
+    elif launch.log and perf_stat.recognises(log):
+        perf_stat.read(log, results)
+    if options.get("cpu_time") and all(entry.metric != "cpu_time" for entry in results.entries):
+        entry = Entry({}, (), metric="cpu_time")
+        if launch.launcher:
+            entry.status, entry.message = "skipped", _DELEGATED.format(launch.launcher)
+        elif launch.cpu_seconds is None:
+            entry.status, entry.message = "skipped", _NOT_STORED
+        else:
+            entry.steady = (launch.cpu_seconds,)
+        results.add(entry)
 
 
 def _read_printed(log: Log, results: Results) -> None:
@@ -42,6 +78,8 @@ def _taken(metric: str) -> str:
 
 
 def _check(options: Options) -> None:
+    if set(options) == {"cpu_time"}:
+        return
     pattern.check(options)
     groups = pattern.group_names(options, "result")
     if others := sorted(groups - _GROUPS):
@@ -56,7 +94,9 @@ def _check(options: Options) -> None:
         raise UserError(_taken(options["metric"]), ("format", "metric"))
 
 
-#: Reads the log of a `wall` that has options.
+#: The options of `wall`.
 PRINTED = Reader(
-    _read_printed, options=dict.fromkeys(("result", "unit", "metric", "decimal"), str), check=_check
+    _read_printed,
+    options={**dict.fromkeys(("result", "unit", "metric", "decimal"), str), "cpu_time": bool},
+    check=_check,
 )

@@ -16,10 +16,10 @@ from benchsweep import wording
 from benchsweep.config.values import written
 from benchsweep.errors import UserError
 from benchsweep.formats.block import block_of, join
-from benchsweep.formats.compression import unpack
+from benchsweep.formats.launch_logs import read_launch
 from benchsweep.formats.reader import Log
 from benchsweep.formats.readers import timer, wall
-from benchsweep.formats.registry import choose_reader, recognise
+from benchsweep.formats.registry import recognise
 from benchsweep.formats.results import Entry, Results
 from benchsweep.store.records import Launch, MeasuredPoint, Sitting
 from benchsweep.tables.labels.cells import cells_of
@@ -171,9 +171,7 @@ class _Collector:
         elif self._format == "wall":
             self._read_process(launch, results)
         else:
-            log = Log(unpack(_output(launch)).data, self._options, is_launch=True)
-            reader = choose_reader(self._format, log)
-            reader.read(log, results)
+            reader, results = read_launch(launch, self._format, self._options)
             if id(reader) not in self._followed:
                 self._followed.add(id(reader))
                 self.remarks.follow(reader, results)
@@ -181,10 +179,9 @@ class _Collector:
 
     def _read_process(self, launch: Launch, results: Results) -> None:
         wall.read(launch, results)
-        if self._options:
-            wall.PRINTED.read(Log(_output(launch), self._options, is_launch=True), results)
+        wall.read_further(launch, self._options, results)
         # One launch tells whether the program is a harness, and asking is slow.
-        elif not self._sniffed and _output(launch).count(b"\n") > 1:
+        if "result" not in self._options and not self._sniffed and _output(launch).count(b"\n") > 1:
             self._sniffed = True
             with suppress(UserError):
                 results.warn(_SELF_TIMED.format(recognise(Log(_output(launch), {}, True))))
