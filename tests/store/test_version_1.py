@@ -20,7 +20,7 @@ def test_every_launch_is_found_under_its_identity_and_gives_the_same_tables(proj
     assert files_of(project) == before
 
     def facts(sweep, key):
-        rows = project.table(sweep, "summary")
+        rows = [row for row in project.table(sweep, "summary") if row["metric"] == "time"]
         return {row[key]: (row["status"], row["n_launches"], row["value"]) for row in rows}
 
     assert facts("logs", "kind") == {

@@ -16,7 +16,7 @@ from benchsweep.measure.recipe import TIMER, Recipe, launch_words, uses
 from benchsweep.measure.shell_pieces import Findings, WatchedScript
 from benchsweep.measure.spawning import Program
 from benchsweep.measure.timer_calls import LAST, SECOND
-from benchsweep.measure.tree_watch import LAUNCHERS, TreeWatch
+from benchsweep.measure.tree_watch import TreeWatch, launcher_among
 from benchsweep.store.lines import pack_output
 
 Record = dict[str, Any]
@@ -136,12 +136,12 @@ class Launcher:
         warn(record, *pieces.warnings)
 
     def _add_watched(self, record: Record) -> None:
-        watch, program = self._watch, os.path.basename(self._words[0])
+        watch = self._watch
         if watch.memory.peak:
             record["tree_rss"] = watch.memory.peak
         if watch.memory.is_unsure:
             record["tree_unsure"] = True
-        if launcher := (program if program in LAUNCHERS else watch.launcher):
+        if launcher := watch.launcher or launcher_among(self._words[:1]):
             record["launcher"] = launcher
             if self._cores:
                 warn(record, _OUT_OF_REACH.format(launcher))

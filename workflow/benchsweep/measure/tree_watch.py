@@ -1,7 +1,8 @@
 """Looks at a launch's processes now and then, for what its exit does not tell."""
 
+import os
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from benchsweep.measure.process_tree import (
     Process,
@@ -12,8 +13,8 @@ from benchsweep.measure.process_tree import (
     runnable_threads,
 )
 
-#: Programs that have the work done by processes which do not descend from them.
-LAUNCHERS = {
+# Programs that have the work done by processes which do not descend from them.
+_LAUNCHERS = {
     *("srun", "aprun", "jsrun", "flux", "blaunch", "pbs_tmrsh", "ssh", "rsh"),
     *("docker", "podman", "nerdctl", "kubectl"),
 }
@@ -26,6 +27,10 @@ _SECONDS_TO_COUNT_A_BYTE = 5e-12
 _CLOSE, _SLACK_BYTES = 1.25, 8 * 2**20
 # Threads that only wake now and then are sometimes found waiting for the core.
 _CROWDED_SHARE, _FEWEST_CROWDED_LOOKS = 0.3, 3
+
+
+def launcher_among(programs: Iterable[str]) -> str | None:
+    return next((name for name in map(os.path.basename, programs) if name in _LAUNCHERS), None)
 
 
 class TreeWatch:
@@ -47,7 +52,7 @@ class TreeWatch:
         start = time.thread_time()
         tree = descendants(roots())
         self._looks += 1
-        self.launcher = next((it.name for it in tree if it.name in LAUNCHERS), self.launcher)
+        self.launcher = self.launcher or launcher_among(process.name for process in tree)
         if 0 < self._cores < sum(len(process.threads) for process in tree):
             self._crowded_looks += sum(map(runnable_threads, tree)) > self._cores
         sizes = {process.pid: resident(process.pid) for process in tree} if len(tree) > 1 else {}

@@ -9,6 +9,7 @@ from benchsweep.engine.specs import ParseSpec, Product
 from benchsweep.errors import UserError
 from benchsweep.files import Written, digest, write_json
 from benchsweep.measure.recipe import Point, repeat_command
+from benchsweep.measure.tree_watch import launcher_among
 from benchsweep.measure.watching.same_code import same_code
 from benchsweep.plan.pending import take_stock
 from benchsweep.plan.points import points_of
@@ -80,6 +81,11 @@ def parse_stored(
             holders = (reader.read(launch) for launch in stored(point) if launch.has_answer)
             success.answer = next((launch.answer for launch in holders), None)
         recipe = point.recipe
+        for launch in launches:
+            if launch.cpu_seconds is None and launch.max_rss:
+                # It was stored before launches were watched, so only its command can tell.
+                words = recipe.get("command") or recipe.get("python", [])
+                launch.launcher = launcher_among([*words[:1], *recipe.get("shell", "").split()])
         return MeasuredPoint(
             point.identity, point.params, recipe["machine"], repeat_command(recipe), launches
         )
