@@ -160,3 +160,21 @@ def test_a_wrong_part_of_someones_results_points_to_their_tables(tmp_path, named
         (tmp_path / "theirs" / name).write_text("{}\n")
     with pytest.raises(UserError, match=r"alone: \S+/theirs/tables/sorting$"):
         read(str(tmp_path / named))
+
+
+def test_a_glob_passes_over_what_benchsweep_wrote():
+    mine = ["a.csv", "figures/mine/b.csv", "raw/c.csv", "tables/d.csv"]
+    written = ["tables/s/winners.csv", "tables/s/sweep.json", "tables/s/summary.parquet"]
+    written += ["figures/s/f.csv", "parsed/s/cache/1.parquet", "raw/VERSION", "raw/1.jsonl"]
+    written += ["report.html", "profiles/default.json"]
+    write(*mine, *written, *(f"other/{path}" for path in written[1:]), "other/tables/s/winners.csv")
+
+    def found(pattern):
+        return [log.path for log in find_logs([pattern], Path())]
+
+    assert found("**/*.*") == mine
+    assert found("**/winners.csv") == ["other/tables/s/winners.csv"]
+    assert found("**/tables/s") == ["other/tables/s"]
+    assert found("tables/*/winners.csv") == ["tables/s/winners.csv"]
+    with pytest.raises(UserError, match="but for benchsweep's own results"):
+        found("*/s/*.csv")

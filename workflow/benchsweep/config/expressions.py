@@ -3,17 +3,32 @@
 import ast
 import math
 import operator
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from benchsweep import wording
 from benchsweep.errors import Key, UserError, suggest
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 100
+MAX_TEXT = 10_000
 _MAX_BITS = 1024
 
 Evaluator = Callable[[Mapping[str, Any]], Any]
+
+
+class TooLarge(UserError):
+    """A result that no later data could make usable."""
+
+
+class Comparison(NamedTuple):
+    """Of a parameter with a constant."""
+
+    name: str
+    constant: Any
+    #: Whether it asks which is larger, and not whether they are equal.
+    orders: bool
 
 
 def _arithmetic(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -26,7 +41,9 @@ def _arithmetic(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], An
             raise TypeError("arithmetic needs numbers, and one side is text")
         result = operation(left, right)
         if isinstance(result, int) and result.bit_length() > _MAX_BITS:
-            raise OverflowError("the result is too large")
+            raise OverflowError
+        if isinstance(result, str) and len(result) > MAX_TEXT:
+            raise OverflowError
         return result
 
     return apply
@@ -94,6 +111,7 @@ class Expression:
         self.text = text
         self.key = key
         self.names: set[str] = set()
+        self.comparisons: list[Comparison] = []
         if len(text) > MAX_LENGTH:
             raise UserError(f"an expression may have at most {MAX_LENGTH} characters", key)
         try:
@@ -113,15 +131,35 @@ class Expression:
     def __call__(self, params: Mapping[str, Any]) -> Any:
         try:
             value = self._evaluate(params)
+        except OverflowError:
+            raise self._too_large(params) from None
         except (ArithmeticError, TypeError, ValueError) as error:
-            values = wording.point({name: params.get(name) for name in sorted(self.names)})
-            raise self._error(f"it fails at {values or 'every point'}: {error}") from None
+            raise self._error(f"it fails at {self._point(params)}: {error}") from None
         if isinstance(value, tuple):
             raise self._error("this is a list, not one number or text. Join conditions with `and`")
         return value
 
-    def _error(self, cause: str) -> UserError:
-        return UserError(f'in the expression "{self.text}": {cause}', self.key)
+    def _point(self, params: Mapping[str, Any]) -> str:
+        values = wording.point({name: params.get(name) for name in sorted(self.names)})
+        return f"{values[:200]}{'...' * (len(values) > 200)}" or "every point"
+
+    def _too_large(self, params: Mapping[str, Any]) -> UserError:
+        limits = f"A number may be up to about 1e308, and a text {MAX_TEXT:,} characters long"
+        return self._error(f"the result is too large at {self._point(params)}. {limits}", TooLarge)
+
+    def _try_constant(self, node: ast.expr, evaluate: Evaluator) -> Evaluator:
+        """Refuses `9**9**9` when the config is read, and not once all is measured."""
+        if not any(isinstance(inner, ast.Name) for inner in ast.walk(node)):
+            try:
+                evaluate({})
+            except OverflowError:
+                raise self._too_large({}) from None
+            except (ArithmeticError, TypeError, ValueError):
+                pass
+        return evaluate
+
+    def _error(self, cause: str, kind: type[UserError] = UserError) -> UserError:
+        return kind(f'in the expression "{self.text}": {cause}', self.key)
 
     def _compile(self, node: ast.expr, depth: int) -> Evaluator:
         if depth > MAX_DEPTH:
@@ -143,7 +181,7 @@ class Expression:
                 return lambda params: tuple([member(params) for member in members])
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _BINARY:
                 (first, second), binary = each(left, right), _BINARY[type(op)]
-                return lambda params: binary(first(params), second(params))
+                return self._try_constant(node, lambda it: binary(first(it), second(it)))
             case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _UNARY:
                 (only,), unary = each(operand), _UNARY[type(sign)]
                 return lambda params: unary(only(params))
@@ -154,6 +192,7 @@ class Expression:
                 return lambda params: then(params) if condition(params) else otherwise(params)
             case ast.Compare(ops=ops) if all(type(op) in _COMPARISONS for op in ops):
                 sides = each(node.left, *node.comparators)
+                self.comparisons += _comparisons(node)
                 tests = [_COMPARISONS[type(op)] for op in ops]
                 links = list(zip(tests, sides, sides[1:], strict=False))
                 return lambda params: all(holds(a(params), b(params)) for holds, a, b in links)
@@ -165,6 +204,26 @@ class Expression:
             f"'{ast.unparse(node)}' is not allowed. Use arithmetic (** for a power), comparisons, "
             f"and, or, not, in, if-else and the functions {', '.join(_FUNCTIONS)}"
         )
+
+
+def _comparisons(node: ast.Compare) -> Iterator[Comparison]:
+    for op, left, right in zip(
+        node.ops, [node.left, *node.comparators], node.comparators, strict=False
+    ):
+        if isinstance(op, ast.In | ast.NotIn):
+            pairs = [(left, item) for item in getattr(right, "elts", ())]
+        else:
+            pairs = [(left, right), (right, left)]
+        orders = isinstance(op, ast.Lt | ast.LtE | ast.Gt | ast.GtE)
+        for name, other in pairs:
+            if not isinstance(name, ast.Name) or name.id in _CONSTANTS:
+                continue
+            if isinstance(other, ast.Name) and other.id in _CONSTANTS:
+                yield Comparison(name.id, _CONSTANTS[other.id], orders)
+            else:
+                with suppress(ValueError, TypeError):
+                    if isinstance(constant := ast.literal_eval(other), int | float | str):
+                        yield Comparison(name.id, constant, orders)
 
 
 def _short_circuit(terms: list[Evaluator], stop_at: bool) -> Evaluator:

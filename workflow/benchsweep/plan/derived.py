@@ -39,6 +39,10 @@ class Derivation:
                 self._order.append(name)
                 self.names.append(name)
 
+    def drawn_from(self, names: Collection[str]) -> set[str]:
+        """`names`, and all that they are computed from."""
+        return sources(list(names), self.inputs)
+
     def __call__(self, params: Mapping[str, Value]) -> Mapping[str, Value]:
         if not (self._renames or self._order):
             return params

@@ -42,7 +42,7 @@ def import_folders(
     for folder, tables in zip(folders, sweeps, strict=True):
         for sentence in tables.info.warnings:
             remarks.warn(sentence, folder.path)
-    outer = path_parameters([folder.params for folder in folders])
+    outer = path_parameters([folder.params for folder in folders], remarks)
     return _stack(sweeps, outer, reading, machine, order, remarks)
 
 

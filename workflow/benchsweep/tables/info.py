@@ -31,6 +31,10 @@ class SweepInfo:
     sittings: list[dict[str, Any]] = field(default_factory=list)
     #: The shell line that repeats a launch, for series that are not `ok` and for rejects' files.
     commands: dict[str, str] = field(default_factory=dict)
+    #: For the measured series that are not `ok`: the words that pick their point for
+    #: `benchsweep log`, and how the output of their last launch without a result ends.
+    selectors: dict[str, str] = field(default_factory=dict)
+    outputs: dict[str, str] = field(default_factory=dict)
     #: The roofline of each machine label, in a sweep that has `cost`.
     profiles: dict[str, dict[str, Any]] = field(default_factory=dict)
     #: The rows that the sweep's strategy kept, by name, such as the steps of a search.

@@ -4,9 +4,11 @@ import glob
 import os
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from benchsweep import columns
 from benchsweep.errors import UserError
+from benchsweep.tables.own_output import is_stray_output
 
 _KEY = ("files",)
 _WILDCARD = r"\{[^\W\d]\w*\}"
@@ -25,16 +27,11 @@ class LogFile:
     pooled_path: str | None = None
 
 
-def find_logs(patterns: list[str]) -> list[LogFile]:
-    """In an order that does not depend on that of `patterns`."""
+def find_logs(patterns: list[str], results: Path | None = None) -> list[LogFile]:
+    """In an order that does not depend on that of `patterns`. Globs pass over `results`."""
     found: dict[str, LogFile] = {}
     for pattern in sorted(patterns):
-        if not (logs := _matching(pattern)):
-            raise UserError(
-                f"no file matches '{pattern}'. Paths start at the working directory, {os.getcwd()}",
-                _KEY,
-            )
-        for log in logs:
+        for log in _matching(pattern, results):
             known = found.setdefault(os.path.abspath(log.path), log)
             if len(log.params) + bool(log.launch) > len(known.params) + bool(known.launch):
                 found[os.path.abspath(log.path)] = log
@@ -45,8 +42,8 @@ def find_logs(patterns: list[str]) -> list[LogFile]:
     return logs
 
 
-def _matching(pattern: str) -> list[LogFile]:
-    pattern = os.path.normpath(os.path.expanduser(pattern))
+def _matching(given: str, results: Path | None) -> list[LogFile]:
+    pattern = os.path.normpath(os.path.expanduser(given))
     if pattern == "-" or os.path.exists(pattern):
         return [LogFile(pattern)]
     pieces = _SPECIAL.split(pattern)
@@ -59,7 +56,15 @@ def _matching(pattern: str) -> list[LogFile]:
             if "launch" in log.params:
                 log.launch = log.params.pop("launch")
                 log.pooled_path = f"{path[: match.start('launch')]}*{path[match.end('launch') :]}"
-    return logs
+    start = os.path.dirname(pieces[0])
+    wanted = [log for log in logs if not is_stray_output(log.path, pattern, start, results)]
+    if not wanted:
+        but = f", but for benchsweep's own results, such as {logs[0].path}" if logs else ""
+        raise UserError(
+            f"no file matches '{given}'{but}. Paths start at the working directory, {os.getcwd()}",
+            _KEY,
+        )
+    return wanted
 
 
 def _is_log(path: str) -> bool:

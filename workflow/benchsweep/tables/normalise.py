@@ -30,6 +30,7 @@ from benchsweep.tables.measurements.summary import summarise
 from benchsweep.tables.model import REJECTS_SCHEMA, SAMPLES_SCHEMA, Tables
 from benchsweep.tables.records import Records, parameters_in
 from benchsweep.tables.remarks import Remarks, place
+from benchsweep.tables.troubles import note_troubles
 
 if TYPE_CHECKING:
     from benchsweep.config.sections import Reading
@@ -96,12 +97,11 @@ def normalise_lazily(
     info.warnings += [*made.warnings, *mixed_hardware(machines, runs["sitting"], records.sittings)]
     used = set(runs["sitting"].unique().to_pylist())
     info.sittings = [each for each in records.sittings if each["id"] in used]
-    if records.commands or records.answers:
-        for row in summary.select(["series", "origin", "status"]).to_pylist():
-            if row["status"] != "ok" and (command := records.commands.get(row["origin"])):
-                info.commands[row["series"]] = command
+    if records.answers:
+        for row in summary.select(["series", "origin"]).to_pylist():
             if answer := records.answers.get(row["origin"]):
                 tables.answers[row["series"]] = with_parts_renamed(answer, reading)
+    note_troubles(tables, records)
     info.commands |= remarks.commands
     return tables, made.samples.pieces()
 

@@ -57,6 +57,8 @@ class Records:
     #: By origin: the shell line that repeats a launch of a measured point, and the point's answer.
     commands: dict[str, str] = field(default_factory=dict)
     answers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: By origin: how the output of a point's last launch that gave no result ends.
+    outputs: dict[str, str] = field(default_factory=dict)
     #: In place of all the above: folders of finished tables, which need no parsing.
     folders: list[LogFile] = field(default_factory=list)
     #: Of those folders' content, so that what is saved here changes when they do.
@@ -92,12 +94,15 @@ def launch_name(number: int, params: Mapping[str, object]) -> str:
     return f"launch {number} of {wording.point(dict(sorted(params.items()))) or 'the only point'}"
 
 
+def log_parameters(logs: pa.Table, log: int) -> dict[str, Any]:
+    keys = parameters_in(logs.column_names)
+    return {name: json.loads(logs[key][log].as_py()) for name, key in keys.items()}
+
+
 def log_name(logs: pa.Table, log: int) -> str:
-    (row,) = logs.slice(log, 1).to_pylist()
-    if row["number"] is None:
-        return str(row["origin"])
-    params = {name: json.loads(row[key]) for name, key in parameters_in(logs.column_names).items()}
-    return launch_name(row["number"], params)
+    if (number := logs["number"][log].as_py()) is None:
+        return str(logs["origin"][log].as_py())
+    return launch_name(number, log_parameters(logs, log))
 
 
 def place_of(logs: pa.Table, entries: pd.DataFrame, row: int) -> str:

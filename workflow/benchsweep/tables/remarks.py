@@ -22,6 +22,8 @@ class Remarks:
     derived: dict[str, list[str]] = field(default_factory=dict)
     #: For the first launches among the rejects, the shell line that repeats each.
     commands: dict[str, str] = field(default_factory=dict)
+    #: For each parameter whose text became a number and lost a part, the first such text.
+    misread: dict[str, str] = field(default_factory=dict)
 
     def repeat_with(self, launch: str, command: str | None) -> None:
         if command and len(self.commands) < _COMMANDS_KEPT:

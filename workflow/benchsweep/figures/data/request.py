@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchsweep import wording
+from benchsweep.config.doubts import futile_comparisons
 from benchsweep.config.expressions import Expression
 from benchsweep.config.sections import Figure
 from benchsweep.errors import Key, UserError, suggest
@@ -131,6 +132,8 @@ class Request:
         if where:
             where.require(self.dimensions)
             names = sorted(where.names)
+            for doubt in futile_comparisons(where, lambda n: [v for (v,) in dims.keys(rows, [n])]):
+                self.warn(doubt[0].lower() + doubt[1:])
             rows = rows[
                 dims.mapped(
                     rows, names, lambda key: bool(where(dict(zip(names, key, strict=True))))

@@ -11,6 +11,7 @@ import pandas as pd
 
 from benchsweep import columns, wording
 from benchsweep.columns import Value
+from benchsweep.config.doubts import futile_comparisons
 from benchsweep.config.expressions import Expression
 from benchsweep.errors import Key, UserError, suggest
 from benchsweep.formats.values import natural
@@ -63,7 +64,10 @@ class Editor:
     def _inputs(self, expression: Expression) -> Columns:
         if not self.unknown.all():
             expression.require(self.params | self.labels)
-        return {name: self._column(name, expression.key) for name in sorted(expression.names)}
+        inputs = {name: self._column(name, expression.key) for name in sorted(expression.names)}
+        for doubt in futile_comparisons(expression, lambda name: cells.distinct(inputs[name])):
+            self.remarks.warn(doubt)
+        return inputs
 
     def _rename(self, name: str, changes: Mapping[str, Value]) -> None:
         column = self._column(name, ("rename", name))

@@ -11,7 +11,7 @@ from benchsweep.formats.values import natural
 from benchsweep.tables.grouping import first_rows, group_numbers
 from benchsweep.tables.labels import cells
 from benchsweep.tables.labels.cells import Columns
-from benchsweep.tables.labels.types import typed
+from benchsweep.tables.labels.types import misread, typed
 from benchsweep.tables.records import parameters_in
 from benchsweep.tables.remarks import Remarks
 
@@ -25,7 +25,8 @@ def gather(
         params[name] = cells.from_json(logs[key].to_pandas())[entries["log"].to_numpy()]
     params = dict(sorted(params.items()))
     for name, key in parameters_in(list(entries)).items():
-        column = typed(cells.from_text(entries[key]))
+        texts = cells.from_text(entries[key])
+        column = typed(texts)
         if name in params and _agree(params[name], column):
             params[name] = cells.filled(params[name], column)
             continue
@@ -36,6 +37,7 @@ def gather(
                 f"'{chosen}'; if the two should agree, check what the program was given."
             )
         params[chosen] = column
+        remarks.misread |= misread(texts, chosen, may_be_padded=True)
     return params
 
 

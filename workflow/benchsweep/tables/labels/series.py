@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from benchsweep import wording
 from benchsweep.columns import Value
+from benchsweep.config.doubts import lookalikes
 from benchsweep.tables.grouping import first_rows, group_numbers
 from benchsweep.tables.info import SweepInfo
 from benchsweep.tables.labels import cells
@@ -91,6 +92,12 @@ def name_series(
     for name in order.keys() & params.keys():
         # A hash is text to an expression too, though it may have only digits.
         params[name] = stored(params[name])
+    for name, text in remarks.misread.items():
+        if not (reading and name in reading.rename):
+            remarks.warn(
+                f"The {name} {text} is read as the number {float(text)}. If it is a version, keep "
+                f'it as text with `rename: {{{name}: {{{float(text)}: "{text}"}}}}`.'
+            )
     own_machine = labels.pop("machine")
     if not cells.is_null(own_machine).any():
         labels["machine"] = own_machine
@@ -105,6 +112,9 @@ def name_series(
     ordered = _orders(params, order, reading.rename if reading else {})
     params = {name: stored(each[kept], ordered.get(name, ())) for name, each in params.items()}
     labels = {name: stored(each[kept]) for name, each in labels.items()}
+    for name, column in (params | labels).items():
+        for doubt in lookalikes(name, [it for it in cells.distinct(column) if isinstance(it, str)]):
+            remarks.warn(doubt)
     point = group_numbers([*params.values(), labels["machine"]], len(kept), sort=True)
     # Parts keep the order in which the logs first name them: a forward pass before a backward one.
     part = pd.factorize(labels["part"].codes)[0]

@@ -1,6 +1,7 @@
 """Each parameter's type, chosen so that no two values merge."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,7 +13,11 @@ from benchsweep.columns import Value
 from benchsweep.formats.block import text_array
 from benchsweep.formats.values import natural
 from benchsweep.tables.labels import cells
+from benchsweep.tables.remarks import Remarks
 from benchsweep.wording import scalar
+
+_SHORT_VERSION = re.compile(r"[0-9]+\.[1-9][0-9]?0")
+_VERSION_NAME = re.compile("(?:^|_)(?:ver|version|release|tag|python|py)(?:_|$)")
 
 
 def typed(column: pd.Categorical) -> pd.Categorical:
@@ -21,9 +26,25 @@ def typed(column: pd.Categorical) -> pd.Categorical:
     return cells.recoded(column, settle(pairs))
 
 
-def path_parameters(paths: Sequence[Mapping[str, str]]) -> cells.Columns:
-    names = sorted({name for path in paths for name in path})
-    return {name: typed(cells.cells_of(path.get(name) for path in paths)) for name in names}
+def misread(texts: pd.Categorical, name: str, may_be_padded: bool) -> dict[str, str]:
+    """Names a text such as `3.10` that `typed` makes a number of, though it may be a version."""
+    known = [text for text in cells.distinct(texts) if text]
+    decimals = [text for text in known if "." in text]
+    # A program that prints 0.50 beside 0.25 only pads its numbers.
+    padded = len({len(text.partition(".")[2]) for text in decimals}) == 1
+    if may_be_padded and padded and not _VERSION_NAME.search(name):
+        return {}
+    lost = [text for text in decimals if _SHORT_VERSION.fullmatch(text)]
+    return {name: lost[0]} if lost and storage_type(list(map(natural, known))) is float else {}
+
+
+def path_parameters(paths: Sequence[Mapping[str, str]], remarks: Remarks) -> cells.Columns:
+    params = {}
+    for name in sorted({name for path in paths for name in path}):
+        texts = cells.cells_of(path.get(name) for path in paths)
+        params[name] = typed(texts)
+        remarks.misread |= misread(texts, name, may_be_padded=False)
+    return params
 
 
 def settled(column: pd.Categorical) -> pd.Categorical:

@@ -120,7 +120,7 @@ def file_records(logs: list[LogFile], parsed: list[ParsedFile], name: str) -> Re
     sittings = [_sitting(log, each) for log, each in zip(logs, parsed, strict=True)]
     rows = log_table(
         np.repeat(np.arange(len(pools)), [len(rows) for rows in pools.values()]),
-        path_parameters(list(map(dict, pools))),
+        path_parameters(list(map(dict, pools)), remarks),
         origin=[log.path for log in logs],
         sitting=[sitting["id"] for sitting in sittings],
         status=[None if count else "invalid" for count in counts],
