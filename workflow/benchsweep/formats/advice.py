@@ -69,6 +69,10 @@ def _for_table(numbered: list[Row]) -> list[str] | None:
     ]
     value = ([name for name in named if name in timed] or timed or named or numeric[::-1])[0]
     unit = [] if units[value] else ["--unit", _ANY_UNIT]
+    if stating := [
+        name for name, cells in columns.items() if name and all(map(default_metric, cells))
+    ]:
+        unit = ["--option", f"unit_column={stating[0]}"]
     if not timed and not named and len(fractions) > 1:
         return ["table", "--option", f"candidates={','.join(fractions)}", *unit]
     others = [name for name in numeric if name != value and name in timed + named + fractions]

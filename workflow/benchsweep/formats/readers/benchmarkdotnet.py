@@ -72,6 +72,7 @@ def _add(cases: list[_Case], results: Results) -> None:
 def _from_row(row: CsvRow) -> _Case:
     cells, columns = row.cells, list(row.cells)
     before = [column for column in columns[: columns.index("mean")] if row.labels[column]]
+    before = [column for column in before if column not in ("error", "std_dev", "allocated")]
     # The CSV lists all of a job's settings, from Job to WarmupCount. Parameters follow.
     is_full = "job" in before and "analyze_launch_variance" in before and "warmup_count" in before
     job = before[before.index("job") : before.index("warmup_count") + 1] if is_full else ["job"]

@@ -94,6 +94,8 @@ def _entry(
     params: dict[str, Any], samples: list[float], unit: str, line: int, launch: int = 0
 ) -> Entry:
     """A custom measurement, such as cycles, is a metric of that name."""
+    if not unit:
+        raise Damaged("its unit is missing")
     metric = "time" if default_metric(unit) == "time" else unit
     return Entry(params, samples, unit, line, metric=metric, launch=launch)
 

@@ -21,6 +21,7 @@ from benchsweep.formats.parsing.json_fields import (
 from benchsweep.formats.parsing.json_records import EACH, Record
 from benchsweep.formats.reader import Log
 from benchsweep.formats.results import Reported, Results
+from benchsweep.formats.units import default_metric
 
 _NUMBERS = "(?!parameter_)(?:.*_)?(?:mean|stddev|median|min|max|user|system)"
 CSV_1 = Export(("command", "mean", "stddev", "median", "min", "max"), _NUMBERS)
@@ -113,6 +114,8 @@ def _read_version_2(fields: Object, command: Command) -> None:
             for quantity in (checked(run.get(key), dict, key) for run in runs):
                 metric.runs.append(number(quantity.get("value"), key))
                 metric.unit = optional(quantity, "unit", str)
+        if key.startswith("time_") and default_metric(metric.unit) != "time":
+            raise Damaged(f"the unit of '{key}' is not one of time")
         if metric.runs or metric.reported:
             command.metrics[_METRICS.get(key, key)] = metric
     if not command.metrics:
