@@ -26,10 +26,15 @@ def decode_file(data: bytes) -> str:
     return str(found.best())
 
 
+def plain_line_ends(text: str) -> str:
+    if "\r" not in text:
+        return text
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def plain(text: str) -> str:
     """With plain line ends, and without byte-order marks, colour codes and NULs."""
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = plain_line_ends(text)
     if "\x1b" in text:
         text = _TERMINAL_CODE.sub("", text)
     if not text.isascii():

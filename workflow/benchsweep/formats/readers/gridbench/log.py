@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from benchsweep.formats.parsing.delimited import DELIMITERS, find_decimal, split_line
 from benchsweep.formats.reader import CUT_SHORT, Log
-from benchsweep.formats.readers.gridbench.rows import REGULAR, respelt, table_of
+from benchsweep.formats.readers.gridbench.rows import REGULAR, as_text, respelt, table_of
 from benchsweep.formats.results import Results
-from benchsweep.text import plain
+from benchsweep.text import plain, plain_line_ends
 
 # A large log is worked on in pieces of this many characters, so that it is never copied whole.
 _PIECE = 1 << 20
@@ -23,6 +23,7 @@ _RUN = re.compile(r"run *\d+", re.IGNORECASE)
 _COMMAND = re.compile(r'[ "$]*+(?:\S*gridbench|[^,;\t]* --\w)')
 _LIKE_A_ROW = re.compile(r'[,;\t][ "]*+(?:single|double|\d++[ "]*+[,;\t][ "]*+\d)', re.IGNORECASE)
 _UNKNOWN = -1
+_INCOMPLETE = "it has another number of samples than the rows around it, or is cut"
 
 
 class GridbenchLog:
@@ -32,20 +33,19 @@ class GridbenchLog:
         self._text, self._results = log.decoded, results
         #: For each header's first line, how many samples it announces. Each opens a process.
         self.headers: dict[int, int] = {}
-        pieces = list(_pieces(self._text))
         with ThreadPoolExecutor(min(pa.cpu_count(), _MAX_THREADS)) as pool:
-            tables, others, sizes = zip(*pool.map(self._read_regular, pieces), strict=True)
+            pieces = pool.map(self._read_regular, _pieces(self._text))
+            tables, others, sizes = zip(*pieces, strict=True)
         *starts, last = accumulate(sizes, initial=0)
         #: The number of the line after the last line end, which is empty in a whole log.
         self._unended = last + 1
-        self._starts = list(zip(starts, pieces, strict=True))
         parts = [
             table.set_column(0, "line", pc.add(table["line"], start))
             for table, start in zip(tables, starts, strict=True)
         ]
         irregular = self._read_irregular(
             [
-                (at + start, text)
+                (at + start, plain(text))
                 for part, start in zip(others, starts, strict=True)
                 for at, text in part
             ]
@@ -54,18 +54,16 @@ class GridbenchLog:
         if len(irregular):
             self.rows = self.rows.sort_by("line")
         if (incomplete := self._incomplete()).any():
-            self._reject_incomplete(set(self.rows["line"].filter(incomplete).to_pylist()))
+            for row in self.rows.filter(incomplete).to_pylist():
+                results.reject(row["line"], as_text(row), _INCOMPLETE)
             self.rows = self.rows.filter(~incomplete)
         results.rejects.sort()
         if results.rejects and results.rejects[-1].line == self._unended:
             results.warn(CUT_SHORT, self._unended)
 
-    def _lines(self, piece: slice) -> pa.Array:
-        return pc.split_pattern(pa.array([plain(self._text[piece])]), "\n").flatten()
-
     def _read_regular(self, piece: slice) -> tuple[pa.Table, list[tuple[int, str]], int]:
         """The regular rows, the other lines, and the number of line ends."""
-        lines = self._lines(piece)
+        lines = pa.array(plain_line_ends(self._text[piece]).split("\n"))
         numbers = pa.array(np.arange(1, len(lines) + 1))
         regular = pc.match_substring_regex(lines, REGULAR)
         others = (each.filter(pc.invert(regular)).to_pylist() for each in (numbers, lines))
@@ -110,14 +108,6 @@ class GridbenchLog:
                 fewer = len(counts) > 1 and expected[-1] == _UNKNOWN and counts[-1] < counts[-2]
                 incomplete[-1] |= fewer or final < last["min"]
         return incomplete
-
-    def _reject_incomplete(self, numbers: set[int]) -> None:
-        reason = "it has another number of samples than the rows around it, or is cut"
-        for start, piece in reversed(self._starts):
-            if here := {number for number in numbers if number > start}:
-                lines, numbers = self._lines(piece), numbers - here
-                for number in here:
-                    self._results.reject(number, lines[number - start - 1].as_py(), reason)
 
 
 def _pieces(text: str) -> Iterator[slice]:

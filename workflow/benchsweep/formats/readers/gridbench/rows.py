@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -69,6 +70,11 @@ def table_of(rows: pa.ListArray, line: pa.Array) -> pa.Table:
             "wrong": wrong,
         }
     )
+
+
+def as_text(row: dict[str, Any]) -> str:
+    numbers = [*(row[name] for name in (*SHAPE, *PRINTED)), *row["samples"]]
+    return ", ".join([row["name"], row["precision"], *(f"{number:.15g}" for number in numbers)])
 
 
 def shapes(rows: pa.Table) -> dict[str, pa.ChunkedArray]:
