@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from benchsweep.errors import UserError, describe_error
 
 GROUPS = {
-    "to get a verdict": ("init", "run"),
+    "to get a verdict": ("compare", "diff", "init", "run"),
     "to look after a project": ("plan", "log", "forget", "read"),
     "special tools": ("calibrate", "cost", "reformat", "tensor-stats"),
 }

@@ -1,0 +1,122 @@
+"""Say what became slower or faster between two sets of logs.
+
+Each side is a log, a folder or a glob, in any format that benchsweep reads. Files of one name on
+both sides are compared with each other. For repeated runs, write 'old/run-{launch}.txt'.
+"""
+
+from __future__ import annotations
+
+import argparse
+import glob
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from benchsweep.cli.format_arguments import add_format_arguments, format_options
+from benchsweep.errors import UserError
+
+if TYPE_CHECKING:
+    from benchsweep.tables.inputs import LogFile
+    from benchsweep.tables.model import Tables
+
+EXAMPLE = "benchsweep diff old.txt new.txt --fail-if-slower 5%"
+
+_SIDE = "side"
+# Such a name says that its file repeats the others. `size-2.csv` does not.
+_REPEAT = re.compile(
+    r"(run|rep|repeat|launch|trial|try|round|sample)[-_. ]?\d+\.\w+", re.IGNORECASE
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("old", metavar="OLD")
+    parser.add_argument("new", metavar="NEW")
+    parser.add_argument(
+        "--fail-if-slower",
+        metavar="PERCENT",
+        help="exit with 1 on a slowdown above this, such as 5%%",
+    )
+    parser.add_argument("--allow-missing", action="store_true", help="pass a removed benchmark")
+    parser.add_argument(
+        "--fail-if-undecided",
+        action="store_true",
+        help="fail what is not shown to be under the limit",
+    )
+    parser.add_argument("--metric", metavar="NAME", help="what the limit is on (time)")
+    parser.add_argument("--margin", metavar="PERCENT", help="a change too small to matter (2%%)")
+    parser.add_argument("--markdown", action="store_true", help="print it for a pull request")
+    add_format_arguments(parser)
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="DIR",
+        help="write changes.parquet and the other tables",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from benchsweep.config.sections import Compare, Format, section_from
+    from benchsweep.decide.select import select
+    from benchsweep.report.markdown import markdown_report
+    from benchsweep.report.results import SweepResults
+    from benchsweep.report.terminal import closing_text
+    from benchsweep.tables.reading import read_files
+
+    keys = ("fail_if_slower", "allow_missing", "fail_if_undecided", "metric", "margin")
+    given = {key: getattr(args, key) for key in keys if getattr(args, key)}
+    roles = {"among": [_SIDE], "tune": [], "baseline": {_SIDE: "old"}}
+    compare = section_from(Compare, roles | given)
+    logs, remarks = _paired({"old": _logs(args.old), "new": _logs(args.new)})
+    tables = read_files(logs, section_from(Format, {"name": args.format, **format_options(args)}))
+    tables.info.warnings += remarks
+    selection = select(tables, compare.model_copy(update={"per": _benchmark_parameters(tables)}))
+    if selection.changes is None:
+        first = next(filter(None, tables.summary["message"].to_pylist()), "it is empty")
+        raise UserError(f"no benchmark has a usable number. The first: {first}")
+    if args.output:
+        tables.save(args.output)
+        selection.save(args.output)
+    results = [SweepResults("diff", tables, selection)]
+    print((markdown_report if args.markdown else closing_text)(results), end="")
+    return int(bool(selection.regressions))
+
+
+def _benchmark_parameters(tables: Tables) -> list[str]:
+    """All but the side, whatever competes in the format. A label only where it adds something."""
+    names = [name for name in tables.info.parameters if name != _SIDE]
+    fewer = [name for name in names if name not in tables.info.cut_from]
+    series = tables.summary.group_by([*fewer, _SIDE, "part", "metric"]).aggregate([])
+    return fewer if fewer and len(series) == len(tables.summary) else names
+
+
+def _logs(side: str) -> list[LogFile]:
+    """Each with `file`, its name within the side."""
+    from benchsweep.tables.inputs import find_logs
+
+    is_folder = os.path.isdir(side) and not os.path.exists(os.path.join(side, "summary.parquet"))
+    logs = find_logs([os.path.join(glob.escape(side), "**", "*") if is_folder else side])
+    if is_folder and len(logs) == 1:
+        logs[0].params["file"] = os.path.relpath(logs[0].path, side)
+    return logs
+
+
+def _paired(sides: dict[str, list[LogFile]]) -> tuple[list[LogFile], list[str]]:
+    old, new = ({log.params.get("file") for log in logs} - {None} for logs in sides.values())
+    are_repeats = all(_REPEAT.fullmatch(str(name)) for name in old | new)
+    remarks = []
+    for side, logs in sides.items():
+        if (are_repeats or old.isdisjoint(new)) and "file" in logs[0].params:
+            for number, log in enumerate(logs, 1):
+                del log.params["file"]
+                log.launch, log.pooled_path = str(number), side
+            if len(logs) > 1 and not are_repeats:
+                remarks.append(
+                    f"No file has the same name on both sides, so a benchmark that is in several "
+                    f"{side} files counts as launched several times. If they hold different "
+                    f"problems, name what differs, as in '{side}/size-{{size}}.txt'."
+                )
+        for log in logs:
+            log.params[_SIDE] = side
+    return [log for logs in sides.values() for log in logs], remarks
