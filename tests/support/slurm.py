@@ -12,6 +12,7 @@ from pathlib import Path
 from tests.support.project import wait_until
 
 NODES = ("alpha", "beta")
+GPUS = 4
 CLIENTS = (
     "sbatch",
     "srun",
@@ -131,13 +132,20 @@ class Cluster:
             "SchedulerParameters": "batch_sched_delay=0,sched_interval=1",
             "MailProg": shutil.which("true"),
             "KillWait": 5,
+            "GresTypes": "gpu",
+            "PreemptType": "preempt/partition_prio",
+            "PreemptMode": "CANCEL",
             "MinJobAge": 43200,
         }
         lines = [f"{key}={value}" for key, value in settings.items()]
-        place = f"NodeHostname={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=4000"
+        place = f"NodeHostname={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=4000 Gres=gpu:{GPUS}"
         lines += [f"NodeName={node} Port={_free_port()} {place}" for node in NODES]
         lines += ["PartitionName=all Nodes=ALL Default=YES"]
         lines += [f"PartitionName={node} Nodes={node}" for node in NODES]
+        lines += ["PartitionName=urgent Nodes=ALL PriorityTier=9"]
+        # SLURM wants a device for each GPU, and any will do.
+        devices = ("null", "zero", "full", "random")[:GPUS]
+        (folder / "gres.conf").write_text("".join(f"Name=gpu File=/dev/{it}\n" for it in devices))
         self._config.write_text("\n".join(lines) + "\n")
 
     def _write_clients(self):

@@ -1,6 +1,7 @@
 """Real jobs on a real SLURM, and on the generic cluster executor."""
 
 import os
+import re
 import shutil
 from collections import Counter
 
@@ -118,16 +119,25 @@ def test_the_partition_example_compares_machines(project, cluster):
     assert {row["machine"] for row in project.table(name, "ranking")} == {"alpha", "beta"}
 
 
-def test_a_cancelled_job_is_continued_though_the_config_is_being_edited(project, cluster):
-    project.configure({"sweeps": {"s": sweep()}})
+def test_a_job_is_continued_after_scancel_preemption_and_a_node_failure(project, cluster):
+    project.configure({"sweeps": {"s": sweep(resources={"slurm_extra": "--no-requeue"})}})
     process, gate = start_until_gated(project)
     project.configure("sweeps: {half: [edited")
     cluster.ask("scancel", *cluster.jobs("running"))
     wait_until(lambda: len(project.lines("started.txt")) == 5)
+    cluster.ask("sbatch", "-p", "urgent", "-N", "2", "--exclusive", "-o", os.devnull, "--wrap=:")
+    wait_until(lambda: len(project.lines("started.txt")) == 6)
+    (node,) = cluster.jobs("running", "%N")
+    cluster.ask("scontrol", "update", f"NodeName={node}", "State=DOWN", "Reason=test")
+    try:
+        wait_until(lambda: len(project.lines("started.txt")) == 7)
+    finally:
+        cluster.ask("scontrol", "update", f"NodeName={node}", "State=RESUME")
     gate.unlink()
-    project.finish(process)
+    output = project.finish(process).output
+    assert re.findall(r"job \d+ ended as (\w+)", output) == ["CANCELLED", "PREEMPTED", "NODE_FAIL"]
     assert_each_launch_counts_once(project)
-    assert len(project.lines("started.txt")) == 9
+    assert len(project.lines("started.txt")) == 11
 
 
 def test_a_job_stops_before_its_time_limit_and_the_next_continues(project, cluster):
@@ -153,6 +163,65 @@ def test_a_rerun_waits_for_the_job_that_a_killed_run_left(project, cluster):
     project.finish(rerun)
     assert_each_launch_counts_once(project)
     assert len(project.lines("started.txt")) == 8
+
+
+def test_a_gpu_job_gets_the_tasks_that_it_asks_for_and_no_array_mixes_partitions(project, cluster):
+    asked = {
+        "spread": {"nodes": 2, "gpu": 8},
+        "four": {"tasks": 4, "gpu": 4},
+        "one": {"gpu": 4, "mem": 0, "partition": "alpha"},
+        "per_node": {"tasks_per_node": 2, "gres": "gpu:2", "partition": "beta"},
+    }
+    own = {"command": "srun printenv SLURMD_NODENAME", "params": {}, "launches": 1}
+    project.configure({"sweeps": {name: sweep(resources=it, **own) for name, it in asked.items()}})
+    earlier = len(cluster.jobs())
+    output = project.run(*SLURM, "--slurm-array-jobs", "all", own_log=False).output
+    stored = zip(project.stored("sitting"), project.stored(), strict=True)
+    tasks = {sitting["sweep"]: sorted(launch["stdout"].split()) for sitting, launch in stored}
+    assert tasks.pop("four") == ["alpha", "alpha", "beta", "beta"]
+    assert tasks == {"spread": ["alpha", "beta"], "one": ["alpha"], "per_node": ["beta", "beta"]}
+    assert sorted(cluster.jobs(show="%j %l")[earlier:]) == [f"{it} 2:00" for it in sorted(asked)]
+    assert "of 4 launches done" in output
+    assert "sacct" not in output
+    assert len(output.splitlines()) < 60, output
+
+
+def test_what_can_never_start_fails_and_the_rest_is_reported(project, cluster):
+    """A stand-in for sbatch plays the limits, which need an accounting database."""
+    project.write(
+        "bin/sbatch",
+        f"""
+        #!/bin/sh
+        case "$*" in *--account=nobody*)
+            echo x >>refused.txt
+            echo "sbatch: error: Invalid account or account/partition combination" >&2; exit 1
+        esac
+        echo x >>tries.txt
+        [ "$(wc -l <tries.txt)" -gt 7 ] && exec {cluster.bin}/sbatch "$@"
+        echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2; exit 1
+        """,
+        executable=True,
+    )
+    project.env["PATH"] = f"{project.folder / 'bin'}{os.pathsep}{project.env['PATH']}"
+    sweeps = {
+        "s": sweep(),
+        "wide": sweep(params={"n": [3, 4]}, resources={"nodes": "{n}"}),
+        "unpaid": sweep(params={"n": 5}, resources={"account": "nobody"}),
+    }
+    project.configure({"sweeps": sweeps})
+    output = project.run(*SLURM, succeeds=False, own_log=False).output
+    assert "waiting until SLURM takes more jobs. It said: sbatch: error: QOSMaxSubmit" in output
+    assert (
+        "sweeps.wide.resources: its job can never start, says SLURM: PartitionNodeLimit" in output
+    )
+    assert (
+        "sweeps.unpaid.resources: SLURM refused its job: sbatch: error: Invalid account" in output
+    )
+    assert project.lines("refused.txt") == ["x"]
+    assert not cluster.jobs("pending")
+    assert_each_launch_counts_once(project)
+    assert {row["status"] for row in project.table("wide", "summary")} == {"failed"}
+    assert "Report: results/report.html" in output
 
 
 def test_the_generic_executor_runs_a_capped_number_of_batches(project):

@@ -16,16 +16,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from benchsweep.engine.graph import Planner
+    from benchsweep.plan.allocations import describe, exceeded_cap
     from benchsweep.plan.explanation import explain
 
     args.configfile = args.file or args.configfile
     planner = Planner(project_of(args))
-    texts = []
+    texts, allocations = [], []
     for name, jobs in planner.sweeps.items():
-        if jobs.measured:
-            texts.append("\n".join(explain(jobs.measured, planner.pending(name), planner.index)))
-        else:
+        if not jobs.measured:
             source = " and ".join(jobs.sweep.combine or ()) or count(len(jobs.logs), "file")
             texts.append(f"{name}: reads {source}. Nothing to measure.")
+            continue
+        pending = planner.pending(name)
+        lines = list(explain(jobs.measured, pending, planner.index))
+        if pending.problems:
+            with planner.project.blaming(name):
+                own = [share for _, share in planner.batches(name, pending, on_cluster=True)]
+            allocations += own
+            if builds := sum(share.builds for share in own):
+                lines.append(f"  builds: up to {builds:,}")
+            lines.append(f"  on a cluster: {describe(own)}")
+        texts.append("\n".join(lines))
+    if over := exceeded_cap(allocations, planner.project.config.batches, on_cluster=True):
+        texts.append(f"Over batches.{over[0]}: {over[1]}")
     print("\n\n".join(texts))
     return 0

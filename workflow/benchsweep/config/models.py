@@ -140,6 +140,8 @@ class Batches(Section):
 
     minutes: float = Field(30, gt=0, description="The length to aim for.")
     max: Count | None = Field(None, description="The most jobs that one sweep may submit.")
+    max_node_hours: float | None = Field(None, gt=0, description="The most that a run may ask for.")
+    max_builds: StrictInt | None = Field(None, ge=0, description="The most that a run may make.")
 
 
 class Config(Section):

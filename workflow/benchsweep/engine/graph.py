@@ -12,7 +12,8 @@ from benchsweep.engine.specs import CheckSpec, Job, ReportedSweep, ReportSpec
 from benchsweep.engine.sweep_jobs import SweepJobs, calibrate_job, profile_name
 from benchsweep.files import digest, read_cache, write_json
 from benchsweep.formats.registry import check_format
-from benchsweep.plan.batches import pack, time_limit_minutes
+from benchsweep.plan.allocations import Allocation, allocation_for
+from benchsweep.plan.batches import PlannedBatch, pack
 from benchsweep.plan.forecast import Forecast, forecast
 from benchsweep.plan.names import check_names
 from benchsweep.plan.pending import Pending, find_pending
@@ -30,6 +31,8 @@ _UNSHOWN = ("measure", "calibrate", "parse")
 class Graph:
     #: Each job comes after those that it needs.
     jobs: dict[str, Job] = field(default_factory=dict)
+    #: What each measuring job asks for.
+    allocations: dict[str, Allocation] = field(default_factory=dict)
     retried: list[LaunchRef] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -107,9 +110,7 @@ class Planner:
             memo["damage"] += warnings_of_elsewhere(self.index, pending.ledger)
             graph.retried += pending.retried
             if pending.problems:
-                batches = self._measure_jobs(jobs, pending, on_cluster)
-                graph.add(*batches)
-                jobs.parse.waits_for = [batch.name for batch in batches]
+                jobs.parse.waits_for = self._add_batches(graph, jobs, pending, on_cluster)
             elif jobs.rules is None:
                 # A strategy's course may be deleted, which the key would not show.
                 with contextlib.suppress(OSError):
@@ -117,19 +118,27 @@ class Planner:
         jobs.parse.reads, jobs.parse.sources = memo["reads"], memo["files"]
         graph.warnings += [warning for warning in memo["damage"] if warning not in graph.warnings]
 
-    def _measure_jobs(self, jobs: SweepJobs, pending: Pending, on_cluster: bool) -> list[Job]:
-        planned = jobs.measured
+    def batches(
+        self, name: str, pending: Pending, on_cluster: bool
+    ) -> list[tuple[PlannedBatch, Allocation]]:
+        planned = self.sweeps[name].measured
         assert planned
         times = forecast(planned, pending, self.index) if on_cluster else Forecast()
-        batches = pack(planned, pending, times, self.project.config.batches if on_cluster else None)
-        made = []
-        for number, batch in enumerate(batches, 1):
-            minutes = time_limit_minutes(batch, planned, pending)
-            resources = job_resources(dict(batch.resources), planned.sweep.exclusive, minutes)
-            spec = jobs.measure(batch.problems, int(resources["runtime"]) if on_cluster else None)
-            name = f"measure/{planned.name}/{number}"
-            made.append(Job(name, spec, resources=resources if on_cluster else {}))
-        return made
+        packed = pack(planned, pending, times, self.project.config.batches if on_cluster else None)
+        return [(batch, allocation_for(batch, planned, pending, times)) for batch in packed]
+
+    def _add_batches(
+        self, graph: Graph, jobs: SweepJobs, pending: Pending, on_cluster: bool
+    ) -> list[str]:
+        names = []
+        for number, (batch, share) in enumerate(self.batches(jobs.name, pending, on_cluster), 1):
+            minutes = share.later_minutes
+            resources = job_resources(dict(batch.resources), jobs.sweep.exclusive, minutes)
+            spec = jobs.measure(batch.problems, minutes if on_cluster else None)
+            names.append(name := f"measure/{jobs.name}/{number}")
+            graph.add(Job(name, spec, resources=resources if on_cluster else {}))
+            graph.allocations[name] = share
+        return names
 
     def _add_normalising(self, graph: Graph, jobs: SweepJobs) -> None:
         cost = jobs.sweep.cost

@@ -11,10 +11,7 @@ from benchsweep.plan.pending import Pending
 from benchsweep.plan.points import MeasuredSweep, Problem, Resources
 from benchsweep.plan.resources import runtime_minutes
 
-_BUILD_MINUTES = 2
-# Start-up on the node, and the reserve that a job keeps in order to stop by itself.
-_JOB_MINUTES = 3
-_SAFETY_FACTOR = 2
+SAFETY_FACTOR = 2
 
 
 @dataclass
@@ -61,23 +58,11 @@ def pack(
     return batches
 
 
-def time_limit_minutes(batch: PlannedBatch, planned: MeasuredSweep, pending: Pending) -> int:
-    """Room for the estimate to be wrong, and for one launch to run into its timeout."""
-    points = [point for problem in batch.problems for point in problem.points]
-    timeout = planned.sweep.timeout
-    worst = timeout * sum(pending.launches[point.identity] for point in points)
-    builds = {point.recipe["build"] for point in points if "build" in point.recipe}
-    seconds = min(_SAFETY_FACTOR * batch.seconds + timeout, worst)
-    return (
-        math.ceil(seconds / 60) + _JOB_MINUTES + math.ceil(_BUILD_MINUTES * math.sqrt(len(builds)))
-    )
-
-
 def _capacity(resources: Resources, limits: Batches | None) -> float:
     if limits is None:
         return math.inf
     fixed = runtime_minutes(dict(resources))
-    return 60 * min(limits.minutes, fixed / _SAFETY_FACTOR if fixed else math.inf)
+    return 60 * min(limits.minutes, fixed / SAFETY_FACTOR if fixed else math.inf)
 
 
 def _fill(scopes: list[list[Problem]], times: Forecast, capacity: float) -> list[PlannedBatch]:

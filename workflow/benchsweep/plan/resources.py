@@ -69,14 +69,14 @@ def job_resources(asked: Mapping[str, str], exclusive: bool, minutes: int) -> Jo
     tasks_per_node = int(resources.pop("tasks_per_node", 0))
     if tasks_per_node:
         extra.append(f"--ntasks-per-node={tasks_per_node}")
-    # The plugin asks for one task unless told, and SLURM then shrinks the job to one node.
-    resources.setdefault("tasks", int(resources.get("nodes", 1)) * max(1, tasks_per_node))
-    # With this key the plugin starts no job step around the job, which leaves all nodes to the
-    # user's `srun`. A false value spares it the plugin's demand for two tasks or more.
+    if "tasks_per_gpu" not in resources:
+        resources.setdefault("tasks", int(resources.get("nodes", 1)) * max(1, tasks_per_node))
+    # With this key, whatever its value, the plugin starts no job step around the job. That leaves
+    # all nodes to the user's `srun`.
     resources["mpi"] = 0
     if exclusive:
         extra += [] if "--exclusive" in extra[0] else ["--exclusive"]
-        # Without -1 the plugin asks for one CPU.
+        # This asks for no number of CPUs, so that the job gets all of its nodes'.
         resources.setdefault("cpus_per_task", -1)
     resources["slurm_extra"] = " ".join(filter(None, extra))
     return resources

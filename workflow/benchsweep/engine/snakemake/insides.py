@@ -49,11 +49,11 @@ def command_line() -> Any:
     return frame and frame.f_locals["args"]
 
 
-def submits(workflow: Any) -> bool:
-    """Whether jobs go to a cluster, or would in a real run."""
+def remote_executor(workflow: Any) -> str | None:
+    """The name of the executor that sends jobs away, or would in a real run."""
     if options := command_line():
-        return options.executor not in ("local", "dryrun", "touch")
-    return workflow.resource_settings.nodes is not None
+        return None if options.executor in ("local", "dryrun", "touch") else options.executor
+    return None if workflow.resource_settings.nodes is None else "unknown"
 
 
 def executes(workflow: Any) -> bool:

@@ -1,17 +1,20 @@
 """A run as Snakemake's main process holds it. No other process reads the config."""
 
 import atexit
+import contextlib
 import os
 import pickle
+import sys
 import threading
 import time
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from benchsweep.engine.execution import Failure
-from benchsweep.engine.run import Run
+from benchsweep.engine.run import MEASURING, Run
 from benchsweep.engine.snakemake import insides
 from benchsweep.engine.snakemake.arguments import find_project
 from benchsweep.engine.snakemake.closing import print_closing, quieten
@@ -30,7 +33,8 @@ class JobFailed(Exception):
 class MainProcess:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         self._workflow = workflow
-        on_cluster = insides.submits(workflow)
+        executor = insides.remote_executor(workflow)
+        on_cluster = executor is not None
         self._run = run = Run(find_project(workflow, config), on_cluster)
         self._stale = set(run.stale)
         options = insides.command_line()
@@ -47,6 +51,7 @@ class MainProcess:
                 name for name, it in sweeps.items() if on_cluster and it.files and it.resources
             ],
             combined={name: sweep.combine or [] for name, sweep in sweeps.items()},
+            retries=on_cluster and executor != "slurm",
         )
         self.outline.nodes = {name: self._node(job) for name, job in run.graph.jobs.items()}
         self._workers = Workers()
@@ -56,8 +61,14 @@ class MainProcess:
             # Quoted for a URL, which passes unchanged through every shell on the way to the job.
             setting = f"{PLAN_KEY}={quote(str(self.outline.path))}"
             insides.tell_cluster_jobs(workflow, setting, insides.is_root(workflow))
+        if executor == "slurm":
+            from benchsweep.engine.slurm.executor import take_over
+
+            take_over(run, self.outline)
+        self._reports_regardless = False
         if insides.is_root(workflow) and options:
             quieten(options, self.failures)
+            self._reports_regardless = on_cluster and not options.targets
         atexit.register(self._close)
 
     def _node(self, job: Job) -> Node:
@@ -112,9 +123,28 @@ class MainProcess:
         return [Failure(**fields) for fields in elsewhere if fields] + self._failures
 
     def _close(self) -> None:
-        self._workers.close()
         if insides.executes(self._workflow):
-            print_closing(self._run, self.failures(), has_report="report" not in self._stale)
+            has_report = "report" not in self._stale or self._report_on_what_is_done()
+            print_closing(self._run, self.failures(), has_report)
+        self._workers.close()
+
+    def _report_on_what_is_done(self) -> bool:
+        """Snakemake runs nothing that follows a job which SLURM would not run."""
+        lost = list(self.outline.folder.glob("jobs/**/*.failure"))
+        if not (self._reports_regardless and lost) or self._failures:
+            return False
+        if not all(path.is_relative_to(self.outline.folder / "jobs/measure") for path in lost):
+            return False
+        self._failures = self.failures()
+        if any(failure.kind == "interruption" for failure in self._failures):
+            return False
+        with contextlib.suppress(UserError):
+            rest = Run(self._run.project)
+            # Nothing is tried again here, so no failed launch may be set aside for that.
+            rest.graph.retried.clear()
+            runner = partial(self._workers.run, python=sys.executable)
+            return bool(rest.execute(runner, skip=MEASURING).text)
+        return False
 
 
 def _can_be_input(file: str) -> bool:

@@ -29,6 +29,8 @@ class Outline:
     cluster_imports: list[str]
     #: For each sweep, those that it combines.
     combined: dict[str, list[str]] = field(default_factory=dict)
+    #: Whether Snakemake must submit a job again that stopped early. On SLURM it need not.
+    retries: bool = False
     nodes: dict[str, Node] = field(default_factory=dict)
 
     @property
@@ -41,6 +43,9 @@ class Outline:
 
     def order(self, job: str) -> Path:
         return self.folder / "jobs" / f"{job}.order"
+
+    def failure(self, job: str) -> Path:
+        return self.order(job).with_suffix(".failure")
 
     def done(self, job: str) -> Path:
         """The output of a job whose real product Snakemake must never delete."""

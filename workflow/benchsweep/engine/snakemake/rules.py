@@ -53,7 +53,7 @@ class Plan:
         self.cluster_imports = _any_of(outline.cluster_imports)
         self.local_imports = _any_of(outline.combined.keys() - outline.cluster_imports)
         # Inside a cluster job, a retry would only run into the same time limit.
-        self.retries = CLUSTER_RETRIES if insides.submits(workflow) and not frozen else 0
+        self.retries = CLUSTER_RETRIES if outline.retries and not frozen else 0
 
     def inputs(self, job: str) -> Function:
         """This run's plan if the job is stale, the jobs that measure for it, and its logs."""

@@ -17,7 +17,7 @@ from benchsweep.store.index import Index, LaunchRef
 from benchsweep.store.ledger import Ledger
 from benchsweep.store.observed import toolchain_warnings
 from benchsweep.store.reader import LaunchReader, describe_sittings
-from benchsweep.store.records import MeasuredPoint, Sitting
+from benchsweep.store.records import Launch, MeasuredPoint, Sitting
 from benchsweep.tables.parse import Records, parse_files, parse_launches
 from benchsweep.workspace import Workspace
 
@@ -25,6 +25,8 @@ from benchsweep.workspace import Workspace
 STRATEGY_FILE = "strategy.json"
 #: What the launches' dependencies have to say.
 OBSERVED_FILE = "observed.json"
+# Without it, a candidate whose job never ran would leave its rivals the win in silence.
+_NOT_MEASURED = Launch("", 0, "failed", "it has not been measured, since the run was cut short")
 
 
 def run(spec: ParseSpec, workspace: Workspace) -> Product:
@@ -74,7 +76,7 @@ def parse_stored(
 ) -> Records:
     def load(point: Point) -> MeasuredPoint:
         chosen = ledger[point.identity]
-        launches = list(map(reader.read, chosen))
+        launches = list(map(reader.read, chosen)) or [_NOT_MEASURED]
         success = next((launch for launch in launches if launch.outcome == "ok"), None)
         if success and not any(launch.has_answer for launch in chosen):
             # A point's answer is kept once, in a launch that the tables may not read.
@@ -91,4 +93,6 @@ def parse_stored(
         )
 
     with LaunchReader(workspace.store, workspace.index) as reader:
-        return parse_launches(map(load, points), sittings, log_format)
+        records = parse_launches(map(load, points), sittings, log_format)
+    records.sittings = [sitting for sitting in records.sittings if sitting["id"]]
+    return records

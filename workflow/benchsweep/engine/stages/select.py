@@ -3,11 +3,11 @@
 from benchsweep.columns import USABLE_STATUSES
 from benchsweep.decide.quieter import quieter_advice
 from benchsweep.decide.select import select
+from benchsweep.decide.selection import Selection
 from benchsweep.engine.specs import Product, SelectSpec
 from benchsweep.files import Written, write_json
 from benchsweep.tables.model import Tables
 from benchsweep.verify.first_calls import first_call_warnings
-from benchsweep.wording import count
 from benchsweep.workspace import Workspace
 
 
@@ -24,7 +24,7 @@ def run(spec: SelectSpec, workspace: Workspace) -> Product:
         selection.warnings.clear()
     written = Written(folder)
     selection.save(folder)
-    faults = _faults(spec.sweep, tables, selection.regressions)
+    faults = _faults(spec.sweep, tables, selection)
     noted = workspace.faults(spec.sweep)
     write_json(noted, {"faults": faults, "nothing_succeeded": _nothing_succeeded(tables)})
     return Product([*written.files(), noted])
@@ -34,12 +34,12 @@ def _nothing_succeeded(tables: Tables) -> bool:
     return set(tables.summary["status"].unique().to_pylist()).isdisjoint(USABLE_STATUSES)
 
 
-def _faults(sweep: str, tables: Tables, regressions: list[str]) -> list[str]:
+def _faults(sweep: str, tables: Tables, selection: Selection) -> list[str]:
     """Why the run should fail. It does so only after the report, which explains them."""
     if _nothing_succeeded(tables):
         first = next(filter(None, tables.summary["message"].to_pylist()), "there are no results")
         return [f"no point of the sweep {sweep} succeeded. The first error: {first}"]
-    if regressions:
-        found = count(len(regressions), "regression")
-        return [f"fail_if_slower in {sweep} found {found}. The first: {regressions[0]}"]
+    if found := selection.regressions:
+        more = f" And {len(found) - 1:,} more." if len(found) > 1 else ""
+        return [f"fail_if_slower in {sweep}: {found[0]}{more}"]
     return []

@@ -1,0 +1,1 @@
+"""Submits and follows jobs on SLURM, where Snakemake's plugin would get them wrong."""
