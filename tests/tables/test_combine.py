@@ -1,13 +1,16 @@
 import pyarrow as pa
 import pytest
 
-from benchsweep.config.sections import Cost, Reading
+from benchsweep.config.sections import Cost, Format, Reading
 from benchsweep.cost.apply import price_tables
 from benchsweep.errors import UserError
 from benchsweep.tables.combine import combine
 from benchsweep.tables.csvfile import write_csv
+from benchsweep.tables.model import Tables
+from benchsweep.tables.normalise import normalise
+from benchsweep.tables.parse import parse_launches
 from tests.tables.gridlogs import row
-from tests.tables.sweeps import BY_PART, crash, measure, point, read, rows
+from tests.tables.sweeps import BY_PART, TOOK, crash, measure, point, read, rows
 
 BOTH = "f n=1 1\nf n=1 2\ng n=1 3"
 
@@ -95,3 +98,33 @@ def test_the_cost_models_columns_come_along():
     priced.summary = priced.summary.set_column(at, "predicted", pa.array([1.5]))
     both = combine({"old": plain, "new": priced}, Reading())
     assert rows(both, "sweep", "predicted", "gflops") == [("new", 1.5, 2), ("old", None, None)]
+
+
+def test_a_parameters_own_order_outlasts_renaming_and_combining():
+    points = [point({"commit": name}, "took 1 ms") for name in ("1234567", "abc", "fed")]
+    records = parse_launches(points, {}, Format.model_validate(TOOK))
+    order = {"commit": ["fed", "unmeasured", "1234567", "abc"]}
+    tables = normalise(records, Reading(rename={"commit": {"fed": "v1"}}), "default", (), order)
+    for same in (tables, combine({"only": tables}, Reading())):
+        assert rows(same, "commit") == [("v1",), ("1234567",), ("abc",)]
+        assert same.info.order == {"commit": ["v1", "unmeasured", "1234567", "abc"]}
+
+
+def test_pooled_folders_are_summarised_from_all_their_launches(tmp_path):
+    for name, times in (("1", (1, 2)), ("2", (3, 4, 50))):
+        measure([point({}, *(f"took {ms} ms" for ms in times))]).save(tmp_path / name)
+    pooled = read(tmp_path / "{launch}", "benchsweep")
+    assert rows(pooled, "value", "max", "n_launches", "message") == [(0.003, 0.05, 5, None)]
+    assert pooled.samples["launch"].to_pylist() == [0, 1, 2, 3, 4]
+
+
+def test_a_write_that_fails_leaves_the_earlier_tables(old, tmp_path):
+    def pieces():
+        yield old.samples
+        raise OSError("disk full")
+
+    old.save(tmp_path)
+    before = sorted(tmp_path.iterdir())
+    with pytest.raises(OSError, match="disk full"):
+        old.save(tmp_path, pieces())
+    assert (Tables.load(tmp_path).samples, sorted(tmp_path.iterdir())) == (old.samples, before)

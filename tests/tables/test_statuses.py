@@ -148,3 +148,17 @@ def test_statistics_match_the_standard_library(sweep):
         assert (row["min"], row["max"], row["printed_step"]) == (min(pooled), max(pooled), 0.001)
         own = [s["value"] for s in tables.samples.to_pylist() if s["series"] == row["series"]]
         assert own == pooled
+
+
+def test_a_failed_point_keeps_what_helps_to_look_into_it():
+    failing = point({"flags": "-O3 -g", "n": 2}, crash(stdout=b"half", stderr=b"\x1b[31mboom"))
+    tables = measure([point({"flags": "", "n": 1}, "took 1 ms"), failing])
+    series = tables.summary["series"][1].as_py()
+    assert tables.info.selectors == {series: "'flags=-O3 -g' n=2"}
+    assert tables.info.outputs == {series: "half\nboom"}
+
+
+def test_a_launchs_warning_is_given_once_with_its_points():
+    launch = {"stdout": b"took 1 ms", "warnings": ["Odd."]}
+    tables = measure([point({"n": n}, launch, launch) for n in (1, 2)])
+    assert tables.info.warnings == ["Odd. (at 2 points, such as n=1)"]

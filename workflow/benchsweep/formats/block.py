@@ -74,8 +74,12 @@ def text_array(texts: Sequence[str | None]) -> pa.DictionaryArray:
     try:
         return pa.array(texts, _TEXT)
     except UnicodeEncodeError:
-        # A file's name, or an escape in JSON, can hold half a character.
-        return text_array([t and t.encode(errors="backslashreplace").decode() for t in texts])
+        return pa.array([text and encodable(text) for text in texts], _TEXT)
+
+
+def encodable(text: str) -> str:
+    """A file's name, or an escape in JSON, can hold half a character."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _number_array(values: list[Any], kind: pa.DataType) -> pa.Array:

@@ -17,7 +17,7 @@ from benchsweep.tables.inputs import LogFile
 from benchsweep.tables.labels import cells
 from benchsweep.tables.labels.cells import Columns
 from benchsweep.tables.labels.gathering import free_name
-from benchsweep.tables.labels.machines import mixed_hardware
+from benchsweep.tables.labels.machines import add_sittings
 from benchsweep.tables.labels.series import Order, Series, name_series, with_parts_renamed
 from benchsweep.tables.labels.types import path_parameters, settled
 from benchsweep.tables.measurements.pooling import pool
@@ -61,7 +61,7 @@ def _stack(
     own = [tables.summary.drop_columns(tables.info.parameters) for tables in sweeps]
     given = pa.concat_tables(own, promote_options="permissive")
     sweep = np.repeat(np.arange(len(sweeps)), list(map(len, own)))
-    params = {name: column[sweep] for name, column in outer.items()}
+    params = cells.rows_of(outer, sweep)
     for name in dict.fromkeys(name for info in infos for name in info.parameters):
         params[free_name(name, params)] = settled(cells.cells_of(_values(sweeps, name)))
     labels = {
@@ -77,25 +77,11 @@ def _stack(
     series = name_series(params, labels, silent, reading, machine, order, remarks)
     summary, launches = _rows(given, sweeps, series, source)
 
-    sittings = list({each["id"]: each for info in infos for each in info.sittings}.values())
-    used = launches.group_by(["series", "sitting"], use_threads=False).aggregate([])
     info = series.info(remarks)
-    info.warnings += mixed_hardware(
-        summary["machine"].take(used["series"]), used["sitting"], sittings
-    )
-    used_ids = set(used["sitting"].unique().to_pylist())
-    info.sittings = [each for each in sittings if each["id"] in used_ids]
-    for earlier in infos:
-        info.profiles |= earlier.profiles
-        info.labels |= {k: info.labels.get(k, {}) | each for k, each in earlier.labels.items()}
-    answers = {}
-    ids = series.ids.to_pylist()
-    for at, name, row in zip(sweep, given["series"].to_pylist(), series.of_given, strict=True):
-        if row >= 0 and (command := infos[at].commands.get(name)):
-            info.commands.setdefault(ids[row], command)
-        if row >= 0 and (answer := sweeps[at].answers.get(name)):
-            answers.setdefault(ids[row], with_parts_renamed(answer, reading))
-
+    sittings = (each for earlier in infos for each in earlier.sittings)
+    add_sittings(info, summary["machine"].take(launches["series"]), launches["sitting"], sittings)
+    answers = _carry_over(sweeps, series, info)
+    answers = {name: with_parts_renamed(answer, reading) for name, answer in answers.items()}
     launches = launches.set_column(0, "series", series.ids.take(launches["series"]))
     is_sample = launches["phase"].is_valid()
     samples = launches.filter(is_sample).select(SAMPLES_SCHEMA.names).cast(SAMPLES_SCHEMA)
@@ -103,6 +89,26 @@ def _stack(
     return Tables(
         summary, samples, answers=answers, info=info, reported=reported.cast(REPORTED_SCHEMA)
     )
+
+
+def _carry_over(sweeps: Sequence[Tables], series: Series, info: SweepInfo) -> dict[str, dict]:
+    """Adds what the sweeps' own `info` says to that of the whole, and returns their answers."""
+    answers: dict[str, dict] = {}
+    ids, rows = series.ids.to_pylist(), iter(series.of_given.tolist())
+    for tables in sweeps:
+        earlier = tables.info
+        info.profiles |= earlier.profiles
+        info.labels |= {k: info.labels.get(k, {}) | each for k, each in earlier.labels.items()}
+        pairs = zip(tables.summary["series"].to_pylist(), rows, strict=False)
+        renamed = {old: ids[row] for old, row in pairs if row >= 0}
+        for whole, own in (
+            (answers, tables.answers),
+            (info.commands, earlier.commands),
+            (info.outputs, earlier.outputs),
+        ):
+            for old in filter(renamed.__contains__, own):
+                whole.setdefault(renamed[old], own[old])
+    return answers
 
 
 def _values(sweeps: Sequence[Tables], name: str) -> Iterator[Value]:

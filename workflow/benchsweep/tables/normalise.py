@@ -13,12 +13,11 @@ import pyarrow as pa
 
 from benchsweep import wording
 from benchsweep.errors import UserError
-from benchsweep.formats.block import text_array
+from benchsweep.formats.block import encodable
 from benchsweep.tables.combine import import_folders
 from benchsweep.tables.grouping import first_rows, group_numbers, numbers_within
-from benchsweep.tables.labels import cells
-from benchsweep.tables.labels.gathering import gather
-from benchsweep.tables.labels.machines import mixed_hardware
+from benchsweep.tables.labels.gathering import logged_series
+from benchsweep.tables.labels.machines import add_sittings
 from benchsweep.tables.labels.series import Order, Series, name_series, with_parts_renamed
 from benchsweep.tables.measurements.cleaning import clean
 from benchsweep.tables.measurements.gaps import (
@@ -68,16 +67,9 @@ def normalise_lazily(
     entries = clean(entries, records)
     rejects = _rejects(remarks, strict=bool(reading and reading.strict))
 
-    found, log = gather(entries, logs, params, remarks), entries["log"].to_numpy()
-    labels = {name: cells.from_text(entries[name]) for name in ("part", "metric")}
-    # A log's own `Total` would otherwise be added to the parts that it sums up.
-    labels["part"] = cells.mapped(labels["part"], lambda p: "total" if p.lower() == "total" else p)
-    labels["machine"] = cells.from_text(logs["machine"].to_pandas())[log]
-    keys = [logs["source"].to_numpy()[log], *found.values(), labels["part"], labels["metric"]]
-    logged = group_numbers(keys, len(entries))
-    first = first_rows(logged)
-    found, labels = ({name: each[first] for name, each in it.items()} for it in (found, labels))
-    series = name_series(found, labels, first >= heard, reading, machine, order or {}, remarks)
+    found, labels, logged = logged_series(entries, logs, params, remarks)
+    silent = first_rows(logged) >= heard
+    series = name_series(found, labels, silent, reading, machine, order or {}, remarks)
     if series.pooled.any() and not series.edited:
         raise UserError(
             f"different points have the parameters {series.describe(int(series.pooled.argmax()))}, "
@@ -88,22 +80,28 @@ def normalise_lazily(
     entries = entries.drop(columns=list(parameters_in(list(entries)).values()))
     entries = _in_runs(with_missing_series(entries.assign(logged=logged), logs), series)
     made = summarise(entries, series, logs)
-    summary, runs = made.summary, made.samples.runs
-    tables = Tables(summary, SAMPLES_SCHEMA.empty_table(), rejects, reported=made.reported)
-    tables.info = info = series.info(remarks)
-    machines = summary["machine"].take(
-        entries["series"].to_numpy()[first_rows(entries["run"].to_numpy())]
+
+    info, runs = series.info(remarks), made.samples.runs
+    info.warnings += made.warnings
+    add_sittings(
+        info, made.summary["machine"].take(made.series_of_run), runs["sitting"], records.sittings
     )
-    info.warnings += [*made.warnings, *mixed_hardware(machines, runs["sitting"], records.sittings)]
-    used = set(runs["sitting"].unique().to_pylist())
-    info.sittings = [each for each in records.sittings if each["id"] in used]
-    if records.answers:
-        for row in summary.select(["series", "origin"]).to_pylist():
-            if answer := records.answers.get(row["origin"]):
-                tables.answers[row["series"]] = with_parts_renamed(answer, reading)
+    answers = _answers(made.summary, records, reading)
+    tables = Tables(
+        made.summary, SAMPLES_SCHEMA.empty_table(), rejects, answers, info, made.reported
+    )
     note_troubles(tables, records)
     info.commands |= remarks.commands
     return tables, made.samples.pieces()
+
+
+def _answers(summary: pa.Table, records: Records, reading: Reading | None) -> dict[str, dict]:
+    rows = summary.select(["series", "origin"]).to_pylist() if records.answers else []
+    return {
+        row["series"]: with_parts_renamed(answer, reading)
+        for row in rows
+        if (answer := records.answers.get(row["origin"]))
+    }
 
 
 def _in_runs(entries: pd.DataFrame, series: Series) -> pd.DataFrame:
@@ -132,12 +130,10 @@ def _rejects(remarks: Remarks, strict: bool) -> pa.Table:
                 ("strict",),
             )
         remarks.warn(f"Left out {lines} that could not be read; rejects.csv has each. At {first}.")
-    columns = [[row[at] for row in rejects] for at in range(len(REJECTS_SCHEMA))]
-    files, lines_, texts, reasons = columns
-    arrays = [
-        text_array(files),
-        pa.array(lines_, pa.int64()),
-        text_array(texts),
-        text_array(reasons),
+    rows = [
+        (encodable(file), line, encodable(text), encodable(why))
+        for file, line, text, why in rejects
     ]
-    return pa.table(arrays, REJECTS_SCHEMA.names).cast(REJECTS_SCHEMA)
+    return pa.Table.from_pylist(
+        [dict(zip(REJECTS_SCHEMA.names, row, strict=True)) for row in rows], REJECTS_SCHEMA
+    )

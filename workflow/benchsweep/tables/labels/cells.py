@@ -49,6 +49,10 @@ def value_at(column: pd.Categorical, row: int) -> Any:
     return json.loads(column[row])
 
 
+def rows_of(columns: Columns, rows: np.ndarray) -> Columns:
+    return {name: column[rows] for name, column in columns.items()}
+
+
 def is_null(column: pd.Categorical) -> np.ndarray:
     return np.asarray(column == "null")
 

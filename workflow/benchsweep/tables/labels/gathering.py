@@ -1,7 +1,8 @@
-"""Each entry's parameters, from the config or the path, and from the log."""
+"""The series as the logs name them, with the parameters of the config or the path."""
 
 from collections.abc import Container, Iterable
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -16,7 +17,22 @@ from benchsweep.tables.records import parameters_in
 from benchsweep.tables.remarks import Remarks
 
 
-def gather(
+def logged_series(
+    entries: pd.DataFrame, logs: pa.Table, names: Iterable[str], remarks: Remarks
+) -> tuple[Columns, Columns, np.ndarray]:
+    """The parameters and other labels of each series before any edit, and each entry's series."""
+    params, log = _parameters(entries, logs, names, remarks), entries["log"].to_numpy()
+    labels = {name: cells.from_text(entries[name]) for name in ("part", "metric")}
+    # A log's own `Total` would otherwise be added to the parts that it sums up.
+    labels["part"] = cells.mapped(labels["part"], lambda p: "total" if p.lower() == "total" else p)
+    labels["machine"] = cells.from_text(logs["machine"].to_pandas())[log]
+    keys = [logs["source"].to_numpy()[log], *params.values(), labels["part"], labels["metric"]]
+    logged = group_numbers(keys, len(entries))
+    first = first_rows(logged)
+    return cells.rows_of(params, first), cells.rows_of(labels, first), logged
+
+
+def _parameters(
     entries: pd.DataFrame, logs: pa.Table, names: Iterable[str], remarks: Remarks
 ) -> Columns:
     """Those of the config or the path by name, then the log's in its own order."""

@@ -1,6 +1,6 @@
 """Machine labels, and the warning when one label covers different hardware."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from benchsweep.config.templates import Template
 from benchsweep.errors import UserError, suggest
+from benchsweep.tables.info import SweepInfo
 from benchsweep.tables.labels.cells import Columns, evaluate, filled
 from benchsweep.tables.remarks import Remarks
 from benchsweep.wording import scalar
@@ -30,13 +31,20 @@ def label_machines(
     return filled(own, labels)
 
 
-def mixed_hardware(
-    machine: pa.ChunkedArray, sitting: pa.ChunkedArray, sittings: list[dict[str, Any]]
-) -> Iterator[str]:
-    by_id = {each["id"]: each for each in sittings}
+def add_sittings(
+    info: SweepInfo,
+    machine: pa.ChunkedArray,
+    sitting: pa.ChunkedArray,
+    sittings: Iterable[dict[str, Any]],
+) -> None:
+    """Keeps those of `sittings` that are in use. The two columns have a row for each launch."""
+    launches = pa.table({"machine": machine, "sitting": sitting})
+    pairs = launches.group_by(["machine", "sitting"]).aggregate([]).to_pylist()
+    used = {pair["sitting"] for pair in pairs}
+    by_id = {each["id"]: each for each in sittings if each["id"] in used}
+    info.sittings = list(by_id.values())
     seen: dict[tuple[str, str], set[str]] = {}
-    pairs = pa.table({"machine": machine, "sitting": sitting}).group_by(["machine", "sitting"])
-    for pair in pairs.aggregate([]).to_pylist():
+    for pair in pairs:
         known = by_id.get(pair["sitting"], {})
         gpus = " + ".join(sorted(set(known.get("gpus") or [])))
         for kind, model in (("CPU", known.get("cpu")), ("GPU", gpus)):
@@ -44,7 +52,7 @@ def mixed_hardware(
                 seen.setdefault((pair["machine"], kind), set()).add(model)
     for (label, kind), models in sorted(seen.items()):
         if len(models) > 1:
-            yield (
+            info.warnings.append(
                 f"The machine '{label}' covers different {kind} models ({'; '.join(sorted(models))}"
                 "), and their times are pooled or compared. Give each its own `machine` label."
             )

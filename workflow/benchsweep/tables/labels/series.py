@@ -123,8 +123,7 @@ def name_series(
     of_given[kept] = series
 
     first = first_rows(series)
-    params = {name: column[first] for name, column in params.items()}
-    labels = {name: column[first] for name, column in labels.items()}
+    params, labels = cells.rows_of(params, first), cells.rows_of(labels, first)
     ids = series_ids(params | labels, len(first))
     pooled = np.bincount(series) > 1
     edited = bool(reading and (reading.rename or editor.replaced))

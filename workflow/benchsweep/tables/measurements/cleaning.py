@@ -25,9 +25,13 @@ def clean(entries: pd.DataFrame, records: Records) -> pd.DataFrame:
     def in_base_units(name: str) -> tuple[pa.ListArray, np.ndarray]:
         lists = lists_in(entries[name])
         counts = lengths(lists)
-        values = values_of(lists) * np.repeat(times, counts)
-        values /= np.repeat(over, counts)
-        usable = _usable(values, np.repeat(signed, counts))
+
+        def each(of_entry: np.ndarray) -> np.ndarray:
+            return of_entry[:1] if len(units) == 1 else np.repeat(of_entry, counts)
+
+        values = values_of(lists) * each(times)
+        values /= each(over)
+        usable = _usable(values, each(signed))
         return keeping(lists_of(values, counts), usable), usable
 
     with np.errstate(over="ignore"):

@@ -39,6 +39,7 @@ class Summarised:
     samples: Samples
     reported: pa.Table
     warnings: list[str]
+    series_of_run: np.ndarray
 
 
 def summarise(entries: pd.DataFrame, series: Series, logs: pa.Table) -> Summarised:
@@ -82,7 +83,9 @@ def summarise(entries: pd.DataFrame, series: Series, logs: pa.Table) -> Summaris
     }
     reported = pa.table(named | {"value": printed}, REPORTED_SCHEMA).filter(~np.isnan(printed))
     warnings = list(crosscheck(entries, of_entries, logs))
-    return Summarised(summary, Samples(pa.table(named), warmup, steady), reported, warnings)
+    return Summarised(
+        summary, Samples(pa.table(named), warmup, steady), reported, warnings, series_of_run
+    )
 
 
 def typed_columns(own: Mapping[str, Any], size: int) -> dict[str, pa.Array]:

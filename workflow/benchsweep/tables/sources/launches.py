@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from benchsweep.config.sections import Format
 
 _ENTRIES_A_BLOCK = 50_000
+_OUTPUTS_KEPT, _OUTPUT_BYTES = 1000, 1000
 _MISSING = "a launch printed other results, but not this one"
 _SELF_TIMED = (
     "The command prints results of its own, but only its whole process was timed. To compare "
@@ -73,6 +74,7 @@ def parse_launches(
         [asdict(sittings.get(name) or Sitting(name)) for name in used],
         commands={point.identity: point.command for point in points},
         answers={p.identity: e.answer for p in points for e in reversed(p.launches) if e.answer},
+        outputs=collector.outputs,
     )
 
 
@@ -103,6 +105,7 @@ class _Collector:
 
     def __init__(self, fmt: Format | None) -> None:
         self.remarks = Remarks()
+        self.outputs: dict[str, str] = {}
         self._format = fmt.name if fmt else None
         self._options = fmt.options if fmt else {}
         self._followed: set[int] = set()
@@ -117,6 +120,14 @@ class _Collector:
         self._counts.append(0)
         for sentence in launch.warnings:
             self._doubts.setdefault(sentence, {})[point.identity] = point
+        verdict = self._read(point, launch)
+        gave_nothing = launch.outcome != "ok" or not self._counts[-1]
+        if gave_nothing and len(self.outputs) < _OUTPUTS_KEPT:
+            ends = (_end_of(data, _OUTPUT_BYTES) for data in (_output(launch), launch.stderr))
+            self.outputs[point.identity] = "\n".join(filter(None, ends))
+        return verdict
+
+    def _read(self, point: MeasuredPoint, launch: Launch) -> tuple[str, str]:
         if launch.outcome != "ok":
             if results := self._explained_failure(launch):
                 results.warn(_PARTLY_FAILED)
@@ -206,5 +217,9 @@ def _output(launch: Launch) -> bytes:
     return launch.stdout if launch.log is None else launch.log
 
 
+def _end_of(data: bytes, size: int) -> str:
+    return plain(data[-size:].decode(errors="replace")).strip()
+
+
 def _last_line(data: bytes) -> str:
-    return plain(data[-200:].decode(errors="replace")).strip().rpartition("\n")[2]
+    return _end_of(data, 200).rpartition("\n")[2]
