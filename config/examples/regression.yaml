@@ -5,7 +5,7 @@
 
 sweeps:
   gate:
-    # In a repository, `git worktree add old main` puts the old sources beside the new.
+    # For two revisions of one repository, see git/gate-c.yaml.
     build: cc -O2 -o {exe} config/examples/programs/{version}/count_primes.c
     command: "{exe} 1000000"
     # Both are measured in one job and take turns, so the CI machine's speed cancels out.

@@ -8,6 +8,7 @@ from benchsweep.errors import UserError
 from benchsweep.measure.preparation import Preparer, StepFailed
 from benchsweep.measure.processes import Processes
 from benchsweep.measure.watching.witness import Witness
+from benchsweep.measure.workshops import Workshops
 from benchsweep.store.index import Index
 from benchsweep.workspace import Workspace
 
@@ -20,7 +21,8 @@ def prepare(tmp_path, monkeypatch):
     work.mkdir(parents=True)
     witness = Witness(workspace, Index(workspace.store, workspace.index), print, {}, work)
     with Processes(os.getppid()) as processes, witness.attending():
-        yield Preparer(processes, witness, dict(os.environ), "cpu", work / "builds", work).prepare
+        places = work / "builds", work, Workshops(work, workspace.root, witness.mirror)
+        yield Preparer(processes, witness, dict(os.environ), "cpu", *places).prepare
 
 
 def test_a_setup_whose_last_chain_breaks_has_failed(prepare):

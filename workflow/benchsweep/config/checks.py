@@ -17,7 +17,7 @@ _LAUNCHING = {
     *("params", "shell", "build", "env", "setup", "before", "after", "sources", "fingerprint"),
     *("launches", "budget", "timeout", "recheck", "pin", "stdout"),
 }
-_TIMER = {"python", "warmup", "iterations", "interleave"}
+_TIMER = {"python", "warmup", "iterations", "interleave", "imports"}
 _MEANINGLESS_WITH = {
     "command": _TIMER,
     "function": {"format", "stdout"},
@@ -37,6 +37,7 @@ def check_sweep(name: str, config: Config) -> None:
     sweep = config.sweeps[name]
     _check_origin(sweep)
     _check_parameter_names(sweep)
+    _check_history(sweep)
     if (size := grid.size(sweep.params)) > grid.MAX_POINTS:
         cause = f"this has {size:,} points, and the limit is {grid.MAX_POINTS:,} (a million)."
         raise UserError(f"{cause} Use fewer values, or a list of smaller grids.", ("params",))
@@ -107,6 +108,30 @@ def _check_parameter_names(sweep: SweepConfig) -> None:
             raise UserError(f"'{name}' is a reserved name. Call it, say, '{name}_param'.", key)
         if not name.isidentifier():
             raise UserError("a parameter's name may have only letters, digits and _.", key)
+
+
+def _check_history(sweep: SweepConfig) -> None:
+    if sweep.imports is not None and not grid.git_parameters(sweep.params):
+        cure = "Other folders go in PYTHONPATH, under `env`."
+        raise UserError(f"this is for a sweep with git revisions. {cure}", ("imports",))
+    if not (history := sweep.history):
+        return
+    if not sweep.is_measured:
+        if history.budget:
+            cause = f"a sweep with `{sweep.origin}` measures nothing, so it needs no budget."
+            raise UserError(f"{cause} Remove it.", ("history", "budget"))
+        return
+    names = grid.parameter_names(sweep.params)
+    if history.over not in names:
+        cause = f"'{history.over}' is not under `params`."
+        raise UserError(f"{cause} {suggest(history.over, names)}", ("history", "over"))
+    if any(None in one.get(history.over, [None]) for one in sweep.params):
+        raise UserError(f"every point needs a value of {history.over}.", ("history", "over"))
+    cause = "a history measures again by itself where it sees a step."
+    if sweep.launches.race:
+        raise UserError(f"{cause} Give a number.", ("launches",))
+    if sweep.recheck:
+        raise UserError(f"{cause} Remove this.", ("recheck",))
 
 
 def _check_combined(name: str, config: Config, path: tuple[str, ...]) -> None:

@@ -1,5 +1,6 @@
 """A parameter whose values are revisions: `{git: v1.0..HEAD}` or `{git: [main, WORKTREE]}`."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -32,7 +33,7 @@ class GitAxis(Sequence[str]):
         self.refs = [_text(ref) for ref in refs]
         if not self.refs or not all(self.refs):
             raise ValueError("git needs a range, such as v1.0..HEAD, or a list of refs")
-        self.repo = _text(given.get("repo")) or "."
+        self.repo = os.path.expanduser(_text(given.get("repo")) or ".")
 
     def __len__(self) -> int:
         return len(self.refs)

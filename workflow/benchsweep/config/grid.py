@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, WithJsonSchema
 
+from benchsweep.config.git_axis import GIT_AXIS_SCHEMA, GitAxis
 from benchsweep.config.values import SCALAR_SCHEMA, Value, check_value, unspelt, written
 from benchsweep.errors import suggest
 
@@ -63,7 +64,7 @@ class Range(Sequence[Value]):
 
 def _axis(value: Any) -> Sequence[Value]:
     if isinstance(value, dict):
-        return Range(value)
+        return GitAxis(value) if value.keys() & {"git", "repo"} else Range(value)
     values = value if isinstance(value, list) else [value]
     if not values or value is None:
         raise ValueError("this has no values. Give one, a list or a range")
@@ -82,7 +83,8 @@ _RANGE = {
     "required": ["from", "to"],
     "additionalProperties": False,
 }
-_AXIS = {"anyOf": [SCALAR_SCHEMA, {"type": "array", "items": SCALAR_SCHEMA, "minItems": 1}, _RANGE]}
+_LIST = {"type": "array", "items": SCALAR_SCHEMA, "minItems": 1}
+_AXIS = {"anyOf": [SCALAR_SCHEMA, _LIST, _RANGE, GIT_AXIS_SCHEMA]}
 _GRID = {"type": "object", "additionalProperties": _AXIS}
 
 Grid = dict[str, Annotated[Any, BeforeValidator(_axis)]]
@@ -99,6 +101,18 @@ def size(grids: Sequence[Grid]) -> int:
 
 def parameter_names(grids: Sequence[Grid]) -> list[str]:
     return sorted({name for grid in grids for name in grid})
+
+
+def git_parameters(grids: Sequence[Grid]) -> list[str]:
+    return sorted({name for grid in grids for name in grid if isinstance(grid[name], GitAxis)})
+
+
+def ordered_values(grids: Sequence[Grid], name: str) -> list[Value]:
+    """As the points have them: numbers by size, and all else as it is listed."""
+    given = [value for grid in grids for value in grid.get(name, []) if value is not None]
+    is_text = name in textual_parameters(grids)
+    values = list(dict.fromkeys(map(written if is_text else unspelt, given)))
+    return sorted(values) if all(map(_is_number, values)) else values
 
 
 def varying(grids: Sequence[Grid]) -> list[str]:

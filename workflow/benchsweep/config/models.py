@@ -5,7 +5,16 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StrictInt, model_validator
 
 from benchsweep.config.grid import Grids
-from benchsweep.config.sections import Compare, Cost, Figure, Format, Reading, Section, Verify
+from benchsweep.config.sections import (
+    Compare,
+    Cost,
+    Figure,
+    Format,
+    History,
+    Reading,
+    Section,
+    Verify,
+)
 from benchsweep.config.values import Duration, Text, Texts
 
 MAX_LAUNCHES = 1_000_000
@@ -81,6 +90,7 @@ class SweepConfig(Reading):
     before: Texts = Field([], description="Shell lines to run before each launch, untimed.")
     after: Texts = Field([], description="Shell lines to run after each launch, untimed.")
     python: Text | None = Field(None, description="The interpreter for a `function`.")
+    imports: Texts | None = Field(None, description="Where a `function` finds the tested code.")
     sources: Texts = Field([], description="Files and globs that the measurement depends on.")
     fingerprint: Text | None = Field(None, description="A command whose output is a dependency.")
     launches: Annotated[
@@ -107,6 +117,7 @@ class SweepConfig(Reading):
     verify: Verify | None = None
     cost: Cost | None = None
     compare: Compare | None = None
+    history: History | None = None
     figures: dict[str, Figure] | None = Field(None, description="Left out, a few are chosen.")
 
     @property
@@ -123,6 +134,8 @@ class SweepConfig(Reading):
         """The module in `measure.strategies` that says what to launch."""
         if self.launches.race == "auto":
             return "auto"
+        if self.history:
+            return "bisect"
         return "race" if self.launches.race else "fixed"
 
     @property

@@ -4,7 +4,15 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from benchsweep.config.values import Percentage, Scalar, Text, Texts, unspelt
 from benchsweep.errors import UserError, suggest
@@ -146,6 +154,15 @@ class Compare(Section):
         return self
 
 
+class History(Section):
+    """Where a benchmark changed, along an ordered parameter."""
+
+    over: str = Field(description="The ordered parameter, such as one of git revisions.")
+    budget: StrictInt | None = Field(
+        None, ge=2, description="The most of its values to measure; left out, all."
+    )
+
+
 class Verify(Section):
     """Which answer is right, and how near the others must come."""
 
@@ -196,6 +213,7 @@ FigureKind = Literal[
     "roofline",
     "predicted",
     "trade_off",
+    "history",
 ]
 
 

@@ -10,6 +10,10 @@ from benchsweep.errors import Key, UserError
 #: Filled in only when a launch starts, so that they are no part of its identity.
 LATE_NAMES = ("exe", "out", "log")
 
+_TREE = ":tree"
+#: Finds the end of a checkout's slot, in a template or in rendered text.
+TREE_SLOT = re.compile(_TREE + "[}\0]")
+
 _TOKEN = re.compile(r"\$\{\w+\}|\{\{|\}\}|\{(?P<name>[^\W\d]\w*)(?::(?P<modifier>\w+))?\}")
 _SHELL_WORDS = {"cd", "export", "source", ".", "for", "if", "while", "module", "exec", "exit"}
 
@@ -17,6 +21,11 @@ _SHELL_WORDS = {"cd", "export", "source", ".", "for", "if", "while", "module", "
 def late(name: str) -> str:
     """Stands for `{exe}`, `{out}` or `{log}` in rendered text. No value can hold a NUL."""
     return f"\0{name}\0"
+
+
+def tree_name(parameter: str) -> str:
+    """The late slot for a checkout of the revision that `parameter` has."""
+    return f"{parameter}{_TREE}"
 
 
 LATE_VALUES = {name: late(name) for name in LATE_NAMES}
@@ -55,10 +64,12 @@ class Template:
         for token in _TOKEN.finditer(self.text):
             pieces.append(self.text[position : token.start()])
             position = token.end()
-            if token["modifier"] not in (None, "words"):
+            if token["modifier"] not in (None, "words", "tree"):
                 cure = f"Write {{{token['name']}}} or {{{token['name']}:words}}, or double them."
                 raise UserError(f"these braces are no slot: {token[0]}. {cure}", self.key)
-            if token["name"]:
+            if token["modifier"] == "tree":
+                pieces.append(Slot(tree_name(token["name"]), False))
+            elif token["name"]:
                 pieces.append(Slot(token["name"], bool(token["modifier"])))
             # A `}}` that closes no `{{` is JSON's or awk's, and keeps both braces.
             elif token[0] == "{{" or (token[0] == "}}" and doubled):
@@ -155,7 +166,7 @@ class ShellTemplate(Template):
 
     def _quoted(self, slot: Slot, quote: str, values: Mapping[str, str]) -> str:
         value = values[slot.name]
-        if slot.name in LATE_NAMES:
+        if slot.name in LATE_NAMES or slot.name.endswith(_TREE):
             return f"{quote}{value}{quote}"
         safe = shlex.join(self._split(slot, values) if slot.split and not quote else [value])
         if safe == value:

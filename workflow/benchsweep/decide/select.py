@@ -27,7 +27,9 @@ from benchsweep.tables.model import Tables
 
 def select(tables: Tables, compare: Compare | None, race: Race | None = None) -> Selection:
     """`race` says how the launches were raced, if they were."""
-    roles = resolve_roles(tables, compare)
+    # A history asks what changed, and has winners only where the config names what competes.
+    competes = not tables.info.history or (compare and (compare.among or compare.baseline))
+    roles = resolve_roles(tables, compare) if competes else None
     compare = compare or Compare()
     launches = read_launches(tables)
     measuring = conditions.warm_up_warnings(tables, launches) + conditions.busy_warnings(tables)
@@ -62,7 +64,8 @@ def select(tables: Tables, compare: Compare | None, race: Race | None = None) ->
 def _without_comparison(tables: Tables, compare: Compare, warnings: list[str]) -> Selection:
     schemas = (ranking.RANKING_COLUMNS, ranking.WINNERS_COLUMNS, overall.OWN_COLUMNS)
     ranks, winners, across = (schema.empty_table() for schema in schemas)
-    warnings = splits.no_comparison_warning(tables) + warnings
+    if not tables.info.history:
+        warnings = splits.no_comparison_warning(tables) + warnings
     selection = Selection(ranks, winners, across, None, "", compare.margin, warnings)
     if compare.fail_if_slower is not None:
         selection.fail_if_slower, selection.gate = compare.fail_if_slower, Gate.failed()

@@ -42,6 +42,16 @@ class ParseSpec(Spec):
 
 
 @dataclass(frozen=True)
+class Ordering:
+    """The fields of `SweepInfo` that the planner knows, and its warnings about revisions."""
+
+    history: str | None
+    order: dict[str, list[Any]] = field(default_factory=dict)
+    labels: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class NormaliseSpec(Spec):
     stage = "normalise"
     sweep: str
@@ -57,6 +67,7 @@ class NormaliseSpec(Spec):
     contents: dict[str, str]
     #: For each machine label, the name of its measured profile.
     profiles: dict[str, str]
+    ordering: Ordering
 
 
 @dataclass(frozen=True)
@@ -91,6 +102,8 @@ class SelectSpec(Spec):
     race: Race | None
     is_combined: bool
     is_function: bool
+    #: In a history that the sweep measures itself, the launches that each point gets at first.
+    first_launches: int | None
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from benchsweep.engine.specs import (
     Job,
     MeasureSpec,
     NormaliseSpec,
+    Ordering,
     ParseSpec,
     SelectSpec,
     plain,
@@ -50,7 +51,7 @@ class SweepJobs:
         content: Callable[[str], str],
     ) -> None:
         self.name, self.measured = name, measured
-        self.sweep: SweepConfig = project.config.sweeps[name]
+        self.sweep: SweepConfig = measured.sweep if measured else project.config.sweeps[name]
         self._machine = self.sweep.machine or project.config.machine
         self._content = content
         self._is_combined = any(name in (it.combine or ()) for it in project.config.sweeps.values())
@@ -63,7 +64,9 @@ class SweepJobs:
         if not self.measured or self.sweep.strategy == "fixed":
             return None
         keys = self.sweep.model_dump(mode="json", exclude=_NOT_STEERING)
-        return digest([code_digest("measure"), self.sweep.strategy, keys, self._reader])
+        return digest(
+            [code_digest("measure"), self.sweep.strategy, keys, self._reader, self.measured.order]
+        )
 
     def measure(self, problems: list[Problem], runtime: int | None) -> MeasureSpec:
         assert self.measured
@@ -104,8 +107,9 @@ class SweepJobs:
         return Job(f"normalise/{self.name}", spec, needs, sources=list(spec.contents))
 
     def select(self, race: Race | None) -> Job:
+        first = self.sweep.launches.max if self.measured and self.sweep.history else None
         spec = SelectSpec(
-            self.name, self._compare, race, self._is_combined, bool(self.sweep.function)
+            self.name, self._compare, race, self._is_combined, bool(self.sweep.function), first
         )
         return Job(f"select/{self.name}", spec, [f"normalise/{self.name}"])
 
@@ -159,6 +163,17 @@ class SweepJobs:
             cost=sweep.cost,
             contents={file: self._content(file) for file in files},
             profiles=profiles,
+            ordering=self._ordering(),
+        )
+
+    def _ordering(self) -> Ordering:
+        over = self.sweep.history.over if self.sweep.history else None
+        if planned := self.measured:
+            return Ordering(
+                over, planned.order, planned.revisions.labels, planned.revisions.warnings
+            )
+        return Ordering(
+            over, {over: self.sweep.combine} if over == "sweep" and self.sweep.combine else {}
         )
 
     def _with_written(self, section: _Section | None, key: str) -> _Section | None:

@@ -17,6 +17,8 @@ def choose(sweep: SweepTables) -> dict[str, Figure]:
     ]
     if not len(rows):
         return {}
+    if sweep.info.history:
+        return {"history": Figure(kind="history")}
     problem = sweep.per if sweep.among else sweep.identity
     problems, parts = dims.count(rows, problem), dims.count(rows, ["part"])
     figures = {}

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from benchsweep.config.git_axis import WORKTREE, GitAxis
@@ -27,9 +28,15 @@ class Revision:
 
 @dataclass
 class Revisions:
+    #: As the config names it.
+    folder: str
     repository: Repository
     ordered: list[Revision]
     warnings: list[str] = field(default_factory=list)
+
+    @cached_property
+    def by_value(self) -> dict[str, Revision]:
+        return {revision.value: revision for revision in self.ordered}
 
     def value_of(self, ref: str) -> str | None:
         """The value of the revision that a ref, or a hash of any length, names."""
@@ -50,7 +57,7 @@ def resolve(axis: GitAxis) -> Revisions:
             if named.setdefault(commit, text) != text:
                 warnings.append(f"{named[commit]} and {text} are one commit, so it counts once.")
     if len(axis.refs) > 1:
-        commits = _by_ancestry(repository, commits)
+        commits = by_ancestry(repository, commits)
     ordered = _describe(repository, commits, named)
     if WORKTREE in axis.refs:
         if repository.root is None:
@@ -60,11 +67,11 @@ def resolve(axis: GitAxis) -> Revisions:
         warnings.append(
             f"Uncommitted changes are not measured. To include them, list {WORKTREE} under `git`."
         )
-    return Revisions(repository, ordered, warnings)
+    return Revisions(axis.repo, repository, ordered, warnings)
 
 
 def _open(repo: str) -> Repository:
-    folder = Path(os.path.expanduser(repo))
+    folder = Path(repo)
     if not folder.is_dir():
         raise UserError(f"`repo` must be a folder, and {repo} is none. Clone the repository first.")
     try:
@@ -104,7 +111,7 @@ def _range(repository: Repository, text: str) -> list[str]:
     return commits
 
 
-def _by_ancestry(repository: Repository, commits: list[str]) -> list[str]:
+def by_ancestry(repository: Repository, commits: list[str]) -> list[str]:
     """Where neither of two commits descends from the other, their dates decide."""
     wanted = set(commits)
     tips = "".join(f"{commit}\n" for commit in sorted(wanted))

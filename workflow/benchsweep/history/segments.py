@@ -13,7 +13,7 @@ from scipy.ndimage import median_filter
 from scipy.signal import lfilter
 from scipy.special import stdtrit
 
-from benchsweep.formats.arrays import Floats
+from benchsweep.decide.frames import Floats
 
 #: With fewer values, a step cannot be told from noise.
 FEWEST_VALUES = 4

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from benchsweep.config.templates import TREE_SLOT
 from benchsweep.measure.recipe import Recipe
 
 _SHELLS = {"sh", "bash", "dash", "zsh"}
@@ -70,7 +71,9 @@ class CommandWords:
     def _placed(self, paths: Sequence[str]) -> Sequence[str]:
         if not self._folders:
             return paths
-        return [os.path.join(folder, path) for folder in ("", *self._folders) for path in paths]
+        # In a checkout, the project's files of the same names are not meant.
+        starts = self._folders if TREE_SLOT.search(self._folders[-1]) else ("", *self._folders)
+        return [os.path.join(folder, path) for folder in starts for path in paths]
 
 
 def in_words(words: Sequence[str]) -> CommandWords:

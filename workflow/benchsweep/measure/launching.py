@@ -54,6 +54,7 @@ class Launcher:
         scratch: Path,
         timeout: float,
     ) -> None:
+        recipe = prepared.workshop.fill(recipe) if prepared.workshop else recipe
         self._recipe, self._processes, self._timeout = recipe, processes, timeout
         self._scratch, self.groundwork = scratch, prepared.groundwork
         #: For a launch's own files. Launches that are alive together have one each.

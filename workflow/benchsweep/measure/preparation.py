@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,13 +17,14 @@ from benchsweep.files import digest, file_digest
 from benchsweep.measure.builds import Builds
 from benchsweep.measure.failures import describe_failure
 from benchsweep.measure.processes import Processes
-from benchsweep.measure.recipe import SHELL, Recipe
+from benchsweep.measure.recipe import SHELL, Point, Recipe
 from benchsweep.measure.shell_pieces import WatchedScript
 from benchsweep.measure.sources import SOURCE_NAME
 from benchsweep.measure.watching.observer import Step
 from benchsweep.measure.watching.outputs import Outdated
 from benchsweep.measure.watching.programs import Surroundings
 from benchsweep.measure.watching.witness import Groundwork, Witness
+from benchsweep.measure.workshops import MOST_WORKSHOPS, Workshop, Workshops
 
 STEP_TIMEOUT_SECONDS = 3600
 
@@ -48,6 +50,7 @@ class Prepared:
     env: Mapping[str, str]
     exe: str
     groundwork: Groundwork
+    workshop: Workshop | None = None
 
 
 def run_step(
@@ -112,7 +115,9 @@ class Preparer:
         cpu: str,
         builds: Path,
         scratch: Path,
+        workshops: Workshops,
     ) -> None:
+        self._workshops = workshops
         self._processes, self._witness, self._cpu = processes, witness, cpu
         self._env: Mapping[str, str] = {**env, **witness.observer.git.env}
         self._builds, self._scratch = Builds(builds, witness), scratch
@@ -122,7 +127,11 @@ class Preparer:
         self._programs: dict[str, tuple[str, str]] = {}
 
     def prepare(self, recipe: Recipe) -> Prepared:
-        env, exe = self._env, ""
+        env, exe, builds, workshop = self._env, "", self._builds, None
+        if "revisions" in recipe:
+            workshop = self._workshops.enter(self._workshop_key(recipe), recipe)
+            recipe = workshop.fill(recipe)
+            builds = Builds(workshop.folder / "builds", self._witness)
         steps: tuple[Step, ...] = ()
         if script := recipe.get("setup"):
             if script not in self._setups:
@@ -130,13 +139,29 @@ class Preparer:
             env, steps = self._setups[script].env, _then(steps, self._setups[script])
         around = self._surroundings(recipe, env, steps)
         if "build" in recipe:
-            if (key := self._build_key(recipe)) not in self._built:
-                self._built[key] = self._build(recipe, key, around, steps)
+            key = self._build_key(recipe) + (workshop.folder.name if workshop else "")
+            if key not in self._built:
+                self._built[key] = self._build(recipe, key, around, steps, builds)
                 self._check_programs(recipe["build"])
             exe, steps = self._built[key].exe, _then(steps, self._built[key])
             if late("exe") not in recipe["build"]:
                 self._note_programs(recipe)
-        return Prepared(env, exe, Groundwork(steps, around))
+        return Prepared(env, exe, Groundwork(steps, around), workshop)
+
+    def portions(self, points: Sequence[Point]) -> list[list[Point]]:
+        """As few groups as can each be prepared at once, with the points in their order."""
+        if not any("revisions" in point.recipe for point in points):
+            return [list(points)]
+        numbers: dict[str, int] = {}
+        groups = defaultdict(list)
+        for point in points:
+            number = numbers.setdefault(self._workshop_key(point.recipe), len(numbers))
+            groups[number // MOST_WORKSHOPS].append(point)
+        return list(groups.values())
+
+    def _workshop_key(self, recipe: Recipe) -> str:
+        """`make` would take what another point's options had built for up to date."""
+        return digest([recipe.get("revisions"), "build" in recipe and self._build_key(recipe)])
 
     def _surroundings(
         self, recipe: Recipe, env: Mapping[str, str], setups: Sequence[Step]
@@ -189,12 +214,12 @@ class Preparer:
         return digest([{key: recipe.get(key) for key in parts}, env, self._cpu])
 
     def _build(
-        self, recipe: Recipe, key: str, around: Surroundings, setups: Sequence[Step]
+        self, recipe: Recipe, key: str, around: Surroundings, setups: Sequence[Step], builds: Builds
     ) -> _Done:
         step = self._witness.step("build", recipe["build"], around)
         # Products outside {exe} may have been overwritten since, so such a build is never skipped.
         writes_exe = late("exe") in recipe["build"]
-        if writes_exe and (exe := self._builds.find(key, step)):
+        if writes_exe and (exe := builds.find(key, step)):
             return _Done(step, exe=str(exe))
         done, aside = _Done(step), self._scratch / "build"
         paths = {"exe": str(aside / "exe")}
@@ -208,16 +233,16 @@ class Preparer:
 
         step.again, line = run, self._build_key(recipe, "build", "setup")
         try:
-            if run(is_repeat=False) or self._builds.age_stale_products(line, step):
+            if run(is_repeat=False) or builds.age_stale_products(line, step):
                 run()
         finally:
             self._witness.check_sources(recipe)
-        self._builds.add_earlier_inputs(line, step)
+        builds.add_earlier_inputs(line, step)
         for setup in setups:
             step.dependencies = setup.dependencies | step.dependencies
         if writes_exe and not done.failure:
             if (aside / "exe").exists():
-                done.exe = str(self._builds.keep(key, step, aside))
+                done.exe = str(builds.keep(key, step, aside))
             else:
                 done.failure = StepFailed("`build` succeeded, but did not write {exe}", b"")
         return done

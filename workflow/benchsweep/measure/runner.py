@@ -20,6 +20,7 @@ from benchsweep.measure.recipe import Point
 from benchsweep.measure.sitting import Sitting
 from benchsweep.measure.sources import SourceSet
 from benchsweep.measure.watching.witness import Witness
+from benchsweep.measure.workshops import Workshops
 from benchsweep.store.index import Index
 from benchsweep.store.ledger import Policy
 from benchsweep.store.writer import SittingWriter
@@ -68,8 +69,12 @@ def open_sitting(
             )
             scratch = stack.enter_context(_scratch(workspace, claim))
             witness = Witness(workspace, index, writer.append, batch.source_sets, scratch, restless)
-            builds = workspace.work.absolute() / "builds"
-            preparer = Preparer(processes, witness, env, host["cpu"], builds, scratch)
+            # What a history measures side by side must come from one toolchain.
+            builds = (
+                scratch if batch.strategy == "bisect" else workspace.work.absolute()
+            ) / "builds"
+            workshops = Workshops(scratch, workspace.root, witness.mirror)
+            preparer = Preparer(processes, witness, env, host["cpu"], builds, scratch, workshops)
             sitting = Sitting(
                 writer,
                 index,

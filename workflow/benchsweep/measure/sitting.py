@@ -65,16 +65,22 @@ class Sitting:
 
     def prepare(self, points: Sequence[Point], launches: int) -> None:
         """Builds all that the points need, so that no compiler runs between timed launches."""
-        for point in points:
+        for point in self.preparer.portions(points)[0]:
             with contextlib.suppress(StepFailed):
                 self.preparer.prepare(point.recipe)
         self.progress.expect(launches)
 
     def rounds(self, points: Sequence[Point], ledger: Ledger, wanted: int, timeout: float) -> None:
+        lacking = [point for point in points if missing(ledger[point.identity], wanted)]
+        for portion in self.preparer.portions(lacking):
+            self._take_turns(portion, ledger, wanted, timeout)
+
+    def _take_turns(
+        self, lacking: list[Point], ledger: Ledger, wanted: int, timeout: float
+    ) -> None:
         def lacks(point: Point) -> int:
             return missing(ledger[point.identity], wanted)
 
-        lacking = list(filter(lacks, points))
         # Under `recheck`, a sitting counts only if it set out to measure the whole problem.
         self._declare([*self._rechecked.get(lacking[0].identity, ()), *lacking])
         planned, before = sum(map(lacks, lacking)), self._launches

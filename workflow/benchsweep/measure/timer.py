@@ -112,14 +112,18 @@ def main(call_text: str, result_path: str = "", answer_folder: str = "", turns: 
     time_part = importlib.import_module("timer_calls").time_part
     answers = Answers(answer_folder) if answer_folder else None
     end_turn = turn_taker(turns) if turns else None
+    checkout = importlib.import_module("timer_checkout") if "imports" in call else None
     # This file's own folder leaves the path, so that it hides none of the user's modules.
     sys.path[:] = [os.getcwd(), *call.get("path", []), *(p for p in sys.path if p != _HERE)]
+    imports = checkout and checkout.CheckoutImports(call["function"], call["imports"])
     result: dict[str, Any] = {}
     try:
         timings = {}
         for name, part in set_up(call).items():
             keep = answers and partial(answers.keep, str(name))
             timings[str(name)] = time_part(part, call["warmup"], call["iterations"], keep, end_turn)
+        if imports and call["facts"]:
+            imports.check(loaded()["modules"], call["facts"])
         result = {"timings": timings, "versions": versions()}
     finally:
         if result_path:

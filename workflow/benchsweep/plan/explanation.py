@@ -33,7 +33,7 @@ def explain(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator[
     if stopped := sum(map(has_stopped, pending.ledger.values())):
         yield f"  failed: {count(stopped, 'point')}, tried again only with --config retry=failed"
     warnings = index.damage(set(pending.ledger)) + warnings_of_elsewhere(index, pending.ledger)
-    yield from (f"  warning: {warning}" for warning in warnings)
+    yield from (f"  warning: {warning}" for warning in warnings + planned.revisions.warnings)
     if not pending.problems:
         yield "  Nothing to measure."
         return
@@ -41,6 +41,8 @@ def explain(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator[
     budget = f", within {duration(it)} in all" if (it := planned.sweep.budget) else ""
     yield f"  to measure: {bound}{count(sum(pending.launches.values()), 'launch')}{budget}"
     yield from _reasons(planned, pending, index)
+    if planned.sweep.history:
+        yield "    and beyond those, further rounds side by side wherever a step shows"
     times = forecast(planned, pending, index)
     if set(times.bases) == {"unknown"}:
         yield "  time: unknown, since no stored launch of this sweep gives anything to stand on"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from benchsweep.config import grid
 from benchsweep.config.models import SweepConfig
-from benchsweep.config.templates import Template
+from benchsweep.config.templates import TREE_SLOT, Template
 from benchsweep.errors import UserError
 from benchsweep.measure.command_words import in_lines
 
@@ -15,7 +15,8 @@ _COMPILER_VARIABLE = re.compile(r"CC|CXX|FC|(C|CPP|CXX|F|LD|NVCC|RUST)FLAGS")
 
 def check_builds_stay_apart(sweep: SweepConfig) -> None:
     if sweep.build:
-        for name in sorted(_lost_in_building(sweep).intersection(grid.varying(sweep.params))):
+        lost = {slot.partition(":")[0] for slot in _lost_in_building(sweep)}
+        for name in sorted(lost.intersection(grid.varying(sweep.params))):
             raise UserError(
                 f"each value of '{name}' is built before any is timed, so the last build would be "
                 "timed for all. Write the product to {exe}, and run {exe}.",
@@ -53,11 +54,14 @@ def _lost_in_building(sweep: SweepConfig) -> set[str]:
         if not compiles:
             running |= Template(text).names
     read = set(map(os.path.normpath, in_lines(command).paths))
+    # Each build of a revision has a checkout of its own.
     products = [
         path
         for path in map(os.path.normpath, in_lines(build).products)
         if (path in read or path.endswith(".so")) and not path.startswith(("/dev/", "{exe}"))
+        if not TREE_SLOT.search(path)
     ]
     if products:
         return building - Template(" ".join(products)).names
-    return set() if writes_exe or sweep.function else building - running
+    is_apart = writes_exe or sweep.function or any(":" in slot for slot in building & running)
+    return set() if is_apart else building - running

@@ -8,6 +8,7 @@ from typing import Any
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point
 from benchsweep.plan.courses import Course, course_key, load_courses
+from benchsweep.plan.history import within_budget
 from benchsweep.plan.points import MeasuredSweep, Problem, points_of
 from benchsweep.store.index import Index, LaunchRef
 from benchsweep.store.ledger import Ledger, is_worth_retrying, ledger_digest, missing, read_sweep
@@ -97,7 +98,7 @@ def take_stock(
             is_done = not any(lacking.values()) and planned.sweep.strategy in ("fixed", "race")
         if not is_done:
             pending.problems += scope
-            pending.launches |= lacking
+            pending.launches |= within_budget(planned, points, lacking)
     return pending
 
 

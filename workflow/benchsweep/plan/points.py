@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from benchsweep import wording
@@ -20,6 +21,7 @@ from benchsweep.plan.overwrites import check_builds_stay_apart
 from benchsweep.plan.problems import find_grouping
 from benchsweep.plan.recipes import RecipeBook
 from benchsweep.plan.resources import check_resources
+from benchsweep.plan.revisions import SweepRevisions, resolve_revisions
 from benchsweep.plan.sources import Sources
 from benchsweep.store.ledger import Policy
 
@@ -56,10 +58,20 @@ class MeasuredSweep:
     following: Sequence[str]
     #: Whether the strategy must see all problems together, as far as their resources allow.
     linked: bool = False
+    revisions: SweepRevisions = field(default_factory=SweepRevisions)
 
     @property
     def points(self) -> list[Point]:
         return points_of(self.problems)
+
+    @cached_property
+    def order(self) -> dict[str, list[Value]]:
+        """The values that the points have, for the revisions and for a history's parameter."""
+        order = self.revisions.order
+        if history := self.sweep.history:
+            order.setdefault(history.over, grid.ordered_values(self.sweep.params, history.over))
+        present = {name: {point.params[name] for point in self.points} for name in order}
+        return {name: [it for it in order[name] if it in present[name]] for name in order}
 
     def scopes(self, problems: Sequence[Problem]) -> list[list[Problem]]:
         """The groups that no two jobs may share."""
@@ -93,11 +105,12 @@ def points_of(problems: Sequence[Problem]) -> list[Point]:
 
 
 def plan_points(name: str, config: Config) -> MeasuredSweep:
-    sweep = config.sweeps[name]
+    sweep, revisions = resolve_revisions(config.sweeps[name])
     sources = Sources(Path(config.results), config.unwatched)
-    book = RecipeBook(sweep, config.machine, grid.parameter_names(sweep.params), sources)
+    book = RecipeBook(sweep, config.machine, grid.parameter_names(sweep.params), sources, revisions)
     check_builds_stay_apart(sweep)
     keeps, textual = _point_filter(sweep), grid.textual_parameters(sweep.params)
+    textual.update(revisions.by_parameter)
     points: dict[str, Point] = {}
     resources: dict[str, Resources] = {}
     for params, texts in grid.expand(sweep.params):
@@ -127,6 +140,7 @@ def plan_points(name: str, config: Config) -> MeasuredSweep:
     planned = MeasuredSweep(
         name, sweep, problems, divisible, sources.sets, textual, keeps is not None, following
     )
+    planned.revisions = revisions
     if sweep.strategy == "race":
         planned.linked = _leans_on_other_problems(sweep, wholes)
         if planned.linked and len(planned.scopes(problems)) > 1:

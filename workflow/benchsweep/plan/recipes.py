@@ -10,12 +10,20 @@ from functools import cache
 from typing import Any
 
 from benchsweep.config.models import SweepConfig
-from benchsweep.config.templates import LATE_VALUES, ShellTemplate, Template, WordsTemplate
+from benchsweep.config.templates import (
+    LATE_VALUES,
+    ShellTemplate,
+    Template,
+    WordsTemplate,
+    late,
+    tree_name,
+)
 from benchsweep.config.values import Value
 from benchsweep.errors import UserError, suggest
 from benchsweep.measure.command_words import in_launch, in_lines
 from benchsweep.measure.recipe import SHELL, Recipe
 from benchsweep.measure.sources import STEPS, search_folders
+from benchsweep.plan.revisions import SweepRevisions
 from benchsweep.plan.sources import Found, Sources
 
 FINGERPRINT_TIMEOUT_SECONDS = 300
@@ -25,16 +33,23 @@ _NO_PART_OF_IDENTITY = ("runtime", "time", "slurm_account", "account")
 _NUMBER = re.compile(r"(?<=[ \t])(?:(?:-[\w-]+=)?[0-9][0-9.]*|-\w+[0-9])(?![^ \t\n])")
 _LATE_NAMES_IN = {
     **dict.fromkeys(("command", "before", "after", "env"), ("exe", "out", "log")),
-    "build": ("exe",),
+    **dict.fromkeys(("build", "imports"), ("exe",)),
 }
+_WITH_CHECKOUTS = (*_LATE_NAMES_IN, "python")
 
 Texts = Mapping[str, str]
 
 
 class RecipeBook:
     def __init__(
-        self, sweep: SweepConfig, machine: str, parameters: list[str], sources: Sources
+        self,
+        sweep: SweepConfig,
+        machine: str,
+        parameters: list[str],
+        sources: Sources,
+        revisions: SweepRevisions,
     ) -> None:
+        self._revisions = revisions
         self._sweep, self._sources = sweep, sources
         scripts = {key: "\n".join(getattr(sweep, key)) for key in STEPS}
         scripts["fingerprint"] = sweep.fingerprint or ""
@@ -49,6 +64,7 @@ class RecipeBook:
             name: Template(text, ("resources", name)) for name, text in sweep.resources.items()
         }
         self._listed = [Template(text, ("sources",)) for text in sweep.sources]
+        self._imports = [Template(text, ("imports",)) for text in sweep.imports or ()]
         self.machine = Template(sweep.machine or machine, ("machine",))
         self._fingerprint, self._in_lines = cache(_fingerprint), cache(in_lines)
         self._unless_number = cache(_unless_number)
@@ -56,12 +72,22 @@ class RecipeBook:
         self._has_numbered_files = any(name[0].isdigit() for name in os.listdir())
         self._check_names(parameters)
         self._in_templates = [
-            name for name in sorted(parameters) if any(name in it.names for it in self.templates())
+            name
+            for name in sorted(parameters)
+            if any({name, tree_name(name)} & it.names for it in self.templates())
         ]
+        for name in sorted(revisions.by_parameter.keys() - set(self._in_templates)):
+            cure = f"Use {{{tree_name(name)}}}, its checkout, in `build`, `command` or `imports`."
+            raise UserError(f"every revision would run the same. {cure}", ("params", name))
 
     def recipe(self, params: Mapping[str, Value], texts: Texts) -> Recipe:
         values = {**texts, **LATE_VALUES}
         recipe: dict[str, Any] = {"machine": self.machine.text_of(values)}
+        if self._revisions.by_parameter and (revisions := self._revisions.of_point(texts)):
+            recipe["revisions"] = revisions
+            values |= {tree_name(name): late(tree_name(name)) for name in revisions}
+            if self._sweep.function:
+                recipe["imports"] = [folder.text_of(values) for folder in self._imports]
         recipe |= {key: script.line_of(values) for key, script in self._scripts.items()}
         if isinstance(self._command, WordsTemplate):
             recipe["command"] = self._command.words_of(values)
@@ -147,11 +173,22 @@ class RecipeBook:
         for templates in (self._scripts, self._env, self._resources):
             yield from templates.values()
         yield from self._listed
+        yield from self._imports
 
     def _check_names(self, parameters: list[str]) -> None:
         for template in self.templates():
             allowed = [*parameters, *_LATE_NAMES_IN.get(str(template.key[0]), ())]
+            trees = list(map(tree_name, self._revisions.by_parameter))
+            allowed += trees if template.key[0] in _WITH_CHECKOUTS else []
             for name in sorted(template.names - set(allowed)):
+                if name in trees:
+                    cause = f"{{{name}}} exists only for a build and its launches."
+                    raise UserError(
+                        f"{cause} Use it in {', '.join(_WITH_CHECKOUTS)}.", template.key
+                    )
+                if name in map(tree_name, parameters):
+                    cure = "Give the parameter values like {git: [main, WORKTREE]}."
+                    raise UserError(f"{{{name}}} needs revisions. {cure}", template.key)
                 hint = f"{suggest(name, allowed)} For plain braces, write {{{{{name}}}}}."
                 raise UserError(f"{{{name}}} is not a parameter here. {hint}", template.key)
             build = self._scripts.get("build")

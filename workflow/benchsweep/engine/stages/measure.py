@@ -28,7 +28,7 @@ def run(spec: MeasureSpec, workspace: Workspace, snakemake: int | None) -> None:
     planned, name = spec.planned, spec.planned.sweep.strategy
     problems = [problem.points for problem in planned.problems]
     whole = all(problem.whole for problem in planned.problems)
-    task = Task(planned.sweep, problems, spec.compare, spec.share, whole)
+    task = Task(planned.sweep, problems, spec.compare, spec.share, whole, planned.order)
     batch = Batch(planned.name, problems, planned.policy, name, planned.source_sets, spec.runtime)
     strategy = importlib.import_module(f"benchsweep.measure.strategies.{name}")
 

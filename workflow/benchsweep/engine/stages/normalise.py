@@ -1,9 +1,15 @@
 """Records to the samples and summary tables, checked and priced."""
 
-from benchsweep.engine.specs import NormaliseSpec, Product
+from functools import partial
+
+from benchsweep.columns import USABLE_STATUSES
+from benchsweep.engine.specs import NormaliseSpec, Ordering, Product
 from benchsweep.engine.stages.parse import OBSERVED_FILE, STRATEGY_FILE
+from benchsweep.errors import UserError, suggest
 from benchsweep.files import Written, digest, file_digest, read_cache
+from benchsweep.history.order import order_of
 from benchsweep.tables.combine import combine
+from benchsweep.tables.labels.series import Order
 from benchsweep.tables.model import Tables
 from benchsweep.tables.normalise import normalise
 from benchsweep.tables.parse import Records
@@ -15,7 +21,7 @@ from benchsweep.workspace import Workspace
 def run(spec: NormaliseSpec, workspace: Workspace) -> Product:
     if spec.combine:
         sweeps = {name: Tables.load(workspace.tables(name)) for name in spec.combine}
-        tables = _verified(combine(sweeps, spec.reading), spec)
+        tables = _finished(combine(sweeps, spec.reading, _order(spec.ordering, False)), spec)
     else:
         parsed = workspace.parsed(spec.sweep)
         tables = checked_tables(Records.load(parsed), spec)
@@ -36,13 +42,28 @@ def run(spec: NormaliseSpec, workspace: Workspace) -> Product:
 
 
 def checked_tables(records: Records, spec: NormaliseSpec) -> Tables:
-    tables = _verified(normalise(records, spec.reading, spec.machine, spec.parameters), spec)
+    order = _order(spec.ordering, has_row_order=len(records.logs) == 1)
+    tables = _finished(normalise(records, spec.reading, spec.machine, spec.parameters, order), spec)
     if spec.verify:
         _add_commands_of_wrong(tables, records)
     return tables
 
 
-def _verified(tables: Tables, spec: NormaliseSpec) -> Tables:
+def _order(ordering: Ordering, has_row_order: bool) -> Order:
+    if ordering.history is None or ordering.history in ordering.order:
+        return ordering.order
+    return {ordering.history: partial(order_of, has_row_order=has_row_order)}
+
+
+def _finished(tables: Tables, spec: NormaliseSpec) -> Tables:
+    info, over = tables.info, spec.ordering.history
+    is_readable = not set(USABLE_STATUSES).isdisjoint(tables.summary["status"].unique().to_pylist())
+    if over is not None and over not in info.parameters and is_readable:
+        cure = suggest(over, info.parameters)
+        raise UserError(f"'{over}' is not a parameter. {cure}", ("history", "over"))
+    info.history = over if over in info.parameters else None
+    info.labels |= spec.ordering.labels
+    info.warnings += spec.ordering.warnings
     return verify_tables(tables, spec.verify, spec.compare) if spec.verify else tables
 
 

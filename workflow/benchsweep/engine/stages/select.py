@@ -23,6 +23,11 @@ def run(spec: SelectSpec, workspace: Workspace) -> Product:
         # It needs no winners of its own, and the sweep that combines it gives its other warnings.
         selection.warnings.clear()
     written = Written(folder)
+    if tables.info.history:
+        # Its libraries take a second to load.
+        from benchsweep.history.table import write_steps
+
+        selection.warnings += write_steps(tables, spec.compare, spec.first_launches, folder)
     selection.save(folder)
     faults = _faults(spec.sweep, tables, selection)
     noted = workspace.faults(spec.sweep)

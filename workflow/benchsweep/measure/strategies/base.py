@@ -7,10 +7,11 @@ stored run replays as it ran, a killed one resumes, and a larger budget continue
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from benchsweep.columns import Value
 from benchsweep.config.models import SweepConfig
 from benchsweep.measure.recipe import Point
 from benchsweep.store.index import LaunchRef
@@ -31,6 +32,8 @@ class Task:
     share: float = 1.0
     #: False if rivals or a baseline are in another job, so that these alone settle nothing.
     whole: bool = True
+    #: The values of each parameter that has an order of its own.
+    order: Mapping[str, Sequence[Value]] = field(default_factory=dict)
 
     @property
     def points(self) -> list[Point]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -26,9 +26,9 @@ from benchsweep.tables.remarks import Remarks
 if TYPE_CHECKING:
     from benchsweep.config.sections import Reading
 
-#: For each parameter that is not to be sorted by value, its values in order. None asks for the
-#: order in which they appear, unless they are all numbers.
-Order = Mapping[str, Sequence[Value] | None]
+#: For each parameter that is not to be sorted by value, its values in order. Or else, for the
+#: case that they are texts, a function that orders them, which gets them as they first appear.
+Order = Mapping[str, Sequence[Value] | Callable[[list[str]], Sequence[Value]]]
 
 
 @dataclass
@@ -146,10 +146,11 @@ def _orders(
         column, values = stored(params[name]), order[name]
         found = cells.distinct(column)
         is_text = storage_type(found) is str
-        if values is not None:
+        if callable(values):
+            appearing = (found[code] for code in pd.unique(column.codes))
+            values = values([it for it in appearing if isinstance(it, str)]) if is_text else []
+        else:
             values = [rename.get(name, {}).get(wording.scalar(each), each) for each in values]
-        elif is_text:
-            values = [found[code] for code in pd.unique(column.codes)]
         if values:
             known = (each for each in values if each is not None)
             orders[name] = list(dict.fromkeys(map(wording.scalar, known) if is_text else known))

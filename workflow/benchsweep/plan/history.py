@@ -1,0 +1,25 @@
+"""What a history with a budget is expected to measure, before its steps are known."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from benchsweep.measure.recipe import Point
+from benchsweep.plan.points import MeasuredSweep
+
+
+def within_budget(
+    planned: MeasuredSweep, points: Sequence[Point], lacking: dict[str, int]
+) -> dict[str, int]:
+    """`lacking`, for the newest revision and as many others as the budget still has room for."""
+    history = planned.sweep.history
+    if not history or not history.budget:
+        return lacking
+    at = defaultdict(list)
+    for point in points:
+        at[point.params[history.over]].append(point.identity)
+    values = [value for value in reversed(planned.order[history.over]) if value in at]
+    most = planned.policy.launches
+    begun = {value for value in values if any(lacking[it] < most for it in at[value])}
+    room = max(0, history.budget - len(begun))
+    chosen = {values[0], *begun, *[value for value in values if value not in begun][:room]}
+    return {it: lacking[it] * (value in chosen) for value in values for it in at[value]}
