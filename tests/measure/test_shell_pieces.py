@@ -10,6 +10,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("bash"), reason="bash is not in
 def programs(lab):
     lab.write("crash", "#!/bin/sh\nulimit -c 0; kill -SEGV $$\n")
     lab.write("three", "#!/bin/sh\nexit 3\n")
+    lab.write("sourced", "./crash | cat\n")
     (lab.folder / "text").write_text("a\nb\n")
 
 
@@ -34,6 +35,11 @@ def test_a_killed_piece_fails_the_launch_wherever_it_is(lab):
         "./crash & sleep 0.1; wait; echo a",
         "./crash | cat; (echo a)",
         "./crash | cat; { echo a; } | cat",
+        "eval './crash | cat'",
+        "eval 'true; ./crash | cat' || [ $? -lt 126 ]",
+        "eval './crash' || true",
+        'line="./crash | cat"; eval "$line" >/dev/null; echo a',
+        ". ./sourced; echo a",
         "./crash | cat; exit 0",
         "./crash | cat; exec true",
         "trap 'echo bye' EXIT; IFS=,; ./crash | cat",
@@ -79,6 +85,8 @@ def test_a_sound_script_does_just_what_it_does_unwatched(lab):
         "yes | head -1; echo $? ${PIPESTATUS[@]}",
         "./three || true; echo $?",
         "(./three || true) | cat",
+        "eval './three' || echo $?; eval $(echo echo a); eval 'echo b # c'; echo '; eval d'",
+        "eval 'echo '\"'\"'a  b'\"'\"",
         "./three && echo a || echo b",
         "if grep -q z text && true; then echo a; fi; [ -f missing ] && echo a; echo b",
         "while read -r line; do echo $line; done <text",
@@ -105,3 +113,8 @@ def test_a_pipeline_that_is_no_longer_watched_is_owned_up_to(lab):
 def test_the_last_status_still_counts_and_no_note_outlives_its_launch(lab):
     assert lab.launch(shell="./three | cat; ./three")["message"] == "exit status 3"
     assert "warnings" not in lab.launch(shell="true | cat")
+
+
+def test_a_step_fails_by_a_crash_but_may_try_a_tool_that_is_missing(lab):
+    assert "`before` failed" in lab.launch(command=["true"], before="./crash | sort")["message"]
+    assert lab.launch(command=["true"], before="no-such-program || true")["outcome"] == "ok"

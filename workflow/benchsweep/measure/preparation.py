@@ -60,7 +60,7 @@ def run_step(
     # A file and not a pipe, since a server started here must not write into a launch's output.
     log = scratch / "step.log"
     log.unlink(missing_ok=True)
-    watched = None if name == "setup" else WatchedScript(script, scratch)
+    watched = None if name == "setup" else WatchedScript(script, scratch, is_timed=False)
     text = watched.text if watched else script
     words = [SHELL, "-ec", f"exec >>{shlex.quote(str(log))} 2>&1; {text}"]
     result = processes.run(words, env, STEP_TIMEOUT_SECONDS, daemons=True)

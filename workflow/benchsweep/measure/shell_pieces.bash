@@ -41,6 +41,8 @@ _bs_step() {
     fi
 }
 
+_bs_return() { return "$1"; }
+
 _bs_exit() {
     [[ $1 != *[1-9]* ]] || _bs_note ended "$1" "$_bs_command"
     [[ -z $_bs_jobs ]] || _bs_reap ended

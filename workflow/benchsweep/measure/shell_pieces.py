@@ -1,5 +1,6 @@
 """A shell's exit status is its last piece's alone. This finds out how the others ended."""
 
+import os
 import re
 import shlex
 import signal
@@ -13,6 +14,12 @@ _WATCHER = Path(__file__).with_suffix(".bash")
 _CANNOT_RUN = {126: "could not be executed", 127: "was not found"}
 _SENT_TO_STOP = {128 + it for it in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGKILL)}
 _LONGEST_QUOTE = 80
+_WORD = r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;&|<>()'"`#\\])++"""
+_EVAL = re.compile(
+    rf"(?m)((?:^|[;&|({{!]|\b(?:if|then|else|do)\b)\s*)eval(?:[ \t]+{_WORD})+"
+    r"(?=[ \t]*[;&|)\n]|[ \t]*$|[ \t]+[<>])"
+)
+_STOPS_ITS_JOBS = re.compile(r"(?s)(?<![&<>|])&(?![&>]).*\b(p?kill|killall)\b(?![^;&|\n]*\$\$)")
 _FUNCTION = re.compile(r"\(\s*\)|(?<!\S)(function|source|\.)\s")
 # A lone command's status is the shell's.
 _SEVERAL_PIECES = re.compile(r"[|;(`\n]|(?<![<>])&(?!>)|^(!|\.|source|eval)\s")
@@ -41,8 +48,12 @@ class Findings:
 
 
 class WatchedScript:
-    def __init__(self, script: str, scratch: Path) -> None:
-        self._script, self._notes = script, scratch / "pieces"
+    def __init__(self, script: str, scratch: Path, is_timed: bool = True) -> None:
+        if whole := re.fullmatch(r"""eval ((?:'[^']*'|"'")+)""", script):
+            script = shlex.split(whole[1])[0]
+        self._script, self._is_timed = script, is_timed
+        # Its own, since a server that `before` started may still be adding to another.
+        self._notes = scratch / f"pieces-{os.urandom(6).hex()}"
         self._has_pieces = bool(_SEVERAL_PIECES.search(script.strip()))
         #: What to give the shell. No line is added, so that its messages count lines as before.
         self.text = script
@@ -53,7 +64,7 @@ class WatchedScript:
             background = "background" if has_jobs and not endless else ""
             functions = "functions" if _FUNCTION.search(script) else ""
             watcher = shlex.join([".", str(_WATCHER), str(self._notes), background, functions])
-            self.text = f"{watcher}; {script}"
+            self.text = f"{watcher}; {_with_steps_after_eval(script)}"
 
     def findings(self) -> Findings:
         """Of the run that has just ended."""
@@ -74,9 +85,10 @@ class WatchedScript:
             statuses = [int(number) for number in re.findall(r"\d+", spelt)]
             for stage, status in enumerate(statuses, 1):
                 piece = _piece(kind, command, stage, len(statuses))
-                if status in (0, 128 + signal.SIGPIPE) or self._is_meant(kind, command, status):
+                if status in (0, 128 + signal.SIGPIPE) or self._is_meant(command, status):
                     continue
-                if status in _CANNOT_RUN:
+                # An untimed step may try a tool that the machine lacks, as in `sudo x || true`.
+                if status in _CANNOT_RUN and (self._is_timed or stage < len(statuses)):
                     return Findings(f"{piece} {_CANNOT_RUN[status]}", status)
                 if 128 < status < 128 + signal.NSIG:
                     return Findings(f"{piece} was {describe_status(128 - status)}", status)
@@ -85,15 +97,15 @@ class WatchedScript:
         found.warnings += ignored[:1]
         return found
 
-    def _is_meant(self, kind: str, command: str, status: int) -> bool:
+    def _is_meant(self, command: str, status: int) -> bool:
         """Arithmetic fails whenever it gives 0, and a script may stop its own background jobs."""
-        waits = re.match(r"(builtin )?wait\b", command)
-        if waits and status == 127:
-            # There was no job left to wait for.
+        # The one has no job left to wait for, and the other only repeats a status.
+        if (status == 127 and re.match(r"(builtin )?wait\b", command)) or command.startswith(
+            "_bs_"
+        ):
             return True
-        if waits or kind == "background":
-            stops_jobs = re.search(r"\b(p?kill|killall)\b(?![^;&|\n]*\$\$)", self._script)
-            return bool(stops_jobs) and status in _SENT_TO_STOP
+        if status in _SENT_TO_STOP:
+            return bool(_STOPS_ITS_JOBS.search(self._script))
         return status == 1 and command.startswith(("((", "let "))
 
     def _skips_work(self, command: str) -> bool:
@@ -109,6 +121,21 @@ class WatchedScript:
         """A failure outside a pipeline is noted even when commands are no longer watched."""
         later = re.split(r"\bdo\b", self._script, maxsplit=1)[-1]
         return "pipefail" not in self._script and bool(re.search(r"(?<!\|)\|(?!\|)", later))
+
+
+def _with_steps_after_eval(script: str) -> str:
+    """The end of an `eval` forgets its last pipeline, and no trap is run there."""
+
+    def extended(found: re.Match[str]) -> str:
+        before = script[: found.end(1)]
+        try:
+            shlex.split(before)
+        except ValueError:
+            # It stands in quotes, as text for some other program.
+            return found[0]
+        return found[0] if "<<" in before else f"{found[0]} $'\\n_bs_return $?'"
+
+    return _EVAL.sub(extended, script)
 
 
 def _piece(kind: str, command: str, stage: int, stages: int) -> str:
