@@ -24,7 +24,7 @@ class Lab:
         (self.folder / name).chmod(0o755)
 
     def launcher(self, recipe, timeout=60):
-        prepared = Prepared(dict(os.environ), "")
+        prepared = Prepared(dict(os.environ), "", groundwork=None)
         return Launcher(recipe, prepared, self.processes, self.scratch, timeout)
 
     def launch(self, keep_answer=True, **recipe):
