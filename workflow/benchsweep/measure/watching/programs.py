@@ -1,5 +1,6 @@
 """The programs that a step ran, as they were found after `setup`."""
 
+import glob
 import os
 import re
 import subprocess
@@ -29,6 +30,7 @@ _COMPILERS = (
 )
 _INTERPRETERS = ("python", "pypy", "node", "ruby", "perl", "julia", "java")
 _MODULES = tools.MODULES_VARIABLE
+_SYSTEM_FOLDER = re.compile(r"\$PATH|(/usr(/local)?)?/s?bin/?")
 _VERSION_SECONDS = 10
 
 
@@ -167,14 +169,9 @@ def _family(name: str) -> str:
 
 def _supplied(search: str) -> list[str]:
     """All that lies in the folders which `setup` or `env` put on the PATH."""
-    inherited = os.environ.get("PATH", "").split(os.pathsep)
-    folders = tools.with_variables({"PATH": search})["PATH"].split(os.pathsep)
-    added = (it for it in folders if it not in (*inherited, "/bin", "/usr/bin"))
-    return [name for folder in added if os.access(folder, os.R_OK) for name in _names_in(folder)]
-
-
-def _names_in(folder: str) -> list[str]:
-    return os.listdir(folder) if os.path.isdir(folder) else []
+    own = (it for it in search.split(os.pathsep) if it and not _SYSTEM_FOLDER.fullmatch(it))
+    folders = (tools.with_variables({"PATH": it})["PATH"] for it in own)
+    return [name for folder in folders for name in glob.glob("*", root_dir=folder)]
 
 
 def _start_of(path: str) -> bytes:
