@@ -1,6 +1,7 @@
 """Say what is stored, what a run would measure and why, and about how long that would take."""
 
 import argparse
+import gc
 from pathlib import Path
 
 from benchsweep.cli.project_arguments import add_settings, project_of
@@ -20,6 +21,8 @@ def run(args: argparse.Namespace) -> int:
     from benchsweep.plan.explanation import explain
 
     args.configfile = args.file or args.configfile
+    # A plan is millions of objects and no garbage.
+    gc.set_threshold(1_000_000)
     planner = Planner(project_of(args))
     texts, allocations = [], []
     for name, jobs in planner.sweeps.items():

@@ -98,7 +98,7 @@ class Present:
             case "ref":
                 ref, _, repository = name.partition(":")
                 refs = self._refs(repository)
-                return not refs or refs.get(ref) == found
+                return not refs or refs.get(ref) == found or self.outlook.is_exempt(".git")
             case "program" | "package" | "modules":
                 return not is_here or self.tool(key, found) == found["planned"]
         return True

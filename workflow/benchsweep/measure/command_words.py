@@ -17,8 +17,9 @@ _REPLACING = {"-o", ">", "&>", ">|"}
 _APPENDING = {">>", "&>>"}
 _SEPARATOR = re.compile(r"[;&|()]+")
 _ASSIGNMENT = re.compile(r"\w+=")
-_QUOTING = re.compile(r"""['"\\#]""")
-_PLAIN_WORD = re.compile(r"[();<>|&]+|[^ \t\r\n();<>|&]+")
+_QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+_WORD = re.compile(r"""[();<>|&]+|(?:[^ \t\r\n();<>|&'"]+|'[^']*'|"[^"]*")+""")
+_NEEDS_SHLEX = re.compile(r"""['"\\#]""")
 _REDIRECTION = re.compile(r"[&|]?[<>]+[&|]?")
 
 
@@ -101,9 +102,12 @@ def _commands(script: str) -> Iterator[list[str]]:
 
 
 def _words(script: str) -> list[str]:
-    if not _QUOTING.search(script):
-        # What shlex would give, in a twentieth of its time.
-        return _PLAIN_WORD.findall(script)
+    # What shlex would give, in a twentieth of its time.
+    if not _NEEDS_SHLEX.search(script):
+        return _WORD.findall(script)
+    if "\\" not in script and not _NEEDS_SHLEX.search(_QUOTED.sub("", script)):
+        words = _WORD.findall(script)
+        return [_QUOTED.sub(r"\1\2", it) if "'" in it or '"' in it else it for it in words]
     lexer = shlex.shlex(script, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     try:

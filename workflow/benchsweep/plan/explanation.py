@@ -105,7 +105,11 @@ def _difference(
     names = [_CONFIG_KEYS.get(key, key) for key in changed]
     if changed == ["sources"]:
         old = index.source_contents(before.recipe.get("sources"))
-        new = planned.source_sets[recipe["sources"]]["contents"] if "sources" in recipe else {}
+        new = (
+            sources["contents"]
+            if (sources := planned.source_sets.get(recipe.get("sources", "")))
+            else {}
+        )
         if old is not None:
             names = [path for path in {*old, *new} if old.get(path) != new.get(path)] or names
         elif new:

@@ -29,8 +29,10 @@ from benchsweep.plan.sources import Found, Sources
 FINGERPRINT_TIMEOUT_SECONDS = 300
 # These say how long a job may take and who pays, not what it runs on.
 _NO_PART_OF_IDENTITY = ("runtime", "time", "slurm_account", "account")
-# `512`, `--size=512` and `-O3`, which name no file.
-_NUMBER = re.compile(r"(?<=[ \t])(?:(?:-[\w-]+=)?[0-9][0-9.]*|-\w+[0-9])(?![^ \t\n])")
+# In a shell line: `512`, `-O3` or `-DKIND=tile_8`, quoted or not. A group may name a file.
+_VALUE = re.compile(
+    r"""(?<=[ \t])["']?(?:-[\w-]+=["']?(\w+|[0-9.]+)|(-\w+[0-9]|[0-9][0-9.]*))["']?(?![^ \t\n])"""
+)
 _LATE_NAMES_IN = {
     **dict.fromkeys(("command", "before", "after", "env"), ("exe", "out", "log")),
     **dict.fromkeys(("build", "imports"), ("exe",)),
@@ -69,7 +71,7 @@ class RecipeBook:
         self._fingerprint, self._in_lines = cache(_fingerprint), cache(in_lines)
         self._unless_number = cache(_unless_number)
         self._found: dict[tuple[str | None, ...], Found] = {}
-        self._has_numbered_files = any(name[0].isdigit() for name in os.listdir())
+        self._names = set(os.listdir())
         self._check_names(parameters)
         self._in_templates = [
             name
@@ -134,7 +136,7 @@ class RecipeBook:
         """Most points differ only in numbers, and then their sources are looked for once."""
         key = (
             *map(self._unless_number, recipe.get("command", ())),
-            *[self._without_numbers(recipe[key]) for key in ("shell", *STEPS) if key in recipe],
+            *[self._without_values(recipe[key]) for key in ("shell", *STEPS) if key in recipe],
             recipe.get("env", {}).get("PYTHONPATH"),
             *[template.text_of(values) for template in self._listed],
         )
@@ -143,12 +145,8 @@ class RecipeBook:
             self._found[key] = self._sources.found(self._named(recipe), listed)
         return self._sources.seal(self._found[key], recipe)
 
-    def _without_numbers(self, script: str) -> str:
-        if "cd " in script:
-            return script
-        if self._has_numbered_files:
-            return _NUMBER.sub(lambda it: self._unless_number(it[0]) or "0", script)
-        return _NUMBER.sub("0", script)
+    def _without_values(self, script: str) -> str:
+        return _VALUE.sub(lambda it: it[0] if (it[1] or it[2]) in self._names else "0", script)
 
     def _named(self, recipe: Any) -> list[str]:
         steps = {key: self._in_lines(recipe[key]) for key in STEPS if key in recipe}

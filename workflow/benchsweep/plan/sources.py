@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -22,6 +23,9 @@ from benchsweep.measure.watching.tree import is_skipped_name
 from benchsweep.plan.setups import Setups
 from benchsweep.store.observed import stored_notes
 from benchsweep.workspace import Workspace
+
+#: What editors and file systems leave in a folder.
+_LITTER = re.compile(r".*(\.sw.|~)|\.(#.*|_.*|nfs.*|DS_Store|ipynb_checkpoints|idea|vscode)")
 
 
 class Found(NamedTuple):
@@ -175,8 +179,14 @@ def _hidden_under(path: str) -> list[str]:
     hidden = []
     for folder, inner, names in os.walk(path):
         is_environment = "pyvenv.cfg" in names
-        inner[:] = [] if is_environment else filterfalse(is_skipped_name, inner)
+        inner[:] = (
+            []
+            if is_environment
+            else [it for it in inner if not (is_skipped_name(it) or _LITTER.fullmatch(it))]
+        )
         is_hidden = "/." in folder[len(path) - 1 :]
         own = (it for it in names if is_hidden or it.startswith("."))
-        hidden += [os.path.join(folder, it) for it in own if not is_environment]
+        hidden += [
+            os.path.join(folder, it) for it in own if not (is_environment or _LITTER.fullmatch(it))
+        ]
     return hidden

@@ -17,10 +17,9 @@ def is_cache(folder: str) -> bool:
     return folder.endswith("__pycache__")
 
 
-def drop_if_older(bytecode: str) -> None:
+def drop_if_older(bytecode: str, source: str | None) -> None:
     """Python trusts it if the source has its old size and time, but no edit keeps a ctime."""
     with contextlib.suppress(OSError):
-        source = source_of(bytecode)
         if source and os.stat(source).st_ctime_ns >= os.stat(bytecode).st_mtime_ns:
             os.unlink(bytecode)
 
@@ -29,4 +28,4 @@ def drop_older_than(source: str) -> None:
     if source.endswith(".py"):
         folder, name = os.path.split(glob.escape(source[:-3]))
         for bytecode in glob.glob(os.path.join(folder, "__pycache__", f"{name}.*.pyc")):
-            drop_if_older(bytecode)
+            drop_if_older(bytecode, source)

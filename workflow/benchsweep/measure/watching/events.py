@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import glob
 import os
 import select
 import sys
@@ -111,6 +112,18 @@ class Events:
         for inner, _, _ in os.walk(folder):
             self._watch(inner)
 
+    def watch_bytecode_under(self, prefix: str) -> None:
+        """PYTHONPYCACHEPREFIX makes Python keep a folder there in place of each `__pycache__`."""
+        for folder in list(self._folders.values()):
+            if any(glob.iglob("*.py", root_dir=folder)):
+                place, cache = prefix + os.path.abspath(folder), joined(folder, "__pycache__")
+                with contextlib.suppress(OSError):
+                    os.makedirs(place, exist_ok=True)
+                    self._watch(place, cache)
+                    for name in os.listdir(place):
+                        source = bytecode.source_of(f"{cache}/{name}")
+                        bytecode.drop_if_older(f"{place}/{name}", source)
+
     def drain(self, activity: Activity) -> Activity:
         """Adds what has happened since the last call."""
         if self._inotify is None:
@@ -171,17 +184,17 @@ class Events:
                 return
             if bytecode.is_cache(folder):
                 for entry in entries if activity is None else ():
-                    bytecode.drop_if_older(entry.path)
+                    bytecode.drop_if_older(entry.path, bytecode.source_of(entry.path))
             elif activity is not None:
                 files = {joined(folder, entry.name) for entry in entries if entry.is_file()}
                 activity.written |= files
                 activity.created |= files - self._removed
 
-    def _watch(self, folder: str) -> bool:
+    def _watch(self, folder: str, name: str = "") -> bool:
         """False once no more can be watched."""
         try:
             if self._inotify is not None:
-                self._folders[self._inotify.add_watch(folder, _MASK)] = folder
+                self._folders[self._inotify.add_watch(folder, _MASK)] = name or folder
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.ENOMEM):
                 self.gap("there are more folders than fs.inotify.max_user_watches allows")

@@ -16,13 +16,23 @@ _LINE = re.compile(
     r"|(?:create_symref|\s\d+): (?P<moved>HEAD|refs/\S+) "
 )
 _SYMBOLIC = 1
+_MANY_LINES = 500
+
+SLOWED = (
+    "A launch made git look at many refs, and noting each took time. If git itself is what is "
+    "timed, put `.git` under `unwatched`."
+)
 
 
 class GitTrace:
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, is_off: bool) -> None:
         self._path = str(scratch / "git-trace")
         #: Makes git 2.29 and later append to the trace.
-        self.env = {"GIT_TRACE_REFS": self._path, "GIT_TRACE_SETUP": self._path}
+        self.env = (
+            {} if is_off else dict.fromkeys(("GIT_TRACE_REFS", "GIT_TRACE_SETUP"), self._path)
+        )
+        #: Whether the last trace was so long that writing it took a millisecond or more.
+        self.was_slowed = False
         self._has_run = self._has_traced_refs = False
         #: Refs that the sweep moves itself, as `git checkout` does.
         self._moved: set[str] = set()
@@ -32,11 +42,12 @@ class GitTrace:
         return self._has_run and not self._has_traced_refs and _version() < (2, 29)
 
     def drain(self) -> Dependencies:
+        self.was_slowed = False
         if not os.access(self._path, os.F_OK):
             return {}
         text = os.fsdecode(Path(self._path).read_bytes())
         os.unlink(self._path)
-        self._has_run = True
+        self._has_run, self.was_slowed = True, text.count("\n") > _MANY_LINES
         self._has_traced_refs |= "ref_store for" in text
         found: Dependencies = {}
         folder = repository = alias = ""

@@ -41,20 +41,26 @@ class Imports:
         packages: dict[str, Path] = {}
         own = set()
         for module, file in loaded["modules"].items():
+            if module.partition(".")[0] == "benchsweep":
+                continue
+            if module.isidentifier() and module[0] != "_" and not os.path.exists(f"{module}.py"):
+                # One in the working directory would take its place.
+                found[f"file:{module}.py"] = MISSING
             if owners := self._owners(file):
                 packages |= owners
             elif not self._tree.is_harness(whole := os.path.abspath(file)):
-                path = os.path.relpath(whole)
                 found[f"module:{module}"] = os.path.relpath(self._real(whole))
-                packages |= {
+                editable = {
                     name: metadata
                     for folder, name, metadata in self._editable(environment)
                     if is_within(whole, folder) and name != "benchsweep"
                 }
+                packages |= editable
                 if self._tree.holds(whole):
-                    own.add(path)
-                elif (content := self._content(path)) != MISSING:
-                    found[f"outside:{path}"] = content
+                    own.add(os.path.relpath(whole))
+                elif (content := self._content(whole)) != MISSING:
+                    # What is not installed may move with the project.
+                    found[f"outside:{whole if editable else os.path.relpath(whole)}"] = content
         for name, metadata in packages.items():
             site = str(metadata.parent)
             is_inside = is_direct and is_within(site, environment)

@@ -4,11 +4,13 @@ import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from benchsweep.dependencies.present import Present
 from benchsweep.dependencies.records import Dependencies
+from benchsweep.measure.command_words import CommandWords
 from benchsweep.measure.sources import SOURCE_NAME
 from benchsweep.measure.watching import make
 from benchsweep.measure.watching.events import Activity, Events
@@ -16,7 +18,7 @@ from benchsweep.measure.watching.git_refs import GitTrace
 from benchsweep.measure.watching.imports import Imports
 from benchsweep.measure.watching.listings import listings
 from benchsweep.measure.watching.outputs import Outputs
-from benchsweep.measure.watching.programs import Candidates, Programs
+from benchsweep.measure.watching.programs import Candidates, Programs, Surroundings
 from benchsweep.measure.watching.tree import Tree
 from benchsweep.workspace import Workspace
 
@@ -33,6 +35,8 @@ class Step:
     dependencies: Dependencies = field(default_factory=dict)
     #: The files that a set-up or build opened to read.
     opened: set[str] = field(default_factory=set)
+    #: The programs that its first launch was seen to run.
+    ran: set[str] = field(default_factory=set)
     #: What a set-up or build wrote, with the content that it left.
     products: dict[str, str] = field(default_factory=dict)
     #: The files that make looked at, if it ran.
@@ -51,7 +55,10 @@ class Observer:
     ) -> None:
         self.contents, self._outlook = present.contents, present.outlook
         self._tree = Tree(workspace, self._outlook.is_exempt)
-        self.events, self.git = Events(self._tree), GitTrace(scratch)
+        self.events, self.git = (
+            Events(self._tree),
+            GitTrace(scratch, self._outlook.is_exempt(".git")),
+        )
         self.outputs = Outputs(present, write)
         self.programs = Programs(self.events, self._tree, present)
         self.imports = Imports(self.programs, self._tree, self.contents.of_file)
@@ -60,6 +67,13 @@ class Observer:
         #: For each file of a private copy, its original.
         self._copied: dict[str, str] = {}
         self._started_ns = 0
+        self._watch_bytecode_under = cache(self.events.watch_bytecode_under)
+
+    def step(self, name: str, script: str, words: CommandWords, around: Surroundings) -> Step:
+        """`words` may name the programs that belong to its toolchain."""
+        if prefix := around.env.get("PYTHONPYCACHEPREFIX"):
+            self._watch_bytecode_under(prefix)
+        return Step(name, script, self.programs.candidates(words, around, name == "build"))
 
     def mirror(self, copy: Path, original: Path) -> None:
         """What is read in `copy` from now on counts as read in `original`."""
@@ -110,11 +124,12 @@ class Observer:
                 found |= _handed_down(maker, step)
         self.makers |= dict.fromkeys(activity.written, step)
         found |= self.files(activity.read) | activity.found
-        if activity.programs or failed or self.events.gaps:
+        if is_first or failed or not activity.programs <= step.ran:
             found |= self.programs.used(
                 step.candidates, activity, self.outputs.__contains__, failed
             )
         if is_first:
+            step.ran = activity.programs
             found |= listings(activity, self.outputs.__contains__)
             found |= {f"unwatched:{pattern}": "" for pattern in self._outlook.unwatched}
         return found

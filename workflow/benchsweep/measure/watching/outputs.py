@@ -4,9 +4,9 @@ A file that changes after it was read is the sweep's own if launches write it ev
 editor does not, and then what relied on the old content is measured again.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from benchsweep.dependencies.contents import MISSING
@@ -32,7 +32,6 @@ class _Doubt:
     again: Callable[[], object]
     #: Whether a launch or a step has read it without writing it.
     has_bystander: bool
-    writes: Counter[Hashable] = field(default_factory=Counter)
     has_changed: bool = False
 
 
@@ -48,6 +47,8 @@ class Outputs:
         self._overwritten: set[str] = set()
         self._doubts: dict[str, _Doubt] = {}
         self._launches: Counter[Hashable] = Counter()
+        #: For each file that may not be the sweep's own, how many launches of whom wrote it.
+        self._writes: dict[str, Counter[Hashable]] = defaultdict(Counter)
         self._left: set[tuple[str, str]] = set()
 
     def __contains__(self, path: str) -> bool:
@@ -117,11 +118,10 @@ class Outputs:
                 self._judge(path, activity, owner, named, again)
         for path, doubt in list(self._doubts.items()):
             doubt.has_bystander |= path in activity.read and path not in activity.written
-            if 0 < doubt.writes[owner] < self._launches[owner]:
+            writes = self._writes[path]
+            if 0 < writes[owner] < self._launches[owner]:
                 self._refute(path)
-            elif max(doubt.writes.values()) > 1 or (
-                len(doubt.writes) > 1 and not doubt.has_bystander
-            ):
+            elif max(writes.values()) > 1 or (len(writes) > 1 and not doubt.has_bystander):
                 doubt.has_changed = True
                 self._rewrite(path)
 
@@ -147,10 +147,11 @@ class Outputs:
             if was_read or path in self._present.rewritten:
                 self._rewrite(path)
             self._made.add(path)
-        elif was_read or path in activity.read or path in self._doubts:
+            return
+        self._writes[path][owner] += 1
+        if was_read or path in activity.read or path in self._doubts:
             has_bystander = path in self.relied and path not in self._made
             doubt = self._doubts.setdefault(path, _Doubt(again, has_bystander))
-            doubt.writes[owner] += 1
             if not was_read and not doubt.has_changed:
                 self._made.add(path)
             doubt.has_changed = doubt.has_changed or self._has_changed(path, activity)

@@ -60,7 +60,8 @@ class Tree:
                 entries = self._entries(folder, is_new=top == start)
                 if entries is None:
                     continue
-                yield folder, entries
+                if os.path.abspath(folder) != str(PACKAGE):
+                    yield folder, entries
                 for entry in entries:
                     if entry.is_symlink():
                         if self._follow(path := joined(folder, entry.name)):

@@ -15,6 +15,7 @@ from benchsweep.measure.recipe import Point, Recipe
 from benchsweep.measure.sources import SourceGuard, SourceSet
 from benchsweep.measure.watching import bytecode
 from benchsweep.measure.watching.events import Activity
+from benchsweep.measure.watching.git_refs import SLOWED
 from benchsweep.measure.watching.observer import Observer, Step
 from benchsweep.measure.watching.outputs import Outdated
 from benchsweep.measure.watching.overwriting import Overwriting
@@ -101,9 +102,7 @@ class Witness:
 
     def step(self, name: str, script: str, around: Surroundings) -> Step:
         # What a set-up runs, such as `seq`, is no part of a toolchain.
-        words = in_lines(script if name == "build" else "")
-        candidates = self.observer.programs.candidates(words, around, name == "build")
-        return Step(name, script, candidates)
+        return self.observer.step(name, script, in_lines(script if name == "build" else ""), around)
 
     def run_step(
         self,
@@ -189,6 +188,8 @@ class Witness:
         if len(self._events.gaps) > trail.warned and record["outcome"] == "ok":
             trail.warned = len(self._events.gaps)
             record["warnings"] = [*record.get("warnings", ()), *self._events.gaps]
+        if self.observer.git.was_slowed:
+            record["warnings"] = [*record.get("warnings", ()), SLOWED]
         if not trail.keys:
             self._start(trail, found, activity)
         first = launches.dependencies
@@ -227,9 +228,9 @@ class Witness:
             self._guard.check(recipe, lambda _: True)
             command = recipe.get("shell") or shlex.join(recipe.get("command", ()))
             script = "\n".join([recipe.get("before", ""), command, recipe.get("after", "")])
-            around = groundwork.surroundings
-            candidates = self.observer.programs.candidates(in_launch(recipe), around, False)
-            launches = Step("launch", script, candidates)
+            launches = self.observer.step(
+                "launch", script, in_launch(recipe), groundwork.surroundings
+            )
             trail = self._trails[point.identity] = _Trail(point, groundwork, launches)
         return trail
 
