@@ -36,3 +36,12 @@ def test_the_json_gives_each_launchs_results():
     loop = rows["Loop", 100, "a&b"]
     assert (loop["value"], loop["n_launches"], loop["n_samples"]) == (near(15.5e-9), 2, 3)
     assert rows["Linq", 100, "a&b"]["status"] == "failed"
+
+
+def test_the_csv_of_measurements_gives_only_the_results(tmp_path):
+    columns = "LaunchIndex", "IterationMode", "IterationStage", "Value"
+    text = "Target_Method,Params," + ",".join(f"Measurement_{name}" for name in columns) + "\n"
+    for launch, stage, value in ((1, "Warmup", 90), (1, "Result", 10.5), (2, "Result", 11.5)):
+        text += f"Loop,N=8,{launch},Workload,{stage},{value}\n"
+    row = by(read_text(tmp_path, text), "method", "n")["Loop", 8]
+    assert (row["value"], row["n_launches"]) == (near(11e-9), 2)

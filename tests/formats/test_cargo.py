@@ -1,5 +1,8 @@
 import json
 
+import pytest
+
+from benchsweep.errors import UserError
 from tests.formats.support import LOGS, by, column, near, read_text, sample, warns
 from tests.tables.sweeps import read
 
@@ -43,3 +46,9 @@ def test_a_sample_is_divided_by_its_iterations(tmp_path):
     ):
         tables = read_text(tmp_path, "".join(f"{json.dumps(each)}\n" for each in records))
         assert tables.summary["value"].to_pylist() == [near(350e-9)]
+
+
+def test_relative_changes_are_no_times(tmp_path):
+    estimate = {"confidence_interval": {}, "point_estimate": 0.02}
+    with pytest.raises(UserError, match="relative changes"):
+        read_text(tmp_path, json.dumps({"mean": estimate, "median": estimate}))

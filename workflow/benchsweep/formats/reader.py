@@ -54,6 +54,10 @@ class Log:
     def text(self, text: str) -> None:
         self._decoded = self._text = text
 
+    def release_text(self) -> None:
+        """For a reader that is done with a large log's text, and needs the memory."""
+        self._decoded = self._text = None
+
     @property
     def head(self) -> str:
         """The start of `text`, which costs little however large the log is."""

@@ -22,6 +22,8 @@ from benchsweep.formats.readers import cargo_bench
 from benchsweep.formats.results import Entry, Reported, Results
 from benchsweep.formats.units import default_metric
 
+# change/estimates.json has only a mean and a median, as fractions.
+_LARGEST_CHANGE = 10
 _TOTAL = "sample_(?:measured_value|time_nanos)"
 _CSV = Export(("group", "function", "iteration_count", _TOTAL), _TOTAL)
 
@@ -81,6 +83,8 @@ def _from_json(fields: Object, line: int) -> Entry | None:
         )
         for key in ("median", "mean")
     )
+    if len(fields) == 2 and abs(median) < _LARGEST_CHANGE:
+        raise Damaged("these are relative changes, from change/. Read new/estimates.json")
     return Entry({}, (), "ns", line, reported=Reported(median, mean))
 
 

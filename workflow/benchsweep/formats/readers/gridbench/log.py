@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
@@ -30,12 +31,13 @@ class GridbenchLog:
     """Reads `log` at once. Damaged rows go to `results.rejects`."""
 
     def __init__(self, log: Log, results: Results) -> None:
-        self._text, self._results = log.decoded, results
+        self._results = results
         #: For each header's first line, how many samples it announces. Each opens a process.
         self.headers: dict[int, int] = {}
         with ThreadPoolExecutor(min(pa.cpu_count(), _MAX_THREADS)) as pool:
-            pieces = pool.map(self._read_regular, _pieces(self._text))
+            pieces = pool.map(partial(_read_regular, log.decoded), _pieces(log.decoded))
             tables, others, sizes = zip(*pieces, strict=True)
+        log.release_text()
         *starts, last = accumulate(sizes, initial=0)
         #: The number of the line after the last line end, which is empty in a whole log.
         self._unended = last + 1
@@ -60,15 +62,6 @@ class GridbenchLog:
         results.rejects.sort()
         if results.rejects and results.rejects[-1].line == self._unended:
             results.warn(CUT_SHORT, self._unended)
-
-    def _read_regular(self, piece: slice) -> tuple[pa.Table, list[tuple[int, str]], int]:
-        """The regular rows, the other lines, and the number of line ends."""
-        lines = pa.array(plain_line_ends(self._text[piece]).split("\n"))
-        numbers = pa.array(np.arange(1, len(lines) + 1))
-        regular = pc.match_substring_regex(lines, REGULAR)
-        others = (each.filter(pc.invert(regular)).to_pylist() for each in (numbers, lines))
-        rows = table_of(pc.split_pattern(lines.filter(regular), ","), numbers.filter(regular))
-        return rows, list(zip(*others, strict=True)), len(lines) - 1
 
     def _read_irregular(self, lines: list[tuple[int, str]]) -> pa.Table:
         split = [(number, text, cells) for number, text in lines if (cells := _cells(text))]
@@ -108,6 +101,16 @@ class GridbenchLog:
                 fewer = len(counts) > 1 and expected[-1] == _UNKNOWN and counts[-1] < counts[-2]
                 incomplete[-1] |= fewer or final < last["min"]
         return incomplete
+
+
+def _read_regular(text: str, piece: slice) -> tuple[pa.Table, list[tuple[int, str]], int]:
+    """The regular rows, the other lines, and the number of line ends."""
+    lines = pa.array(plain_line_ends(text[piece]).split("\n"))
+    numbers = pa.array(np.arange(1, len(lines) + 1))
+    regular = pc.match_substring_regex(lines, REGULAR)
+    others = (each.filter(pc.invert(regular)).to_pylist() for each in (numbers, lines))
+    rows = table_of(pc.split_pattern(lines.filter(regular), ","), numbers.filter(regular))
+    return rows, list(zip(*others, strict=True)), len(lines) - 1
 
 
 def _pieces(text: str) -> Iterator[slice]:

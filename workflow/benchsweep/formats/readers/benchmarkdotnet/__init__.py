@@ -1,0 +1,92 @@
+"""BenchmarkDotNet's summary, as CSV or Markdown, its CSV of measurements, and its JSON."""
+
+import re
+from functools import partial
+
+from benchsweep.formats.parsing import json_records
+from benchsweep.formats.parsing.arguments import with_arguments
+from benchsweep.formats.parsing.exports import CsvRow, Export as Export, each_row
+from benchsweep.formats.parsing.json_fields import (
+    Damaged as Damaged,
+    Object as Object,
+    number as number,
+    numbers as numbers,
+    objects as objects,
+    optional as optional,
+    required as required,
+    text_at,
+)
+from benchsweep.formats.parsing.json_records import EACH, Record, has_keys
+from benchsweep.formats.parsing.namesakes import Namesakes
+from benchsweep.formats.parsing.quantities import (
+    split_cell as split_cell,
+    split_header as split_header,
+)
+from benchsweep.formats.reader import Log, Reader
+from benchsweep.formats.readers.benchmarkdotnet.cases import (
+    MEASUREMENTS,
+    SUMMARY,
+    Case,
+    from_json,
+    from_measurement,
+    from_summary,
+)
+from benchsweep.formats.results import Entry as Entry, Reported as Reported, Results
+from benchsweep.formats.units import default_metric as default_metric
+from benchsweep.formats.values import printed_step as printed_step
+
+_CURE = "Run the benchmarks with --exporters json, and read the file in BenchmarkDotNet.Artifacts"
+
+
+def read(log: Log, results: Results) -> None:
+    cases: list[Case] = []
+    iterations: dict[str, Case] = {}
+
+    def add_iteration(row: CsvRow) -> None:
+        if case := from_measurement(row):
+            key = repr((case.entries[0].params, case.job, case.export))
+            iterations.setdefault(key, case._replace(entries=[])).entries.extend(case.entries)
+
+    def add_record(export: int, record: Record) -> None:
+        cases.append(from_json(record, export))
+
+    if MEASUREMENTS.find(log.head):
+        each_row(log, results, MEASUREMENTS, add_iteration)
+    elif not _is_json(log) and SUMMARY.find(log.text):
+        each_row(log, results, SUMMARY, lambda row: cases.append(from_summary(row)))
+    else:
+        documents = json_records.load(log, results, ("Benchmarks", EACH), _CURE)
+        for export, document in enumerate(documents):
+            json_records.each_record(document.records, results, partial(add_record, export))
+            results.cpu = text_at(document.header, "HostEnvironmentInfo", "ProcessorName")
+    _add([*cases, *iterations.values()], results)
+
+
+def _add(cases: list[Case], results: Results) -> None:
+    """Of a job's forty settings, only those that differ within the log become parameters."""
+    keys = dict.fromkeys(key for _, job, _ in cases for key in job)
+    telling = [key for key in keys if len({job.get(key) for _, job, _ in cases}) > 1]
+    namesakes, launches = Namesakes(results), dict[tuple[int, int], int]()
+    for entries, job, run in cases:
+        params = with_arguments(dict(entries[0].params), ((key, job.get(key)) for key in telling))
+        params = namesakes.apart(params, run, entries[0].line)
+        for entry in entries:
+            entry.params = params
+            entry.launch = launches.setdefault((run, entry.launch), len(launches))
+            results.add(entry)
+
+
+def _is_json(log: Log) -> bool:
+    return has_keys(log, "Benchmarks", "HostEnvironmentInfo|MethodTitle|DisplayInfo|Statistics")
+
+
+def _recognises(log: Log) -> bool:
+    """Anyone's table may have a Method and a Mean, but not these other columns and units."""
+    if _is_json(log) or MEASUREMENTS.find(log.head):
+        return True
+    header = SUMMARY.find(log.head)
+    is_own = header and re.search(r"(?i)\b(?:Error|StdDev|StdErr|Job)\b", header[0])
+    return bool(is_own and re.search(r"[0-9]\s[nuµμm]?s\b|Mean \[|\bNA\b", log.head))
+
+
+READER = Reader(read, recognises=_recognises, compare={"among": ["method"]})
