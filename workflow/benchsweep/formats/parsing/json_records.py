@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from benchsweep.errors import UserError
+from benchsweep.formats.parsing.json_damage import STRAY_LINE, STRING, end_of_value, mended
 from benchsweep.formats.parsing.json_fields import Damaged, Object
 from benchsweep.formats.reader import CUT_SHORT, Log
 from benchsweep.formats.results import MAX_SHOWN, Results
@@ -18,22 +19,11 @@ from benchsweep.formats.results import MAX_SHOWN, Results
 #: In a path: each member of an array or object.
 EACH = "*"
 
-# A string ends with its line at the latest, so that one lost quote does not spoil what follows.
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
-_NEXT_BRACKET = re.compile(rf'(?:[^"\[\]{{}}]++|{_STRING})*+([\[\]{{}}])')
-_SCALAR = re.compile(rf"{_STRING}|[^\s,\]}}]++")
-_KEY = re.compile(rf"({_STRING})\s*+:\s*+")
+_KEY = re.compile(rf"({STRING})\s*+:\s*+")
 _AFTER_VALUE = re.compile(r"[\s,\]}]")
 _GAP = re.compile(r"[\s,]*+")
 _DOCUMENT = re.compile(r'\[\s*+\[|(?:\[\s*+)?\{\s*+"')
 _MEMBER = re.compile(r"\{|\[\s*+[\[{]")
-_STRAY_LINE = re.compile(
-    r"^[ \t]*+(?!(?:true|false|null|NaN|Infinity)\b)(?:[A-Za-z*#/=<]|\[[A-Za-z]).*", re.MULTILINE
-)
-# As C's printf spells them, on Windows too.
-_C_NON_FINITE = re.compile(r'(":[ \t]*+)(-?)(?:(inf)|nan(?:\(ind\))?)(?=\s*+[,}])')
-# JSON can spell half of a surrogate pair, which UTF-8 and so Parquet cannot hold.
-_ESCAPE = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 _OBJECT = re.compile(r'\{\s*+"')
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -91,8 +81,7 @@ class _CutShort(Exception):
 
 class _Walker:
     def __init__(self, text: str, results: Results) -> None:
-        text = _C_NON_FINITE.sub(lambda m: m[1] + (f"{m[2]}Infinity" if m[3] else "NaN"), text)
-        self.text = _ESCAPE.sub(lambda found: found[1] or "?", text)
+        self.text = mended(text)
         self.results = results
         self.at = 0
         self.document = Document()
@@ -197,30 +186,18 @@ class _Walker:
                 f"its JSON is nested too deeply at line {self._line(start)}, which no benchmark "
                 "tool does. Check that this is the right file"
             ) from None
-        self.at = end = self._end_of_damaged_value()
+        if (damaged_end := end_of_value(self.text, start)) is None:
+            raise _CutShort
+        self.at = end = damaged_end
         source = self.text[start:end]
         try:
-            value = _DECODER.decode(_STRAY_LINE.sub("", source))
+            value = _DECODER.decode(STRAY_LINE.sub("", source))
         except (ValueError, RecursionError):
             self._reject(start, end, f"this is not valid JSON: {cause}")
             return None
-        for stray in _STRAY_LINE.finditer(source):
+        for stray in STRAY_LINE.finditer(source):
             self._reject(start + stray.start(), start + stray.end(), "this line is not JSON")
         return value
-
-    def _end_of_damaged_value(self) -> int:
-        if self.text[self.at] not in "[{":
-            end = self._skip(_SCALAR)
-            if end == len(self.text):
-                raise _CutShort
-            return end
-        depth, end = 0, self.at
-        while bracket := _NEXT_BRACKET.match(self.text, end):
-            end = bracket.end()
-            depth += 1 if bracket[1] in "[{" else -1
-            if depth == 0:
-                return end
-        raise _CutShort
 
     def _skip(self, pattern: re.Pattern[str]) -> int:
         found = pattern.match(self.text, self.at)

@@ -5,23 +5,10 @@ from functools import partial
 
 from benchsweep.formats.parsing import json_records
 from benchsweep.formats.parsing.arguments import with_arguments
-from benchsweep.formats.parsing.exports import CsvRow, Export as Export, each_row
-from benchsweep.formats.parsing.json_fields import (
-    Damaged as Damaged,
-    Object as Object,
-    number as number,
-    numbers as numbers,
-    objects as objects,
-    optional as optional,
-    required as required,
-    text_at,
-)
+from benchsweep.formats.parsing.exports import CsvRow, each_row
+from benchsweep.formats.parsing.json_fields import text_at
 from benchsweep.formats.parsing.json_records import EACH, Record, has_keys
 from benchsweep.formats.parsing.namesakes import Namesakes
-from benchsweep.formats.parsing.quantities import (
-    split_cell as split_cell,
-    split_header as split_header,
-)
 from benchsweep.formats.reader import Log, Reader
 from benchsweep.formats.readers.benchmarkdotnet.cases import (
     MEASUREMENTS,
@@ -31,9 +18,7 @@ from benchsweep.formats.readers.benchmarkdotnet.cases import (
     from_measurement,
     from_summary,
 )
-from benchsweep.formats.results import Entry as Entry, Reported as Reported, Results
-from benchsweep.formats.units import default_metric as default_metric
-from benchsweep.formats.values import printed_step as printed_step
+from benchsweep.formats.results import Results
 
 _CURE = "Run the benchmarks with --exporters json, and read the file in BenchmarkDotNet.Artifacts"
 

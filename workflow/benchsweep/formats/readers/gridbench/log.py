@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
@@ -34,27 +33,11 @@ class GridbenchLog:
         self._results = results
         #: For each header's first line, how many samples it announces. Each opens a process.
         self.headers: dict[int, int] = {}
-        with ThreadPoolExecutor(min(pa.cpu_count(), _MAX_THREADS)) as pool:
-            pieces = pool.map(partial(_read_regular, log.decoded), _pieces(log.decoded))
-            tables, others, sizes = zip(*pieces, strict=True)
-        log.release_text()
-        *starts, last = accumulate(sizes, initial=0)
         #: The number of the line after the last line end, which is empty in a whole log.
-        self._unended = last + 1
-        parts = [
-            table.set_column(0, "line", pc.add(table["line"], start))
-            for table, start in zip(tables, starts, strict=True)
-        ]
-        irregular = self._read_irregular(
-            [
-                (at + start, plain(text))
-                for part, start in zip(others, starts, strict=True)
-                for at, text in part
-            ]
-        )
-        self.rows = pa.concat_tables([*parts, irregular])
-        if len(irregular):
-            self.rows = self.rows.sort_by("line")
+        self._unended = 1
+        self.rows, others = self._read_pieces(log)
+        if len(irregular := self._read_irregular(others)):
+            self.rows = pa.concat_tables([self.rows, irregular]).sort_by("line")
         if (incomplete := self._incomplete()).any():
             for row in self.rows.filter(incomplete).to_pylist():
                 results.reject(row["line"], as_text(row), _INCOMPLETE)
@@ -62,6 +45,19 @@ class GridbenchLog:
         results.rejects.sort()
         if results.rejects and results.rejects[-1].line == self._unended:
             results.warn(CUT_SHORT, self._unended)
+
+    def _read_pieces(self, log: Log) -> tuple[pa.Table, list[tuple[int, str]]]:
+        """The regular rows, and the other lines."""
+        tables, others = [], []
+        with ThreadPoolExecutor(min(pa.cpu_count(), _MAX_THREADS)) as pool:
+            pieces = pool.map(partial(_read_regular, log.decoded), _pieces(log.decoded))
+            for table, lines, line_ends in pieces:
+                before = self._unended - 1
+                tables.append(table.set_column(0, "line", pc.add(table["line"], before)))
+                others += [(number + before, plain(text)) for number, text in lines]
+                self._unended += line_ends
+        log.release_text()
+        return pa.concat_tables(tables), others
 
     def _read_irregular(self, lines: list[tuple[int, str]]) -> pa.Table:
         split = [(number, text, cells) for number, text in lines if (cells := _cells(text))]
