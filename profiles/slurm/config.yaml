@@ -1,7 +1,7 @@
 executor: slurm
 # How many jobs may be queued or running at once.
 jobs: 50
-# sacct never answers on a cluster without an accounting database.
+# For a host workflow's jobs: sacct never answers on a cluster without an accounting database.
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 5
 latency-wait: 60

@@ -15,7 +15,7 @@ from benchsweep.formats.registry import check_format
 from benchsweep.plan.allocations import Allocation, allocation_for
 from benchsweep.plan.batches import PlannedBatch, pack
 from benchsweep.plan.forecast import Forecast, forecast
-from benchsweep.plan.names import check_names
+from benchsweep.plan.names import check_names, check_values
 from benchsweep.plan.pending import Pending, find_pending
 from benchsweep.plan.points import plan_points
 from benchsweep.plan.resources import job_resources
@@ -94,6 +94,8 @@ class Planner:
                 check_statistics(sweep.verify.statistics)
             check_names(sweep)
             measured = plan_points(name, self.project.config) if sweep.is_measured else None
+            if measured:
+                check_values(measured.sweep)
             self.sweeps[name] = SweepJobs(name, self.project, measured, self.contents)
 
     def _add_measuring(self, graph: Graph, jobs: SweepJobs, store: str, on_cluster: bool) -> None:

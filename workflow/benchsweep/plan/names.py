@@ -1,4 +1,4 @@
-"""Catches a misspelt parameter before anything is measured, where the config alone can tell."""
+"""Catches a misspelt name or value before anything is measured, where the config alone can tell."""
 
 import re
 from collections.abc import Iterable
@@ -7,11 +7,13 @@ from benchsweep import columns
 from benchsweep.config import grid
 from benchsweep.config.checks import expressions
 from benchsweep.config.models import SweepConfig
+from benchsweep.config.values import unspelt, written
 from benchsweep.errors import Key, UserError, suggest
 
 # Columns that expressions over series may name beside the parameters.
 _OF_EVERY_SERIES = {"machine", "part", "metric"}
 _MEANINGS = {"value", "unit", "part", "metric", "phase"}
+_MOST_CHOICES = 30
 _BY_PARAMETER = ("lines", "bars", "spread")
 
 
@@ -45,6 +47,43 @@ def check_names(sweep: SweepConfig) -> None:
         for name in names or ():
             if name not in allowed:
                 raise UserError(f"'{name}' is not a parameter. {suggest(name, known)}", key)
+
+
+def check_values(sweep: SweepConfig) -> None:
+    """Call it for a measured sweep, once its revisions are resolved."""
+    compare = sweep.compare
+    if compare and (metrics := _known_metrics(sweep)):
+        for key in ("metric", "trade_off"):
+            if (name := getattr(compare, key)) and name not in metrics:
+                raise UserError(
+                    f"'{name}' is not measured. {suggest(name, metrics)}", ("compare", key)
+                )
+    chosen = {
+        ("compare", "baseline"): compare and compare.baseline,
+        ("verify", "reference"): sweep.verify and sweep.verify.reference,
+    }
+    plain = set(grid.parameter_names(sweep.params)) - {*sweep.rename, *sweep.tags, *sweep.derive}
+    for place, values in chosen.items():
+        for name in sorted(plain.intersection(values or ())):
+            wanted = (values or {})[name]
+            given = [unspelt(it) for axes in sweep.params for it in axes.get(name, [None])]
+            if wanted not in given and written(wanted) not in (spelt := set(map(written, given))):
+                cure = suggest(written(wanted), sorted(spelt)[:_MOST_CHOICES])
+                raise UserError(f"{name} is never {written(wanted)}. {cure}", (*place, name))
+
+
+def _known_metrics(sweep: SweepConfig) -> set[str] | None:
+    """None where a log may bring more."""
+    log, own = sweep.log_format, {"time", "peak_memory"}
+    if "metric" in sweep.rename:
+        return None
+    if log is None:
+        return own
+    scripts = " ".join([sweep.command or "", *sweep.before, *sweep.after, *sweep.env.values()])
+    if "{log}" in scripts or "(?P<metric>" in str(log.options.get("result")):
+        return None
+    named = {str(log.options["metric"])} if "metric" in log.options else set()
+    return own | named | {"cpu_time"} if log.name == "wall" else None
 
 
 def _named_parameters(sweep: SweepConfig) -> dict[Key, Iterable[str] | None]:
