@@ -1,10 +1,10 @@
 """A function against its twin and against 5% more work, while two busy loops come and go.
 
-`bench_interleaving.py [TRIALS]`. Launches one after another and interleaved ones get the same
-load, trial by trial.
+`bench_interleaving.py [TRIALS]`. Both ways of launching get the same load, trial by trial.
 """
 
 import contextlib
+import io
 import random
 import subprocess
 import sys
@@ -13,20 +13,24 @@ from pathlib import Path
 
 import pandas as pd
 import yaml
-from harness import BENCHSWEEP, seconds, show
+from harness import show
 
-TRIALS = int(sys.argv[1]) if sys.argv[1:] else 16
+from benchsweep import pipeline
+from benchsweep.config.project import load_project
+
+TRIALS = int(sys.argv[1]) if sys.argv[1:] else 20
 WAYS = {"one after another": {}, "interleaved and pinned": {"interleave": True, "pin": 1}}
-TRIALS_A_RUN = 4
 
 FUNCTION = """
+from itertools import repeat
+
 def make(work, trial):
-    steps = range(21_000 if work == "more" else 20_000)
+    steps = 10_500 if work == "more" else 10_000
 
     def call():
-        total = 0
-        for step in steps:
-            total += step * step
+        state = 1.0
+        for _ in repeat(None, steps):
+            state = state * 0.5 + 1.0
     return call
 """
 BUSY_LOOP = """
@@ -50,54 +54,39 @@ def busy_loops():
             loop.wait()
 
 
-def verdicts(folder, keys, trials):
-    """The winners of `base` against each of its rivals alone, from the same launches."""
-    measured = {
+def losers(keys, trial):
+    """What is shown slower than the leader among all three."""
+    sweep = {
         "function": "work:make",
-        "params": {"work": ["base", "twin", "more"], "trial": list(trials)},
+        "python": f"{sys.executable} -S",
+        "params": {"work": ["base", "twin", "more"], "trial": trial},
         "launches": 10,
         "iterations": 30,
         "compare": {"among": ["work"]},
-        "figures": {},
     }
-    duels = {
-        rival: {
-            "combine": ["measured"],
-            "where": f"work in ['base', '{rival}']",
-            "compare": {"among": ["work"]},
-            "figures": {},
-        }
-        for rival in ("more", "twin")
-    }
-    config = {"sweeps": {"measured": measured | keys, **duels}}
-    (folder / "config.yaml").write_text(yaml.safe_dump(config))
-    seconds([*BENCHSWEEP, "run", "config.yaml"], cwd=folder)
-    tables = folder / "results" / "tables"
-    return pd.concat(
-        pd.read_parquet(tables / rival / "winners.parquet").assign(rival=rival) for rival in duels
-    )
+    Path("config.yaml").write_text(yaml.safe_dump({"sweeps": {"s": sweep | keys}}))
+    with contextlib.redirect_stderr(io.StringIO()):
+        done = pipeline.run(load_project(Path("config.yaml"), {}), ["figure", "report"])
+    assert not done.failures
+    ranking = pd.read_parquet("results/tables/s/ranking.parquet")
+    return set(ranking.loc[ranking["standing"] == "slower", "work"])
 
 
 def main():
     found = {way: [] for way in WAYS}
-    with tempfile.TemporaryDirectory() as name, busy_loops():
-        folder = Path(name)
-        (folder / "work.py").write_text(FUNCTION)
-        for first in range(0, TRIALS, TRIALS_A_RUN):
-            trials = range(first, min(first + TRIALS_A_RUN, TRIALS))
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), busy_loops():
+        Path("work.py").write_text(FUNCTION)
+        for trial in range(TRIALS):
             for way in random.sample(list(WAYS), len(WAYS)):
-                found[way].append(verdicts(folder, WAYS[way], trials))
+                found[way].append(losers(WAYS[way], trial))
     for way, keys in WAYS.items():
-        winners = pd.concat(found[way])
-        clear = winners[winners["verdict"] == "clear"]
-        slower = ((clear["rival"] == "more") & (clear["work"] == "base")).sum()
-        twin = ((clear["rival"] == "twin") & (clear["work"] == "twin")).sum()
-        either = (clear["rival"] == "twin").sum()
+        more, base, twin = (
+            sum(work in slower for slower in found[way]) for work in ("more", "base", "twin")
+        )
         at_least, at_most = (0.8, 0.05) if keys else (None, None)
-        detail = f"{slower} of {TRIALS}"
-        show(f"5% more work shown slower: {way}", slower / TRIALS, None, at_least, detail)
-        detail = f"{twin} of {TRIALS}; either of the two in {either}"
-        show(f"the twin wins: {way}", twin / TRIALS, at_most, detail=detail)
+        show(f"5% more work shown slower: {way}", more / TRIALS, None, at_least, f"of {TRIALS}")
+        detail = f"and it loses {twin / TRIALS:.2g}"
+        show(f"the twin wins: {way}", base / TRIALS, at_most, detail=detail)
 
 
 if __name__ == "__main__":

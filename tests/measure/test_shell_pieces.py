@@ -27,6 +27,9 @@ def test_a_killed_piece_fails_the_launch_wherever_it_is(lab):
         "(./crash | cat); echo a",
         "{ ./crash; echo a; } | cat",
         "echo $(./crash)",
+        "for n in 1 2; do x=$(./crash); done; echo a",
+        "x=$(./crash | cat); echo a",
+        "x=$(true); echo $(./crash)",
         'echo "$(echo `./crash | cat`)" $(echo b)',
         "cat <(./crash)",
         "f() { ./crash | cat; }; f",
@@ -106,6 +109,8 @@ def test_a_sound_script_does_just_what_it_does_unwatched(lab):
 
 
 def test_a_pipeline_that_is_no_longer_watched_is_owned_up_to(lab):
+    record = lab.launch(shell="x=$(true); for n in {1..5000}; do :; done; echo a")
+    assert "warnings" not in record
     record = lab.launch(shell="for ((n = 0; n < 5000; n++)); do :; done; ./crash | cat; echo a")
     assert "set -eo pipefail" in record["warnings"][0]
 

@@ -2,9 +2,8 @@
 # `pipefail` nor `set -e` would do: they change it. A trap on SIGCHLD breaks $(...) in bash 5.2.
 #
 # A note is one line in the file $1: its kind, the statuses of a pipeline's stages, and the last
-# stage's text, with a tab between them. Unless $2 is empty, background jobs are followed too,
-# and unless $3 is, functions.
-_bs_notes=$1 _bs_background=$2
+# stage's text, with a tab between them. $2 says which to follow of jobs, functions and subshells.
+_bs_notes=$1 _bs_background=
 _bs_shell= _bs_command= _bs_noted= _bs_count=0 _bs_since=0 _bs_jobs= _bs_job=
 
 _bs_note() {
@@ -62,15 +61,18 @@ _bs_reap() {
     _bs_jobs=
 }
 
-if [[ $_bs_background ]]; then
+if [[ $2 == *jobs* ]]; then
+    _bs_background=1
     # By itself, a bare `wait` forgets how the jobs ended.
     wait() {
         (($#)) || _bs_reap all
         builtin wait "$@"
     }
 fi
-set -o functrace -o errtrace
+# Otherwise its own changes to the traps would end with it.
+declare -ft _bs_step
+[[ $2 != *subshells* ]] || set -o functrace -o errtrace
 trap '_bs_note untested "${PIPESTATUS[*]}" "$BASH_COMMAND" "$_"' ERR
 # A function's end forgets its last pipeline. Any trap there is a step before that.
-[[ -z $3 ]] || trap : RETURN
+[[ $2 != *functions* ]] || trap : RETURN
 trap '_bs_step "${PIPESTATUS[*]}" "$_"' DEBUG

@@ -19,8 +19,10 @@ _EVAL = re.compile(
     rf"(?m)((?:^|[;&|({{!]|\b(?:if|then|else|do)\b)\s*)eval(?:[ \t]+{_WORD})+"
     r"(?=[ \t]*[;&|)\n]|[ \t]*$|[ \t]+[<>])"
 )
-_STOPS_ITS_JOBS = re.compile(r"(?s)(?<![&<>|])&(?![&>]).*\b(p?kill|killall)\b(?![^;&|\n]*\$\$)")
-_FUNCTION = re.compile(r"\(\s*\)|(?<!\S)(function|source|\.)\s")
+_BACKGROUND = r"(?<![&<>|])&(?![&>])"
+_STOPS_ITS_JOBS = re.compile(rf"(?s){_BACKGROUND}.*\b(p?kill|killall)\b(?![^;&|\n]*\$\$)")
+# In `name=$(program)`, the program's status is the assignment's.
+_PLAIN_ASSIGNMENT = re.compile(r"""(?m)(^|;|\bdo\b)\s*\w+="?\$\([^|;&()`\n]*\)"?(?=[ \t]*(;|$))""")
 # A lone command's status is the shell's.
 _SEVERAL_PIECES = re.compile(r"[|;(`\n]|(?<![<>])&(?!>)|^(!|\.|source|eval)\s")
 
@@ -58,12 +60,7 @@ class WatchedScript:
         #: What to give the shell. No line is added, so that its messages count lines as before.
         self.text = script
         if self._has_pieces and SHELL == "bash":
-            has_jobs = re.search(r"(?<![&<>|])&(?![&>])", script)
-            # Waiting for one of these would never end.
-            endless = re.search(r"[<>]\(|\b(coproc|disown)\b", script)
-            background = "background" if has_jobs and not endless else ""
-            functions = "functions" if _FUNCTION.search(script) else ""
-            watcher = shlex.join([".", str(_WATCHER), str(self._notes), background, functions])
+            watcher = shlex.join([".", str(_WATCHER), str(self._notes), _constructs(script)])
             self.text = f"{watcher}; {_with_steps_after_eval(script)}"
 
     def findings(self) -> Findings:
@@ -121,6 +118,20 @@ class WatchedScript:
         """A failure outside a pipeline is noted even when commands are no longer watched."""
         later = re.split(r"\bdo\b", self._script, maxsplit=1)[-1]
         return "pipefail" not in self._script and bool(re.search(r"(?<!\|)\|(?!\|)", later))
+
+
+def _constructs(script: str) -> str:
+    """Those that the script may have, since following each costs time."""
+    # Waiting for one of these would never end.
+    endless = re.search(r"[<>]\(|\b(coproc|disown)\b", script)
+    has_functions = re.search(r"\(\s*\)|(?<!\S)(function|source|\.)\s", script)
+    rest = _PLAIN_ASSIGNMENT.sub("", script)
+    found = {
+        "jobs": re.search(_BACKGROUND, script) and not endless,
+        "functions": has_functions,
+        "subshells": has_functions or rest == script or re.search(r"[(`|&]|\beval\b", rest),
+    }
+    return " ".join(name for name, is_there in found.items() if is_there)
 
 
 def _with_steps_after_eval(script: str) -> str:
