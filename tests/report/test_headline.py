@@ -1,5 +1,7 @@
 """The sentence claims what the verdicts support, and no more."""
 
+import re
+
 import pytest
 
 from tests.decide.making import around, make_tables, series
@@ -125,6 +127,16 @@ def test_a_part_is_told_where_no_candidate_has_a_total(tmp_path):
 def test_it_says_whether_answers_were_checked(tmp_path, verified, sentence):
     listed = [one for n, known in enumerate(verified) for one in contest(A, n=n, verified=known)]
     assert sentence in report(tmp_path, *listed).prose
+
+
+def test_a_leader_that_is_wrong_elsewhere_is_never_praised_alone(tmp_path):
+    listed = [one for n in (1, 2) for one in contest(A, size=n, verified=True)]
+    listed += contest({"b": 2}, size=3, verified=True)
+    listed += contest({"a": 1}, size=3, status="wrong", verified=False)
+    made = report(tmp_path, *listed)
+    assert "beware of a: wrong answer in 1 of 3 problems" in made.text.splitlines()[0]
+    assert "Every leader's answer matches" not in made.prose
+    assert re.search(r"\| b \|.*\n\| a \|.*wrong answer in 1 of 3", made.markdown)
 
 
 def test_a_regression_takes_the_headline(tmp_path):

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchsweep.report.build import SweepSource
-from benchsweep.report.escaping import markdown_block, markdown_text
+from benchsweep.report.build import SweepSource, build_report
+from benchsweep.report.escaping import latex_text, markdown_block, markdown_text
 from benchsweep.wording import printable
 from tests.decide.making import around, make_tables, series
 from tests.report.reports import HOSTILE, contest, large_tables, report, report_of, source
@@ -61,10 +61,10 @@ def test_a_row_for_each_problem_and_a_column_for_each_part(tmp_path):
 def test_one_problem_shows_its_whole_ranking(tmp_path):
     made = report(tmp_path, *contest({"a": 3, "b": 1}), series(method="c", status="failed"))
     assert made.text.split("\n\n")[1].splitlines() == [
-        "  method    time  ratio  standing",
-        "  b       1.00 s  1.00×  best",
-        "  a       3.00 s  3.00×  slower",
-        "  c                      excluded",
+        "  method    time        95% interval  ratio  standing",
+        "  b       1.00 s    999 ms to 1.00 s  1.00×  best",
+        "  a       3.00 s  2.996 s to 3.004 s  3.00×  slower",
+        "  c                                          excluded (failed)",
     ]
 
 
@@ -116,6 +116,37 @@ def test_markdown_escapes(text, escaped):
     assert markdown_text(text) == escaped
 
 
+def test_a_config_key_stays_code_in_markdown():
+    assert markdown_text("Set `launches: 40` for *a*.") == r"Set `launches: 40` for \*a\*."
+
+
+@pytest.mark.parametrize(
+    ("text", "escaped"),
+    [
+        ("a_b & 5%", r"a\_b \& 5\%"),
+        (r"\input{x}", r"\textbackslash{}input\{x\}"),
+        ("[1] --fast", "{[}1{]} -{}-fast"),
+        ("2 µs", r"2 $\mu$s"),
+    ],
+)
+def test_latex_escapes(text, escaped):
+    assert latex_text(text) == escaped
+
+
+def test_every_file_that_is_written_is_named(tmp_path):
+    sweep = source(tmp_path, large_tables(600, 2))
+    before = set(tmp_path.rglob("*.*"))
+    files = build_report([sweep], tmp_path).files
+    assert set(files) == {it for it in tmp_path.rglob("*.*") if ".work" not in it.parts} - before
+    assert "and 350 more rows" in (tmp_path / "paper/demo/winners.tex").read_text()
+
+
+def test_long_names_keep_what_tells_them_apart(tmp_path):
+    names = [f"{'x' * 60}<{number}>{'y' * 60}" for number in (64, 256)]
+    table = report(tmp_path, *contest(dict(zip(names, (1, 2), strict=True)))).text.split("\n\n")[1]
+    assert all(name in table for name in names)
+
+
 def test_a_code_block_outlasts_the_fences_inside_it():
     assert markdown_block(["a ```` b"]) == "`````text\na ```` b\n`````"
 
@@ -165,3 +196,6 @@ def test_a_warning_of_several_sweeps_is_said_once(tmp_path):
     text = report_of(tmp_path, *(source(tmp_path, tables, name) for name in "xyz")).text
     assert text.count("busy") == 1
     assert "x, y and z: The machine was busy." in text
+    loaded = [make_tables(*contest({"a": 1}), warnings=[f"The load was {n}."]) for n in (2, 3)]
+    text = report_of(tmp_path, *map(source, [tmp_path] * 2, loaded, "xy")).text
+    assert "x (and likewise y): The load was 2." in text

@@ -16,24 +16,24 @@ def time_unit(seconds: float) -> tuple[float, str]:
     return next(fitting, _TIME_UNITS[-1])
 
 
-def significant(value: float) -> str:
-    """Three significant digits, with no exponent at everyday sizes."""
+def significant(value: float, digits: int = 3) -> str:
+    """So many significant digits, with no exponent at everyday sizes."""
     if value == 0 or not 1e-4 <= abs(value) < 1e9:
-        return f"{value:.3g}"
-    magnitude = math.floor(math.log10(abs(float(f"{value:.3g}"))))
-    return f"{value:,.{max(0, 2 - magnitude)}f}"
+        return f"{value:.{digits}g}"
+    magnitude = math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))
+    return f"{value:,.{max(0, digits - 1 - magnitude)}f}"
 
 
-def quantity(value: float, unit: str) -> str:
+def quantity(value: float, unit: str, digits: int = 3) -> str:
     """`1.50 ms`, `12.0 MB`, `431 ops/s`."""
     if unit == "s":
         size, name = time_unit(value)
-        return f"{significant(value / size)} {name}"
+        return f"{significant(value / size, digits)} {name}"
     if unit in ("B", "B/s"):
         for size, prefix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
             if abs(value) >= size:
-                return f"{significant(value / size)} {prefix}{unit}"
-    return f"{significant(value)} {unit}".rstrip()
+                return f"{significant(value / size, digits)} {prefix}{unit}"
+    return f"{significant(value, digits)} {unit}".rstrip()
 
 
 def duration(seconds: float) -> str:

@@ -22,6 +22,9 @@ def choose(sweep: SweepTables) -> dict[str, Figure]:
     problem = sweep.per if sweep.among else sweep.identity
     problems, parts = dims.count(rows, problem), dims.count(rows, ["part"])
     figures = {}
+    if sweep.has_speedups:
+        figures["scaling"] = Figure(kind="lines", x=sweep.among, y=["speedup"])
+        figures["efficiency"] = Figure(kind="lines", x=sweep.among, y=["efficiency"])
     top = 30 if dims.count(rows, sweep.among) > 60 else None
     if dims.count(rows, sweep.among) > 1 and problems > 1:
         is_regular = dims.count(rows, [*problem, "part"]) == problems * parts
@@ -36,7 +39,7 @@ def choose(sweep: SweepTables) -> dict[str, Figure]:
         figures["comparison"] = Figure(
             kind="heatmap", title=title, x=x, y=sweep.among, z="ratio", top=top
         )
-    elif along:
+    elif along and not sweep.has_speedups:
         figures["scaling"] = Figure(kind="lines", x=along[:1])
     elif problems == 1 and 1 < parts <= 5:
         figures["comparison"] = Figure(kind="bars", facet=["part"], top=top)

@@ -18,6 +18,11 @@ class Account:
     #: The other chapters.
     chapters: list[Chapter]
 
+    @property
+    def short_chapters(self) -> list[Chapter]:
+        """Those that the terminal and Markdown tell too."""
+        return [chapter for chapter in self.chapters if not chapter.page_only]
+
     def main_table(self, most_rows: int) -> CompactTable | None:
         if self.lead:
             return self.table_of(self.lead, most_rows)
@@ -26,10 +31,9 @@ class Account:
     def table_of(self, chapter: Chapter, most_rows: int) -> CompactTable | None:
         if not chapter.rows:
             return None
-        shown = rows_to_show(self.sweep, chapter.rows, most_rows)
+        shown = rows_to_show(chapter.rows, most_rows)
         notes = left_out(self.sweep, chapter.file, row=chapter.rows - shown)
-        columns = [replace(column, cells=column.cells[:shown]) for column in chapter.columns]
-        return CompactTable(columns, notes, complete=not notes)
+        return CompactTable(chapter.first_rows(shown), notes, complete=not notes)
 
 
 def account_of(sweep: SweepResults) -> Account:

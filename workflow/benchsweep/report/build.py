@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchsweep.files import write_atomically
+from benchsweep.report.account import account_of
 from benchsweep.report.markdown import markdown_report
-from benchsweep.report.page import html_report
+from benchsweep.report.page.html import html_report
+from benchsweep.report.papers import write_tables
 from benchsweep.report.results import SweepResults, SweepSource
 from benchsweep.report.terminal import closing_text
-from benchsweep.workspace import Workspace
 
 __all__ = ["Report", "SweepSource", "build_report"]
 
@@ -23,6 +24,8 @@ class Report(NamedTuple):
 def build_report(sources: list[SweepSource], results: Path) -> Report:
     sweeps = [SweepResults.load(source) for source in sources]
     page, markdown = results / "report.html", results / "report.md"
-    write_atomically(page, html_report(sweeps, results, Workspace(results).work / "templates"))
+    accounts = list(map(account_of, sweeps))
+    papers = [file for account in accounts for file in write_tables(account, results)]
+    write_atomically(page, html_report(accounts, papers, results))
     write_atomically(markdown, markdown_report(sweeps))
-    return Report(closing_text(sweeps, page), [page, markdown])
+    return Report(closing_text(sweeps, page), [page, markdown, *papers])

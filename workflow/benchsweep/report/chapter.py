@@ -1,6 +1,6 @@
 """A further topic of a sweep's report, told alike in the terminal, the page and Markdown."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
@@ -24,9 +24,14 @@ class Chapter:
     #: Whether it is what the sweep was run for. Its first sentence is then the headline, and in
     #: the terminal and in Markdown its table stands in place of the winners.
     leads: bool = False
+    #: Whether the terminal and Markdown leave it out, to stay short.
+    page_only: bool = False
     #: What the table's headings and marks mean, for the page.
     terms: dict[str, str] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:
         return len(self.columns[0].cells) if self.columns else 0
+
+    def first_rows(self, most: int) -> list[Column]:
+        return [replace(column, cells=column.cells[:most]) for column in self.columns]

@@ -6,23 +6,14 @@ from itertools import islice
 from string import ascii_uppercase
 from typing import Any
 
-from benchsweep.report.coded import are_numbers
 from benchsweep.report.comparison import Comparison, Winner
-from benchsweep.report.phrases import percent, ratio
+from benchsweep.report.phrases import in_unit, interval, percent, ratio
 from benchsweep.report.results import SweepResults
-from benchsweep.report.rows import tuples
+from benchsweep.report.rows import are_numbers, distinct, tuples
+from benchsweep.report.terms import STATUSES, VERDICTS
 from benchsweep.texttable import Column
 from benchsweep.wording import count, quantity, scalar
 
-#: Each verdict, surest first, with the mark that follows a leader's name and its meaning.
-VERDICTS = {
-    "clear": ("", "all others are shown to be behind"),
-    "tie": ("=", "a rival is shown to be within the margin"),
-    "undecided": ("?", "the launches so far do not settle it"),
-    "untested": ("~", "one number each, so no test was possible"),
-    "unopposed": ("!", "no other candidate has a usable result"),
-    "none": ("", "no candidate has a usable result"),
-}
 _MOST_PARTS = 5
 _MOST_METRICS = 4
 _WIDEST_NAMES = 80
@@ -55,15 +46,15 @@ class CompactTable:
 def compact_table(sweep: SweepResults, most_rows: int) -> CompactTable | None:
     """None where there is nothing to show."""
     if sweep.comparison and len(sweep.comparison.winners) == 1:
-        return _ranking(sweep, sweep.comparison, most_rows)
+        return ranking(sweep, sweep.comparison, most_rows)
     if sweep.comparison and sweep.comparison.winners:
-        return _winners(sweep, sweep.comparison, most_rows)
-    return _values(sweep, most_rows) if len(sweep.summary) else None
+        return winners(sweep, sweep.comparison, most_rows)
+    return values(sweep, most_rows) if len(sweep.summary) else None
 
 
-def rows_to_show(sweep: SweepResults, total: int, most: int) -> int:
-    """A table that cannot be whole is a short sample, unless no file has the rest."""
-    return total if total <= most or not sweep.folder else most // 2
+def rows_to_show(total: int, most: int) -> int:
+    """A table that cannot be whole is only a sample, so it may as well be short."""
+    return total if total <= most else most // 2
 
 
 def left_out(sweep: SweepResults, file: str, **numbers: int) -> list[str]:
@@ -73,59 +64,69 @@ def left_out(sweep: SweepResults, file: str, **numbers: int) -> list[str]:
     return [f"The full report {f'and {file} have' if file else 'has'} {more}."]
 
 
-def _cells(values: list[Any], spell: Callable[[Any], str]) -> list[str]:
+def cells(values: list[Any], spell: Callable[[Any], str]) -> list[str]:
     return ["" if value is None else spell(value) for value in values]
 
 
-def _filled(columns: list[Column]) -> list[Column]:
+def filled(columns: list[Column]) -> list[Column]:
     return [column for column in columns if any(column.cells)]
 
 
-def _parameter(name: str, values: list[Any]) -> Column:
-    return Column(name, _cells(values, scalar), numeric=are_numbers(values))
+def parameter(name: str, values: list[Any]) -> Column:
+    return Column(name, cells(values, scalar), numeric=are_numbers(values))
 
 
-def _ranking(sweep: SweepResults, comparison: Comparison, most_rows: int) -> CompactTable:
-    """A sweep of one problem has room for every candidate."""
-    total, unit = len(comparison.ranking), comparison.winners[0].unit or ""
-    ranking = comparison.ranking.slice(0, rows_to_show(sweep, total, most_rows))
+def ranking(sweep: SweepResults, comparison: Comparison, most_rows: int) -> CompactTable:
+    """Every candidate, for which a sweep of one problem has room."""
+    total = len(comparison.ranking)
+    table = comparison.ranking.slice(0, rows_to_show(total, most_rows))
+    units = {(*winner.problem, winner.part): in_unit(winner.unit) for winner in comparison.winners}
+    spells = [units[contest] for contest in tuples(table, [*comparison.per, "part"])]
+    measured = list(zip(spells, tuples(table, ["value", "value_low", "value_high"]), strict=True))
+    names = [*comparison.varying, *["part"] * (len(comparison.parts) > 1), *comparison.among]
+    standings = [
+        f"{standing} ({cause})" if standing == "excluded" and cause in STATUSES else standing
+        for standing, note in tuples(table, ["standing", "note"])
+        for cause in [(note or "").partition(":")[0]]
+    ]
 
-    def column(title: str, name: str, spell: Callable[[Any], str] = str) -> Column:
-        return Column(title, _cells(ranking[name].to_pylist(), spell), numeric=spell is not str)
+    def ratios(title: str, name: str) -> Column:
+        return Column(title, cells(table[name].to_pylist(), ratio), numeric=True)
 
     columns = [
-        *(_parameter(name, ranking[name].to_pylist()) for name in comparison.among),
-        Column(comparison.setting_title, _cells(comparison.settings_in(ranking), str)),
-        column(comparison.metric, "value", lambda value: quantity(value, unit)),
-        column("ratio", "ratio", ratio),
-        column("standing", "standing"),
-        column("vs baseline", "vs_baseline", ratio),
-        *_other_metrics(sweep, comparison, list(tuples(ranking, comparison.key_names))),
+        *(parameter(name, table[name].to_pylist()) for name in names),
+        Column(comparison.setting_title, cells(comparison.settings_in(table), str)),
+        Column(comparison.metric, [cells([it[0]], spell)[0] for spell, it in measured], True),
+        Column("95% interval", [interval(*it[1:], spell) for spell, it in measured], True),
+        ratios("ratio", "ratio"),
+        Column("standing", standings),
+        ratios("vs baseline", "vs_baseline"),
+        *_other_metrics(sweep, comparison, list(tuples(table, comparison.key_names))),
     ]
-    notes = left_out(sweep, "ranking.parquet", candidate=total - len(ranking))
-    return CompactTable(_filled(columns), notes, complete=not notes)
+    notes = left_out(sweep, "ranking.parquet", candidate=total - len(table))
+    return CompactTable(filled(columns), notes, complete=not notes)
 
 
-def _winners(sweep: SweepResults, comparison: Comparison, most_rows: int) -> CompactTable:
+def winners(sweep: SweepResults, comparison: Comparison, most_rows: int) -> CompactTable:
     total = len(comparison.problems)
-    problems = dict(islice(comparison.problems.items(), rows_to_show(sweep, total, most_rows)))
+    problems = dict(islice(comparison.problems.items(), rows_to_show(total, most_rows)))
     parts = comparison.parts[:_MOST_PARTS]
     by_part = {part: [winners.get(part) for winners in problems.values()] for part in parts}
     main, letters = by_part[parts[0]], _letters(by_part)
 
     def detail(title: str, field: str, spell: Callable = str, numeric: bool = True) -> Column:
         values = [winner and getattr(winner, field) for winner in main]
-        return Detail(title, _cells(values, spell), numeric)
+        return Detail(title, cells(values, spell), numeric)
 
     def leaders(part: str) -> Column:
-        cells = [_marked(winner, letters) for winner in by_part[part]]
-        return Leaders(part, cells, winners=by_part[part])
+        marked = [_marked(winner, letters) for winner in by_part[part]]
+        return Leaders(part, marked, winners=by_part[part])
 
     setting = detail(comparison.setting_title, "setting", numeric=False)
     value = detail(comparison.metric, "value_text")
     limit = detail("of limit", "roofline_share", percent)
     columns = [
-        _parameter(name, [problem[place] for problem in problems])
+        parameter(name, [problem[place] for problem in problems])
         for name, place in comparison.varying.items()
     ]
     notes = []
@@ -149,7 +150,7 @@ def _winners(sweep: SweepResults, comparison: Comparison, most_rows: int) -> Com
         ]
     more_parts = len(comparison.parts) - len(parts)
     more = left_out(sweep, "winners.csv", problem=total - len(problems), part=more_parts)
-    return CompactTable(_filled(columns), notes + more, not more, letters)
+    return CompactTable(filled(columns), notes + more, not more, letters)
 
 
 def _letters(by_part: dict[str, list[Winner | None]]) -> dict[str, str]:
@@ -183,14 +184,14 @@ def _other_metrics(sweep: SweepResults, comparison: Comparison, keys: list[Any])
     ]
 
 
-def _values(sweep: SweepResults, most_rows: int) -> CompactTable:
-    values = sweep.values
-    shown = rows_to_show(sweep, len(values), most_rows)
-    metrics = values.metrics[:_MOST_METRICS]
-    columns = [_parameter(name, values[name][:shown]) for name in sweep.varying_columns]
+def values(sweep: SweepResults, most_rows: int) -> CompactTable:
+    rows = sweep.values
+    shown = rows_to_show(len(rows), most_rows)
+    metrics = rows.metrics[:_MOST_METRICS]
+    columns = [parameter(name, rows[name][:shown]) for name in sweep.varying_columns]
     columns += [Column(it.name, list(map(it.text, range(shown))), numeric=True) for it in metrics]
     if sweep.statuses != {"ok"}:
-        columns.append(Column("status", values.statuses()[:shown]))
-    more_metrics = values.metric_count - len(metrics)
-    notes = left_out(sweep, "summary.parquet", row=len(values) - shown, metric=more_metrics)
+        columns.append(Column("status", rows.statuses()[:shown]))
+    more_metrics = rows.metric_count - len(metrics)
+    notes = left_out(sweep, "summary.parquet", row=len(rows) - shown, metric=more_metrics)
     return CompactTable(columns, notes, complete=not notes)

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from benchsweep.columns import WINNERS
 from benchsweep.decide.labels import candidate_label
-from benchsweep.decide.selection import Selection
-from benchsweep.report.rows import tuples
+from benchsweep.decide.selection import Selection, own_column
+from benchsweep.report.rows import distinct, tuples
 from benchsweep.wording import point, quantity, scalar
 
 TOTAL = "total"
@@ -58,6 +58,8 @@ class Standing:
     coverage: float
     #: How many problems the mean is over.
     problems_compared: int
+    #: Why it ranks last: where it gave a wrong answer, crashed or timed out.
+    reason: str | None
 
 
 class Comparison:
@@ -75,6 +77,12 @@ class Comparison:
     def candidates_in(self, table: pa.Table) -> list[str]:
         label = cache(lambda values: candidate_label(dict(zip(self.among, values, strict=True))))
         return list(map(label, tuples(table, self.among)))
+
+    def name(self, label: str | None) -> str:
+        """For a sentence, in which a bare number or boolean would not read as a name."""
+        first, *others = self.among
+        is_bare = not others and str not in map(type, distinct(self.ranking, first))
+        return (f"{first}={label}" if is_bare else label) or '""'
 
     def settings_in(self, table: pa.Table) -> list[str | None]:
         """The values alone, as `setting_title` names the parameters."""
@@ -163,8 +171,8 @@ class Comparison:
     def _read_standings(self, table: pa.Table) -> dict[str, dict[str, Standing]]:
         """By part and then by candidate, best first."""
         standings: dict[str, dict[str, Standing]] = {part: {} for part in self.parts}
-        names = ("part", "geomean", "wins", "clear_wins", "coverage", "problems_compared")
-        rows = tuples(table, [f"overall_{name}" if name in self.among else name for name in names])
+        names = ("part", "geomean", "wins", "clear_wins", "coverage", "problems_compared", "reason")
+        rows = tuples(table, [own_column(table, "overall", name) for name in names])
         for candidate, (part, *figures) in zip(self.candidates_in(table), rows, strict=True):
             standings[part][candidate] = Standing(candidate, *figures)
         return standings

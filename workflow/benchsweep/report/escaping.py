@@ -1,4 +1,4 @@
-"""Users' text, made safe for a terminal and for Markdown."""
+"""Users' text, made safe for a terminal, for Markdown and for LaTeX."""
 
 import re
 
@@ -11,6 +11,15 @@ _LIST_MARKER = re.compile(r"^(\d+(?=[.)] )|(?=[-+]))")
 # GitHub makes links, mentions and emoji of these even after a backslash.
 _LIVE_PREFIX = re.compile(r"[@#](?=\w)|:(?=//|[\w+-]+:)|\bwww(?=\.)", re.IGNORECASE)
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_CODE = re.compile(r"`([\w .,:=%/|{}\[\]-]+)`")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    # After a line's end, these would be read as its options.
+    | {character: f"{{{character}}}" for character in "[]*"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"}
+    | {"×": r"$\times$", "µ": r"$\mu$", "–": "--", "…": r"\dots{}"}
+)
 _WORD_JOINER = "&#8288;"
 
 
@@ -19,9 +28,16 @@ def printable_lines(text: str) -> list[str]:
     return [printable(line.expandtabs(4)) for line in lines]
 
 
+def markdown_cell(text: str) -> str:
+    escaped = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text).translate(_ENTITIES))
+    return _LIVE_PREFIX.sub(rf"\g<0>{_WORD_JOINER}", escaped)
+
+
 def markdown_text(text: str) -> str:
-    escaped = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", printable(text).strip().translate(_ENTITIES))
-    return _LIVE_PREFIX.sub(rf"\g<0>{_WORD_JOINER}", _LIST_MARKER.sub(r"\1\\", escaped))
+    """It may start a line. A config key or a command between backticks stays code."""
+    pieces = _CODE.split(printable(text).strip())
+    escaped = (f"`{piece}`" if at % 2 else markdown_cell(piece) for at, piece in enumerate(pieces))
+    return _LIST_MARKER.sub(r"\1\\", "".join(escaped))
 
 
 def markdown_block(lines: list[str]) -> str:
@@ -29,3 +45,9 @@ def markdown_block(lines: list[str]) -> str:
     text = "\n".join(lines)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}text\n{text}\n{fence}"
+
+
+def latex_text(text: str) -> str:
+    # Two hyphens, as in an option, would become a dash.
+    pieces = re.split("(?<=-)(?=-)", printable(text))
+    return "{}".join(piece.translate(_LATEX) for piece in pieces)

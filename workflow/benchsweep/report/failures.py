@@ -10,19 +10,11 @@ import pyarrow.compute as pc
 from benchsweep.report.escaping import printable_lines
 from benchsweep.report.phrases import shortened
 from benchsweep.report.rows import tuples
+from benchsweep.report.terms import STATUSES
 from benchsweep.tables.info import SweepInfo
 from benchsweep.wording import count, point
 
-#: The statuses other than `ok`, gravest first, each with what it says of a point.
-STATUS_MEANINGS = {
-    "failed": "failed",
-    "timeout": "timed out",
-    "wrong": "gave a wrong answer",
-    "invalid": "gave no usable number",
-    "flaky": "failed in some launches",
-    "skipped": "skipped",
-}
-_GRAVITY = {status: place for place, status in enumerate(STATUS_MEANINGS)}
+_GRAVITY = {status: place for place, status in enumerate(STATUSES)}
 _LONGEST_LINE = 500
 
 
@@ -34,6 +26,10 @@ class FailedPoint:
     #: The shell line that repeats it; None for an imported log, which has an `origin`.
     command: str | None
     origin: str | None
+    #: The words that pick it in `benchsweep log`; None where this sweep did not measure it.
+    selector: str | None
+    #: The end of what its last failed launch printed.
+    output: str
 
 
 @dataclass
@@ -46,7 +42,12 @@ class Failure:
 
     @property
     def meaning(self) -> str:
-        return STATUS_MEANINGS[self.status]
+        return STATUSES[self.status]
+
+    @property
+    def may_retry(self) -> bool:
+        """`retry=failed` sets aside only launches whose process failed."""
+        return self.status in ("failed", "timeout", "flaky") and self.points[0].selector is not None
 
     def lines(self, most: int) -> list[str]:
         """The message's first line, which names the failure, and its end, which tells why."""
@@ -73,7 +74,7 @@ class Failures:
         """`Of 80 points, 2 failed and 1 timed out.`"""
         counts = [
             f"{self.points_by_status[status]:,} {meaning}"
-            for status, meaning in STATUS_MEANINGS.items()
+            for status, meaning in STATUSES.items()
             if self.points_by_status[status]
         ]
         return f"Of {count(self.points_in_sweep, 'point')}: {', '.join(counts)}."
@@ -102,6 +103,8 @@ def find_failures(summary: pa.Table, info: SweepInfo) -> Failures:
             parts=parts if len(parts) < part_counts[key] else [],
             command=info.commands.get(rows[0]["series"]),
             origin=rows[0]["origin"],
+            selector=info.selectors.get(rows[0]["series"]),
+            output=info.outputs.get(rows[0]["series"], ""),
         )
 
     groups = [

@@ -4,12 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from benchsweep.report.account import Account, account_of
 from benchsweep.report.compact import CompactTable
-from benchsweep.report.escaping import markdown_block, markdown_text
-from benchsweep.report.phrases import coverage, ratio, shortened
+from benchsweep.report.escaping import markdown_block, markdown_cell, markdown_text
+from benchsweep.report.phrases import joined, shortened, shortened_apart
+from benchsweep.report.provenance import measured_when, tool_name, toolchain
 from benchsweep.report.results import SweepResults
+from benchsweep.report.standings import standings_columns
 from benchsweep.texttable import Column
 
 _MOST_ROWS = 20
+_MOST_LEADING_ROWS = 100
+_MOST_TOOLS = 6
 _MOST_CANDIDATES = 8
 _MOST_SENTENCES = 5
 _LONGEST_CELL = 60
@@ -26,13 +30,14 @@ def markdown_report(sweeps: Sequence[SweepResults]) -> str:
 
 def _section(account: Account) -> Iterator[str]:
     sweep, headline = account.sweep, account.headline
+    most_rows = _MOST_LEADING_ROWS if account.lead or not sweep.folder else _MOST_ROWS
     yield f"## {markdown_text(sweep.name)}"
-    yield _listed("Regressions", sweep.selection.regressions)
     details = markdown_text(" ".join(headline.details))
     yield f"**{markdown_text(headline.sentence)}** {details}".strip()
     yield "" if account.lead else _standings(sweep)
-    yield from _compact(account.main_table(_MOST_ROWS))
-    for chapter in account.chapters:
+    yield from _compact(account.main_table(most_rows))
+    yield _listed("Regressions", sweep.selection.regressions)
+    for chapter in account.short_chapters:
         yield f"### {markdown_text(chapter.title)}"
         yield markdown_text(" ".join(chapter.sentences))
         yield from _compact(account.table_of(chapter, _MOST_ROWS))
@@ -42,6 +47,10 @@ def _section(account: Account) -> Iterator[str]:
         first = f"The first {failure.meaning} at {failure.points[0].label}."
         yield f"**Failures.** {markdown_text(f'{sweep.failures.tally()} {first}')}"
         yield markdown_block(failure.lines(most=8)) if failure.message else ""
+    if when := measured_when(sweep.info.sittings):
+        tools = [it for it in toolchain(sweep.info.sittings, "program", "package") if it["version"]]
+        used = f" with {joined(list(map(tool_name, tools)), _MOST_TOOLS)}" if tools else ""
+        yield markdown_text(f"Measured {when}{used}.")
 
 
 def _compact(table: CompactTable | None) -> Iterator[str]:
@@ -53,28 +62,14 @@ def _compact(table: CompactTable | None) -> Iterator[str]:
 
 def _standings(sweep: SweepResults) -> str:
     comparison = sweep.comparison
-    if not comparison or len(comparison.problems) < 2:
+    if not comparison or len(comparison.problems) < 2 or len(comparison.candidates) < 2:
         return ""
-    rows = list(comparison.standings[comparison.parts[0]].values())
-    shown = rows[:_MOST_CANDIDATES]
-    if len(rows) < 2:
-        return ""
-    means = ["" if row.geomean is None else ratio(row.geomean) for row in shown]
-    title = "candidate" if rows == shown else f"best {len(shown)} of {len(rows):,} candidates"
-    return _table(
-        [
-            Column(title, [row.candidate for row in shown]),
-            Column("mean ratio to the leader", means, numeric=True),
-            Column("leads in", [f"{row.wins:,}" for row in shown], numeric=True),
-            Column("clearly", [f"{row.clear_wins:,}" for row in shown], numeric=True),
-            Column("coverage", [coverage(row.coverage) for row in shown], numeric=True),
-        ]
-    )
+    return _table(standings_columns(comparison, _MOST_CANDIDATES))
 
 
 def _table(columns: list[Column]) -> str:
     cells = [
-        [markdown_text(shortened(text, _LONGEST_CELL)) for text in (column.title, *column.cells)]
+        map(markdown_cell, shortened_apart([column.title, *column.cells], _LONGEST_CELL))
         for column in columns
     ]
     header, *body = zip(*cells, strict=True)

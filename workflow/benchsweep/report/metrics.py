@@ -8,10 +8,12 @@ from typing import Any
 import pyarrow as pa
 
 from benchsweep.report.rows import tuples
+from benchsweep.report.terms import STATUSES
 from benchsweep.wording import quantity
 
 #: A harness may have hundreds of counters.
 _MOST_METRICS = 24
+_GRAVEST_FIRST = sorted(["ok", *STATUSES], key=lambda status: (status == "skipped", status == "ok"))
 
 
 @dataclass
@@ -59,10 +61,10 @@ class SideBySide:
         return self._summary[name].take(self._firsts).to_pylist()
 
     def statuses(self) -> list[str]:
-        """A row is `ok` only if all its series are."""
+        """A row has its series' gravest status. A metric that was skipped does not count."""
         status = self._summary["status"].to_pylist()
         return [
-            next((status[at] for at in series if status[at] != "ok"), "ok")
+            min((status[at] for at in series), key=_GRAVEST_FIRST.index)
             for series in self._series.values()
         ]
 

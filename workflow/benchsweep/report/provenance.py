@@ -1,46 +1,72 @@
-"""Where a sweep's numbers came from."""
+"""Where a sweep's numbers came from: when, on which machines, and with which tools."""
 
 import json
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from benchsweep.decide.quieter import quieter_advice
 from benchsweep.report.phrases import joined
 from benchsweep.wording import count
 
+Sitting = dict[str, Any]
 Facts = list[tuple[str, str]]
 
-_SETUP = ("host", "cpu", "cores", "gpus", "system", "git_commit", "versions")
-_SETUP += ("hosts", "pinned_cores", "governor", "turbo", "smt")
+_SETUP = (
+    *("host", "hosts", "cpu", "cores", "gpus", "system", "git_commit", "versions"),
+    *("pinned_cores", "governor", "turbo", "smt"),
+)
 
 
-def describe_sittings(sittings: Sequence[dict[str, Any]]) -> list[Facts]:
+def measured_when(sittings: Sequence[Sitting]) -> str:
+    """`2025-03-01 09:30 to 09:42 UTC`. Empty for imported logs, which do not say."""
+    known = (it.get(end) for it in sittings for end in ("started", "ended"))
+    times = [datetime.fromisoformat(time).astimezone(UTC) for time in known if time]
+    if not times:
+        return ""
+    first, last = (f"{time:%Y-%m-%d %H:%M}" for time in (min(times), max(times)))
+    return f"{first}{'' if first == last else ' to ' + last.removeprefix(first[:11])} UTC"
+
+
+def toolchain(sittings: Sequence[Sitting], *kinds: str) -> list[dict[str, str]]:
+    """Each distinct tool once. Two versions under one name stand next to each other."""
+    tools = [tool for it in sittings for tool in it.get("toolchain") or [] if tool["kind"] in kinds]
+    distinct = {(tool["name"], tool["version"], tool["digest"]): tool for tool in tools}
+    return [distinct[key] for key in sorted(distinct)]
+
+
+def tool_name(tool: dict[str, str]) -> str:
+    """A compiler's version line begins with its name."""
+    name, version = tool["name"], tool["version"]
+    return version if version.lower().startswith(name.lower()) else f"{name} {version}".strip()
+
+
+def describe_sittings(sittings: Sequence[Sitting]) -> list[Facts]:
     """The facts of each distinct set-up. Sittings that differ only in time are told as one."""
-    alike: dict[str, list[dict[str, Any]]] = {}
+    alike: dict[str, list[Sitting]] = {}
     for sitting in sittings:
         setup = json.dumps([sitting.get(name) for name in _SETUP], sort_keys=True)
         alike.setdefault(setup, []).append(sitting)
     return [_facts(group) for group in alike.values()]
 
 
-def _facts(sittings: list[dict[str, Any]]) -> Facts:
+def _facts(sittings: list[Sitting]) -> Facts:
     first = sittings[0]
 
-    def known(name: str) -> list[Any]:
-        return sorted({sitting.get(name) for sitting in sittings} - {None})
+    def most(name: str) -> list[Any]:
+        return sorted({sitting.get(name) for sitting in sittings} - {None})[-1:]
 
-    started = [time[:16].replace("T", " ") + _zone(time) for time in known("started")]
     cores = first.get("cores") and count(first["cores"], "core")
-    load = [f"load average up to {load:.1f} at the start" for load in known("load")[-1:]]
-    load += [f"other programs used up to {busy:.1f} cores" for busy in known("busy_cores")[-1:]]
+    load = [f"load average up to {load:.1f} at the start" for load in most("load")]
+    load += [f"other programs used up to {busy:.1f} cores" for busy in most("busy_cores")]
     versions = sorted((first.get("versions") or {}).items())
     facts = {
-        "Host": ", ".join(first.get("hosts") or ()) or first.get("host"),
+        "Host": joined(first.get("hosts") or [], most=12) or first.get("host"),
         "CPU": ", ".join(filter(None, [first.get("cpu"), cores])),
-        "Cores": _core_settings(first),
+        "Cores": _cpu_state(first),
         "GPU": ", ".join(first.get("gpus") or []),
         "System": first.get("system"),
-        "Started": " to ".join(dict.fromkeys(started[:1] + started[-1:])),
+        "Measured": measured_when(sittings),
         "Load": "; ".join(load),
         "Noise": quieter_advice(sittings),
         "Git commit": first.get("git_commit"),
@@ -50,19 +76,10 @@ def _facts(sittings: list[dict[str, Any]]) -> Facts:
     return [(name, text) for name, text in facts.items() if text]
 
 
-def _core_settings(sitting: dict[str, Any]) -> str:
-    pinned, governor = (
-        ", ".join(map(str, sitting.get("pinned_cores") or ())),
-        sitting.get("governor"),
-    )
-    settings = [pinned and f"pinned to {pinned}", governor and f"governor {governor}"]
-    for name, key in (("turbo", "turbo"), ("SMT", "smt")):
-        if sitting.get(key) is not None:
-            settings.append(f"{name} {'on' if sitting[key] else 'off'}")
-    return "; ".join(filter(None, settings))
-
-
-def _zone(time: str) -> str:
-    if time.endswith(("Z", "+00:00")):
-        return " UTC"
-    return f" {time[-6:]}" if time[-6:-5] in ("+", "-") and len(time) > 16 else ""
+def _cpu_state(sitting: Sitting) -> str:
+    pinned, governor = sitting.get("pinned_cores"), sitting.get("governor")
+    state = [f"pinned to {', '.join(map(str, pinned))}"] if pinned else []
+    state += [f"governor {governor}"] if governor else []
+    switches = {"turbo": sitting.get("turbo"), "SMT": sitting.get("smt")}
+    state += [f"{name} {'on' if on else 'off'}" for name, on in switches.items() if on is not None]
+    return "; ".join(state)

@@ -1,5 +1,7 @@
 """All that the report knows about one sweep."""
 
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +29,10 @@ class SweepSource:
     figures_folder: Path
     #: What `figures.render.render` returned. A figure that was not drawn has no caption.
     figures: list[dict[str, Any]] = field(default_factory=list)
+    #: For the commands that the report offers: the config's path, unless it is the usual one, and
+    #: the run's words after `--config`.
+    configfile: str | None = None
+    settings: Sequence[str] = ()
 
 
 class SweepResults:
@@ -50,7 +56,8 @@ class SweepResults:
 
     @classmethod
     def load(cls, source: SweepSource) -> Self:
-        return cls(source.name, Tables.load(source.tables), Selection.load(source.tables), source)
+        tables = Tables.load(source.tables, samples=False)
+        return cls(source.name, tables, Selection.load(source.tables), source)
 
     def table(self, name: str) -> pa.Table | None:
         """A further table of the sweep's folder, such as `steps`, if it is there."""
@@ -60,6 +67,21 @@ class SweepResults:
     def shown_path(self, file: str) -> str:
         """Where a table lies, relative to the report: a copied project gets the same report."""
         return f"tables/{self.folder.name}/{file}" if self.folder else file
+
+    def log_command(self, selector: str) -> str:
+        """`selector` picks the point, and is quoted already."""
+        source, words = self.source, []
+        if source and source.configfile:
+            words += ["--configfile", source.configfile]
+        if source and source.settings:
+            words += ["--config", *source.settings]
+        return " ".join(filter(None, ["benchsweep log", self.name, selector, shlex.join(words)]))
+
+    @property
+    def retry_command(self) -> str:
+        config = [self.source.configfile] if self.source and self.source.configfile else []
+        settings = self.source.settings if self.source else ()
+        return shlex.join(["benchsweep", "run", *config, "--config", *settings, "retry=failed"])
 
     @cached_property
     def varying_columns(self) -> list[str]:

@@ -15,3 +15,7 @@ def tuples(table: pa.Table, names: Sequence[str]) -> Iterator[tuple[Any, ...]]:
 def distinct(table: pa.Table, name: str) -> list[Any]:
     """In the order in which they first appear."""
     return table[name].unique().to_pylist()
+
+
+def are_numbers(values: Sequence[Any]) -> bool:
+    return {type(value) for value in values} <= {int, float, type(None)}

@@ -3,12 +3,14 @@
 Sentences are left for the terminal to wrap, so that a log can be searched for them.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchsweep.report.account import Account, account_of
 from benchsweep.report.compact import CompactTable
-from benchsweep.report.phrases import joined, shortened
+from benchsweep.report.phrases import joined, shortened_apart
 from benchsweep.report.results import SweepResults
 from benchsweep.texttable import Column, aligned
 from benchsweep.wording import count, printable
@@ -20,10 +22,16 @@ _WIDEST_CELL = 80
 
 
 def closing_text(sweeps: Sequence[SweepResults], page: Path | None = None) -> str:
-    most_rows = max(_FEWEST_ROWS, _MOST_ROWS // max(1, len(sweeps)))
+    """Without a `page` to hold the rest, the tables are whole."""
+    most_rows = max(_FEWEST_ROWS, _MOST_ROWS // max(1, len(sweeps))) if page else sys.maxsize
     blocks = [block for sweep in sweeps for block in _results(account_of(sweep), most_rows)]
-    blocks.append(_listed("Warnings", _said_once(sweeps, lambda sweep: sweep.warnings)))
-    blocks.append(_listed("Regressions", _said_once(sweeps, lambda s: s.selection.regressions)))
+    blocks.append(_listed("Warnings", _warnings(sweeps)))
+    regressions = [
+        f"{sweep.name}: {sentence}" if len(sweeps) > 1 else sentence
+        for sweep in sweeps
+        for sentence in sweep.selection.regressions
+    ]
+    blocks.append(_listed("Regressions", regressions))
     blocks.append(_failures([sweep for sweep in sweeps if sweep.failures.total]))
     blocks.append([f"Report: {page}"] if page else [])
     return "\n\n".join("\n".join(map(printable, lines)) for lines in blocks if lines) + "\n"
@@ -33,10 +41,10 @@ def _results(account: Account, most_rows: int) -> Iterator[list[str]]:
     headline = account.headline
     yield [f"{account.sweep.name}: {headline.sentence}", *_indented(headline.details)]
     yield _table(account.main_table(most_rows))
-    for chapter in account.chapters:
+    for chapter in account.short_chapters:
         yield [
             *_indented([f"{chapter.title}: {' '.join(chapter.sentences)}"]),
-            *_table(account.table_of(chapter, _FEWEST_ROWS)),
+            *_table(account.table_of(chapter, max(_FEWEST_ROWS, most_rows // 3))),
         ]
 
 
@@ -48,21 +56,29 @@ def _table(table: CompactTable | None) -> list[str]:
     if not table:
         return []
     columns = [
-        Column(it.title, [shortened(cell, _WIDEST_CELL) for cell in it.cells], it.numeric)
+        Column(it.title, shortened_apart(it.cells, _WIDEST_CELL), it.numeric)
         for it in table.columns
     ]
     return _indented([*aligned(columns), *table.legend(), *table.notes])
 
 
-def _said_once(
-    sweeps: Sequence[SweepResults], sentences: Callable[[SweepResults], list[str]]
-) -> list[str]:
-    """Each sentence once, after the names of the sweeps that it is about."""
-    names: dict[str, list[str]] = {}
+def _warnings(sweeps: Sequence[SweepResults]) -> list[str]:
+    """What several sweeps say alike, or with other numbers only, is said once."""
+    if len(sweeps) == 1:
+        return sweeps[0].warnings
+    alike: dict[str, dict[str, str]] = {}
     for sweep in sweeps:
-        for sentence in sentences(sweep):
-            names.setdefault(sentence, []).append(sweep.name)
-    return [f"{joined(its)}: {text}" if len(sweeps) > 1 else text for text, its in names.items()]
+        for warning in sweep.warnings:
+            shape = re.sub(r"\d+", "#", warning)
+            key = warning if sweep.name in alike.get(shape, ()) else shape
+            alike.setdefault(key, {})[sweep.name] = warning
+    sentences = []
+    for texts in alike.values():
+        first, *others = texts
+        is_same = len(set(texts.values())) == 1
+        who = joined(list(texts)) if is_same else f"{first} (and likewise {joined(others)})"
+        sentences.append(f"{who}: {texts[first]}")
+    return sentences
 
 
 def _listed(title: str, sentences: list[str]) -> list[str]:
@@ -87,4 +103,8 @@ def _failures(sweeps: list[SweepResults]) -> list[str]:
         lines += [f"    {line}" for line in (first, *others) if others]
     elif point.origin:
         lines.append(f"  See {point.origin}")
+    if sweeps[0].folder and point.selector is not None:
+        lines.append(f"  Its output: {sweeps[0].log_command(point.selector)}")
+    if sweeps[0].folder and failure.may_retry:
+        lines.append(f"  To measure the failed again: {sweeps[0].retry_command}")
     return lines

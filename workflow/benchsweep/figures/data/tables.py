@@ -88,6 +88,14 @@ class SweepTables:
         return self._frame("winners", names, ["value", "lead"])
 
     @cached_property
+    def has_speedups(self) -> bool:
+        """Whether the candidates are numbers of workers, and the kind of scaling is known."""
+        if not (path := self.folder / "scaling.parquet").exists():
+            return False
+        table = pq.read_table(path)
+        return table[own_column(table, "scaling", "speedup")].null_count < len(table)
+
+    @cached_property
     def trade_offs(self) -> pd.DataFrame:
         """Only where `trade_off` is set. `low` and `high` bound `value`."""
         table = pq.read_table(self.folder / "trade_offs.parquet")

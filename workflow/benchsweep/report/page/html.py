@@ -1,4 +1,4 @@
-"""report.html: one file that holds its own styles, script, data and figures."""
+"""Fills the page's templates."""
 
 import re
 from collections import Counter
@@ -10,61 +10,47 @@ import jinja2
 from markupsafe import Markup, escape
 
 from benchsweep.figures.palette import COLORS, MARKERS, candidate_styles
-from benchsweep.report import phrases
-from benchsweep.report.account import account_of
-from benchsweep.report.compact import VERDICTS, Detail, compact_table
+from benchsweep.report import phrases, provenance, terms
+from benchsweep.report.account import Account
+from benchsweep.report.compact import Detail, compact_table
 from benchsweep.report.comparison import Comparison
 from benchsweep.report.escaping import printable_lines
-from benchsweep.report.explorer import explorers_of
-from benchsweep.report.images import embedded
-from benchsweep.report.provenance import describe_sittings
+from benchsweep.report.page.attachments import with_attachments
+from benchsweep.report.page.explorer import chapter_explorer, explorers_of
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import distinct
-from benchsweep.wording import count, point, printable
+from benchsweep.wording import count, printable
+from benchsweep.workspace import Workspace
 
 _HERE = Path(__file__).parent
-_MOST_GLANCE_ROWS = 32
-_MOST_BYTES = 9_900_000
-# No user's text can look like this, since its `<` would be escaped.
-_IMAGE = re.compile(r'<img src="(figures/[^"]+)"([^>]*)>')
+_SCRIPTS = ("elements", "filter", "ranking", "explorer", "page")
+_MOST_COMPACT_ROWS = 32
 
 
-def html_report(sweeps: Sequence[SweepResults], results: Path, cache: Path) -> str:
-    """`cache` keeps the compiled templates for the next run."""
+def html_report(accounts: Sequence[Account], papers: Sequence[Path], results: Path) -> str:
+    """`papers` are the tables that were written for papers, which the page offers."""
     # Small sweeps need little room, so room goes by size.
-    sizes = [len(sweep.summary) + 100 for sweep in sweeps]
-    sections = [
-        _section(sweep, size / sum(sizes)) for sweep, size in zip(sweeps, sizes, strict=True)
-    ]
-    page = (
-        _environment(cache)
-        .get_template("page.html")
-        .render(
-            sections=sections,
-            colors=COLORS,
-            verdicts=VERDICTS,
-            styles=Markup((_HERE / "static/report.css").read_text(encoding="utf-8")),
-            script=Markup((_HERE / "static/report.js").read_text(encoding="utf-8")),
-        )
+    sizes = [len(account.sweep.summary) + 100 for account in accounts]
+    template = _environment(Workspace(results).work / "templates").get_template("page.html")
+    page = template.render(
+        sections=[
+            _section(it, size / sum(sizes)) for it, size in zip(accounts, sizes, strict=True)
+        ],
+        papers={path.relative_to(results).as_posix() for path in papers},
+        colors=COLORS,
+        terms=terms,
+        styles=_static("report.css", "media.css"),
+        script=_static(*(f"{name}.js" for name in _SCRIPTS)),
     )
-    return _with_images(page, sweeps, results)
+    return with_attachments(page, results)
 
 
-def _with_images(page: str, sweeps: Sequence[SweepResults], results: Path) -> str:
-    """The figures get the room that the rest of the page has left."""
-    names = [f"figures/{s.name}/{figure['name']}.svg" for s in sweeps for figure in s.figures]
-    files = {str(escape(name)): results / name for name in names}
-    addresses = embedded(list(files.values()), _MOST_BYTES - len(page.encode()))
-
-    def image(match: re.Match[str]) -> str:
-        if address := addresses.get(files[match[1]]):
-            return f'<img src="{address}"{match[2]}>'
-        return f'<a href="{match[1]}">This figure did not fit in the page: see {match[1]}.</a>'
-
-    return _IMAGE.sub(image, page)
+def _static(*names: str) -> Markup:
+    return Markup("\n".join((_HERE / "static" / name).read_text("utf-8") for name in names))
 
 
 def _environment(cache: Path) -> jinja2.Environment:
+    """`cache` keeps the compiled templates for the next run."""
     cache.mkdir(parents=True, exist_ok=True)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE / "templates"),
@@ -76,14 +62,13 @@ def _environment(cache: Path) -> jinja2.Environment:
         finalize=_without_control_characters,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.globals["badges"] = terms.BADGES
     environment.tests["detail"] = lambda column: isinstance(column, Detail)
     environment.filters |= {
         "with_code": _with_code,
         "count": count,
-        "point": point,
         "printable": printable,
         "ratio": phrases.ratio,
-        "percent": phrases.percent,
         "coverage": phrases.coverage,
         "shortened": phrases.shortened,
     }
@@ -95,25 +80,39 @@ def _without_control_characters(value: object) -> object:
 
 
 def _with_code(sentence: str) -> Markup:
-    """Warnings put config keys and commands between backticks."""
-    escaped = str(escape(printable(sentence)))
-    return Markup(re.sub(r"`([\w .:=-]+)`", r"<code>\1</code>", escaped))
+    """Sentences put config keys and commands between backticks."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(sentence)))))
 
 
-def _section(sweep: SweepResults, share: float) -> dict[str, Any]:
+def _section(account: Account, share: float) -> dict[str, Any]:
+    sweep, sittings = account.sweep, account.sweep.info.sittings
     comparison = sweep.comparison if sweep.comparison and sweep.comparison.winners else None
+    chapters = [
+        {
+            "chapter": chapter,
+            "explorer": chapter_explorer(sweep, chapter, share) if chapter.rows else None,
+            "figures": [it for it in sweep.figures if it["kind"] in chapter.figure_kinds],
+        }
+        for chapter in filter(None, [account.lead, *account.chapters])
+    ]
+    placed = [figure for chapter in chapters for figure in chapter["figures"]]
     section = {
         "sweep": sweep,
-        "account": account_of(sweep),
+        "headline": account.headline,
         "comparison": comparison,
         "scope": _scope(sweep, comparison),
+        "lead": chapters.pop(0) if account.lead else None,
+        "chapters": chapters,
         "explorers": explorers_of(sweep, share),
+        "figures": [figure for figure in sweep.figures if figure not in placed],
         "machines": sorted(set(distinct(sweep.summary, "machine")) - {None}),
-        "setups": describe_sittings(sweep.info.sittings),
+        "setups": provenance.describe_sittings(sittings),
+        "tools": provenance.toolchain(sittings, "program", "package"),
+        "outside_files": provenance.toolchain(sittings, "file"),
         "swatches": {},
     }
     if comparison:
-        compact = compact_table(sweep, _MOST_GLANCE_ROWS) if len(comparison.parts) > 1 else None
+        compact = compact_table(sweep, _MOST_COMPACT_ROWS) if len(comparison.parts) > 1 else None
         section |= {
             "swatches": _swatches(comparison),
             "tally": Counter(winner.verdict for winner in comparison.main_winners),
@@ -134,6 +133,8 @@ def _scope(sweep: SweepResults, comparison: Comparison | None) -> list[str]:
     if launches := set(distinct(sweep.summary, "n_launches")) - {None, 0}:
         fewest = f"{min(launches):,} to " if len(launches) > 1 else ""
         facts.append(f"{fewest}{count(max(launches), 'launch')} a point")
+    if when := provenance.measured_when(sweep.info.sittings):
+        facts.append(f"measured {when}")
     return facts
 
 

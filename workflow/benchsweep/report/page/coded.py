@@ -3,6 +3,8 @@
 The texts are in the order of their values, so the script sorts by code and formats nothing.
 """
 
+import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,10 +13,14 @@ from typing import Any, Literal
 import numpy as np
 
 from benchsweep.figures.palette import natural_order
+from benchsweep.report.rows import are_numbers
+from benchsweep.report.terms import BADGES, OUTCOMES
+from benchsweep.texttable import Column
 from benchsweep.wording import printable, quantity, scalar
 
-#: Long `text` wraps, and long `brief` text is cut off.
-Kind = Literal["text", "brief", "number", "candidate", "badge"]
+Kind = Literal["text", "number", "candidate", "badge"]
+_NUMBER = re.compile(r"([-+]?[\d,]*\.?\d+(?:e[-+]?\d+)?) ?(?:([nµm])s|([kMGT])B)?")
+_MULTIPLES = {"n": 1e-9, "µ": 1e-6, "m": 1e-3, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
 
 
 @dataclass
@@ -77,10 +83,32 @@ def _changes(text_at: Callable[[int], str], low: int, high: int) -> list[int]:
     return _changes(text_at, low, middle) + _changes(text_at, middle, high)
 
 
-def coded_key(name: str, values: Sequence[Any]) -> Coded:
-    column = coded(name, values, "number" if are_numbers(values) else "text")
+def coded_key(name: str, values: Sequence[Any], order: list[Any] | None) -> Coded:
+    """`order` has all values of a parameter with an order of its own."""
+    places = order and {value: place for place, value in enumerate(order)}
+    kind: Kind = "number" if are_numbers(values) else "text"
+    column = coded(name, values, kind, order=places.get if places else None)
     column.is_key = True
     return column
+
+
+def coded_cells(column: Column, order: list[Any] | None) -> Coded:
+    """Cells that are text already. Numbers are sorted by what they spell."""
+    title, cells = column.title, column.cells
+    if order:
+        return coded_key(title, cells, list(map(scalar, order)))
+    if column.numeric:
+        return coded(title, cells, "number", order=lambda cell: (_number_in(cell), cell))
+    if title.endswith(("outcome", "standing", "status")) and set(cells) <= BADGES:
+        return coded(title, cells, "badge", order=[*OUTCOMES, *sorted(BADGES)].index)
+    return coded(title, cells)
+
+
+def _number_in(cell: str) -> float:
+    match = _NUMBER.search(cell)
+    if not match:
+        return math.inf
+    return float(match[1].replace(",", "")) * _MULTIPLES.get(match[2] or match[3], 1)
 
 
 def coded_quantities(
@@ -94,7 +122,3 @@ def coded_quantities(
         for value, unit in zip(values, units, strict=True)
     ]
     return coded(title, pairs, "number", lambda pair: quantity(pair[1], pair[0]))
-
-
-def are_numbers(values: Sequence[Any]) -> bool:
-    return {type(value) for value in values} <= {int, float, type(None)}
