@@ -41,6 +41,16 @@ class Project:
     workspace: Workspace
     #: Where paths and launches start. Planning and jobs run there.
     workdir: Path
+    #: The `results` and `machine` that were given after `--config`.
+    settings: Mapping[str, str]
+
+    @property
+    def configfile(self) -> str | None:
+        """As a command names it. None where it need not, or where the config has no file."""
+        path = self.document.path
+        if self.workdir == Path() and path.is_relative_to(Path.cwd()):
+            path = path.relative_to(Path.cwd())
+        return str(path) if path != DEFAULT_CONFIG and path.suffix else None
 
     @contextlib.contextmanager
     def blaming(self, sweep: str) -> Iterator[None]:
@@ -86,7 +96,7 @@ def project_from(document: Document, overrides: Mapping[str, str]) -> Project:
     if workdir != Path():
         results, workdir = results.absolute(), workdir.resolve()
         config = config.model_copy(update={"results": str(results)})
-    project = Project(document, config, "retry" in overrides, Workspace(results), workdir)
+    project = Project(document, config, "retry" in overrides, Workspace(results), workdir, settings)
     for name in config.sweeps:
         with project.blaming(name):
             check_name(name, ())

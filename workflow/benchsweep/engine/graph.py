@@ -178,6 +178,7 @@ class Planner:
             for name, it in configs.items()
         ]
         shown = [name for name, job in graph.jobs.items() if job.spec.stage not in _UNSHOWN]
-        graph.add(Job("report", ReportSpec(sweeps), shown))
+        settings = [f"{key}={value}" for key, value in sorted(self.project.settings.items())]
+        graph.add(Job("report", ReportSpec(sweeps, self.project.configfile, settings), shown))
         selects = [f"select/{name}" for name in configs]
         graph.add(Job("check", CheckSpec(list(configs)), [*selects, "report"]))

@@ -126,6 +126,9 @@ class ReportedSweep:
 class ReportSpec(Spec):
     stage = "report"
     sweeps: Sequence[ReportedSweep]
+    #: For the commands that the report offers: the config, and the words after `--config`.
+    configfile: str | None
+    settings: Sequence[str]
 
 
 @dataclass(frozen=True)

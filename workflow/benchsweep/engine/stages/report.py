@@ -7,12 +7,14 @@ from benchsweep.workspace import Workspace
 
 
 def run(spec: ReportSpec, workspace: Workspace) -> Product:
-    report = build_report([_source(sweep, workspace) for sweep in spec.sweeps], workspace.root)
+    report = build_report(
+        [_source(sweep, spec, workspace) for sweep in spec.sweeps], workspace.root
+    )
     write_atomically(workspace.closing_text, report.text)
     return Product([*report.files, workspace.closing_text])
 
 
-def _source(sweep: ReportedSweep, workspace: Workspace) -> SweepSource:
+def _source(sweep: ReportedSweep, spec: ReportSpec, workspace: Workspace) -> SweepSource:
     names = [None] if sweep.figures is None else sweep.figures
     return SweepSource(
         name=sweep.name,
@@ -20,4 +22,6 @@ def _source(sweep: ReportedSweep, workspace: Workspace) -> SweepSource:
         tables=workspace.tables(sweep.name),
         figures_folder=workspace.figures(sweep.name),
         figures=[it for name in names for it in read_json(workspace.captions(sweep.name, name))],
+        configfile=spec.configfile,
+        settings=spec.settings,
     )

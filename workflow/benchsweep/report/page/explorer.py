@@ -121,7 +121,9 @@ def _winners(
         column("bound by", "bound_by"),
         column("not beaten", "tied_with", spell=partial(shortened, width=_LONGEST_LIST)),
     ]
-    columns = [column for column in columns if not column.is_empty]
+    # The leader's ratio would hide a regression, since the baseline leads there.
+    unwanted = "vs baseline" if sweep.selection.old_against_new else None
+    columns = [it for it in columns if not it.is_empty and it.title != unwanted]
     left_out = _beyond(len(comparison.winners), len(winners), sweep.shown_path("winners.csv"))
     depth = max(2, most_ranked // max(1, len(winners)))
     rankings, is_cut = packed_rankings(comparison, winners, depth)
