@@ -8,7 +8,10 @@ from tests.report.reports import contest, report_of, source
 
 def report_with(results, sizes, *others):
     """`sizes` has each figure's kilobytes of SVG and of PNG."""
-    figures = [{"name": name, "kind": "bars", "title": name, "caption": "", "files": [], "warnings": []} for name in sizes]
+    figures = [
+        {"name": name, "kind": "bars", "title": name, "caption": "", "files": [], "warnings": []}
+        for name in sizes
+    ]
     sweep = source(results, make_tables(*contest({"a": 1, "b": 2})), figures=[*figures, *others])
     sweep.figures_folder.mkdir(parents=True)
     for name, pair in sizes.items():

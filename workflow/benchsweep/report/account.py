@@ -1,6 +1,6 @@
 """What is told of one sweep, in whichever form: its headline, its chapters and its short tables."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from benchsweep.report.chapter import Chapter
 from benchsweep.report.chapters import CHAPTERS

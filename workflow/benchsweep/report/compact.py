@@ -9,10 +9,10 @@ from typing import Any
 from benchsweep.report.comparison import Comparison, Winner
 from benchsweep.report.phrases import in_unit, interval, percent, ratio
 from benchsweep.report.results import SweepResults
-from benchsweep.report.rows import are_numbers, distinct, tuples
+from benchsweep.report.rows import are_numbers, tuples
 from benchsweep.report.terms import STATUSES, VERDICTS
 from benchsweep.texttable import Column
-from benchsweep.wording import count, quantity, scalar
+from benchsweep.wording import count, scalar
 
 _MOST_PARTS = 5
 _MOST_METRICS = 4
@@ -97,7 +97,7 @@ def ranking(sweep: SweepResults, comparison: Comparison, most_rows: int) -> Comp
         *(parameter(name, table[name].to_pylist()) for name in names),
         Column(comparison.setting_title, cells(comparison.settings_in(table), str)),
         Column(comparison.metric, [cells([it[0]], spell)[0] for spell, it in measured], True),
-        Column("95% interval", [interval(*it[1:], spell) for spell, it in measured], True),
+        Column("95% interval", [interval(it[1], it[2], spell) for spell, it in measured], True),
         ratios("ratio", "ratio"),
         Column("standing", standings),
         ratios("vs baseline", "vs_baseline"),

@@ -183,5 +183,5 @@ def _add_checks_and_cost(winner: Winner, rows: list[dict[str, Any]]) -> None:
     if winner.value and all(row.get("roofline_share") is not None for row in rows):
         winner.roofline_share = sum(row["predicted"] for row in rows) / winner.value
         winner.bound_by = (
-            " and ".join(sorted({row.get("bound_by") for row in rows} - {None})) or None
+            " and ".join(sorted({row["bound_by"] for row in rows if row.get("bound_by")})) or None
         )

@@ -54,7 +54,7 @@ def _facts(sittings: list[Sitting]) -> Facts:
     first = sittings[0]
 
     def most(name: str) -> list[Any]:
-        return sorted({sitting.get(name) for sitting in sittings} - {None})[-1:]
+        return sorted(it[name] for it in sittings if it.get(name) is not None)[-1:]
 
     cores = first.get("cores") and count(first["cores"], "core")
     load = [f"load average up to {load:.1f} at the start" for load in most("load")]

@@ -17,6 +17,8 @@ from benchsweep.figures.layout.sheet import FAINT, INK, MUTED
 KEYS = ("log",)
 _MOST_LABELS = 30
 _GAP = 0.06
+#: Where a name may stand: on which side of its marker, and how many inches above it.
+_PLACES = [(side, rise) for rise in (0.08, -0.08, 0.19, -0.19) for side in (1, -1)]
 
 
 def draw(request: Request) -> Drawing:
@@ -86,18 +88,18 @@ def _write_names(panel: Panel, rows: pd.DataFrame, names: Coloring) -> None:
     inches = (axes.transData - axes.transAxes).transform(points) * (box.width, box.height)
     labels = text.shorten(dims.mapped(rows, names.names, names.label).tolist(), 1.6, text.SMALL)
     taken = [Bbox([place - 0.03, place + 0.03]) for place in inches[:_MOST_LABELS]]
-    inside = Bbox([[0, 0], [box.width + 0.1, box.height]])
-    for point, place, label, unbeaten in zip(
-        points[:_MOST_LABELS], inches, labels, rows["unbeaten"], strict=False
+    inside = Bbox.from_bounds(0, 0, box.width + 0.1, box.height)
+    for row, (label, unbeaten) in enumerate(
+        zip(labels[:_MOST_LABELS], rows["unbeaten"], strict=False)
     ):
-        size = np.array([text.width(label, text.SMALL), 0.1])
-        for corner in np.array([(1, 1), (-1, -1), (1, -1), (-1, 1), (1, 3), (1, -3), (-1, 3)]):
-            shift = np.sign(corner) * (size / 2 + (_GAP, 0.03)) + (corner - np.sign(corner)) * 0.055
-            area = Bbox([place + shift - size / 2, place + shift + size / 2])
-            if all(inside.contains(*end) for end in area.get_points()) and not area.count_overlaps(
-                taken
-            ):
+        half = np.array([text.width(label, text.SMALL) / 2, 0.05])
+        for side, rise in _PLACES:
+            shift = np.array([side * (half[0] + _GAP), rise])
+            area = Bbox([inches[row] + shift - half, inches[row] + shift + half])
+            is_inside = inside.contains(*area.min) and inside.contains(*area.max)
+            if is_inside and not area.count_overlaps(taken):
                 taken.append(area)
                 moved = offset_copy(axes.transData, axes.get_figure(root=True), *shift)
-                marks.write(axes, *point, label, transform=moved, color=INK if unbeaten else MUTED)
+                x, y = points[row]
+                marks.write(axes, x, y, label, transform=moved, color=INK if unbeaten else MUTED)
                 break

@@ -90,7 +90,9 @@ class _Step:
         )
 
     def _named(self, value: object) -> str:
-        return value if self._over in self._sweep.info.labels else f"{self._over}={scalar(value)}"
+        return (
+            str(value) if self._over in self._sweep.info.labels else f"{self._over}={scalar(value)}"
+        )
 
     def _change(self) -> str:
         own, metric = self.own, self.row["metric"]

@@ -72,5 +72,7 @@ def _sentences(workers: str, rated: list[tuple[float, float, float]], kind: str)
     ]
     peak, speedup, _ = max(rated, key=lambda row: row[1])
     if not several and peak != max(numbers):
-        sentences.insert(1, f"The speedup peaks at {ratio(speedup)}, with {workers}={scalar(peak)}.")
+        sentences.insert(
+            1, f"The speedup peaks at {ratio(speedup)}, with {workers}={scalar(peak)}."
+        )
     return sentences

@@ -37,7 +37,9 @@ def chapter(sweep: SweepResults) -> Chapter | None:
         spell, ends = in_unit(unit), tuples(table, [own(f"{name}_low"), own(f"{name}_high")])
         return [
             Column(title, cells(table[own(name)].to_pylist(), spell), numeric=True),
-            Column("95% interval", [interval(*each, spell) for each in ends], numeric=True),
+            Column(
+                "95% interval", [interval(low, high, spell) for low, high in ends], numeric=True
+            ),
         ]
 
     names = [name for name in comparison.key_names if len(distinct(table, name)) > 1]

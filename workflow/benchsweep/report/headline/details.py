@@ -1,23 +1,18 @@
 """The sentences under the headline: what weakens it, and what follows from it."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import groupby
 from statistics import geometric_mean
 from typing import Any
 
 import pyarrow.compute as pc
 
-from benchsweep.columns import USABLE_STATUSES
-from benchsweep.report.chapter import Chapter
 from benchsweep.report.comparison import TOTAL, Comparison, Winner
-from benchsweep.report.phrases import span, joined, percent, ratio, shortened
+from benchsweep.report.headline.winning import name_of, short
+from benchsweep.report.phrases import joined, percent, ratio, span
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import are_numbers
 from benchsweep.wording import count, point, scalar
-
-from benchsweep.report.headline.winning import name_of, short
 
 _MOST_RUNS = 4
 # Verdicts whose leader may be used with nothing to lose, as far as the data can tell.

@@ -87,7 +87,7 @@ def _with_code(sentence: str) -> Markup:
 def _section(account: Account, share: float) -> dict[str, Any]:
     sweep, sittings = account.sweep, account.sweep.info.sittings
     comparison = sweep.comparison if sweep.comparison and sweep.comparison.winners else None
-    chapters = [
+    chapters: list[dict[str, Any]] = [
         {
             "chapter": chapter,
             "explorer": chapter_explorer(sweep, chapter, share) if chapter.rows else None,
