@@ -1,4 +1,4 @@
-"""How fast `reformat` and `read` are on a large gridbench log, beside a bare pyarrow copy."""
+"""How fast `reformat` and `read` are on a large gridbench log, beside a pyarrow copy."""
 
 import sys
 import tempfile
@@ -71,10 +71,13 @@ def large_logs(folder):
     clean = write_log(folder / "clean.csv", ROWS)
     damaged = write_log(folder / "damaged.csv", ROWS, damage_every=1000)
     bare = [sys.executable, "-c", COPY, clean, folder / "copy.parquet"]
-    copy, *times = median_seconds([bare, *commands(clean, folder), *commands(damaged, folder)])
+    # Both commands import pandas, which takes about as long as the bare copy itself.
+    with_pandas = [sys.executable, "-c", f"import pandas{COPY}", *bare[3:]]
+    timed = [bare, with_pandas, *commands(clean, folder), *commands(damaged, folder)]
+    bare_copy, copy, *times = median_seconds(timed)
     cases = ("reformat", "read", "reformat, 100 damaged rows", "read, 100 damaged rows")
     for case, seconds, target in zip(cases, times, (2, 3, 2, 3), strict=True):
-        detail = f"{seconds:.2f} s against {copy:.2f} s"
+        detail = f"{seconds:.2f} s against {copy:.2f} s, or {bare_copy:.2f} s without pandas"
         show(f"{case} / pyarrow copy", seconds / copy, at_most=target, detail=detail)
 
     large = write_log(folder / "large.csv", 10 * ROWS, damage_every=1000)
@@ -93,6 +96,15 @@ def tiny_launches():
     start = time.perf_counter()
     normalise(parse_launches(points, {}, fmt), Reading(), "default")
     show("parse and normalise: µs for each of 100,000 launches", (time.perf_counter() - start) * 10)
+
+    start = time.process_time()
+    for _ in range(100):
+        normalise(parse_launches(points[:5], {}, fmt), Reading(), "default")
+    show(
+        "the same: CPU ms for a sweep of 50 launches",
+        (time.process_time() - start) * 10,
+        at_most=100,
+    )
 
 
 def main():

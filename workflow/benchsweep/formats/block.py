@@ -38,7 +38,7 @@ def block(size: int, params: Mapping[str, Any], **fields: Any) -> pa.Table:
     for name, (kind, default) in _FIELDS.items():
         given = fields.pop(name, default)
         if given is default or isinstance(given, str | int | float):
-            one = text_array([given]) if kind == _TEXT else pa.array([given], kind)
+            one = text_array([str(given)]) if kind == _TEXT else pa.array([given], kind)
             columns[name] = one.take(np.zeros(size, np.int8))
         elif kind == _TEXT:
             columns[name] = _respelt(given, str)
@@ -55,6 +55,7 @@ def block_of(entries: Sequence[Entry]) -> pa.Table:
     names = dict.fromkeys(name for entry in entries for name in entry.params)
     params = {name: text_array([_text(e.params.get(name)) for e in entries]) for name in names}
     fields = {}
+    values: list[Any]
     for name, (kind, _) in _FIELDS.items():
         if name in REPORTED:
             at = REPORTED.index(name)

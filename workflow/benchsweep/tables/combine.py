@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -101,14 +101,14 @@ def _carry_over(sweeps: Sequence[Tables], series: Series, info: SweepInfo) -> di
         info.labels |= {k: info.labels.get(k, {}) | each for k, each in earlier.labels.items()}
         pairs = zip(tables.summary["series"].to_pylist(), rows, strict=False)
         renamed = {old: ids[row] for old, row in pairs if row >= 0}
-        for whole, own in (
-            (answers, tables.answers),
-            (info.commands, earlier.commands),
-            (info.outputs, earlier.outputs),
-        ):
-            for old in filter(renamed.__contains__, own):
-                whole.setdefault(renamed[old], own[old])
+        answers |= _rekeyed(tables.answers, renamed)
+        info.commands |= _rekeyed(earlier.commands, renamed)
+        info.outputs |= _rekeyed(earlier.outputs, renamed)
     return answers
+
+
+def _rekeyed(by_series: Mapping[str, Any], renamed: Mapping[str, str]) -> dict[str, Any]:
+    return {renamed[old]: each for old, each in by_series.items() if old in renamed}
 
 
 def _values(sweeps: Sequence[Tables], name: str) -> Iterator[Value]:

@@ -49,7 +49,9 @@ def path_parameters(paths: Sequence[Mapping[str, str]], remarks: Remarks) -> cel
 
 def settled(column: pd.Categorical) -> pd.Categorical:
     """A column of computed values, in which 2 and 2.0 are one number, and NaN is text."""
-    whole = {value: value for value in cells.distinct(column) if type(value) is int}
+    whole: dict[float, int] = {
+        value: value for value in cells.distinct(column) if type(value) is int
+    }
     column = cells.mapped(column, lambda v: whole.get(v, v) if type(v) is float else v)
     return cells.recoded(column, settle([(scalar(v), v) for v in cells.distinct(column)]))
 
