@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+#: The folders that hold a folder for each sweep. No glob under `files` reads those by accident.
+BY_SWEEP = ("parsed", "tables", "figures", "paper", "dispatch")
+
 
 @dataclass(frozen=True)
 class Workspace:

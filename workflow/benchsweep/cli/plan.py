@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import sys
 from pathlib import Path
 
 from benchsweep.cli.project_arguments import add_settings, project_of
@@ -43,4 +44,7 @@ def run(args: argparse.Namespace) -> int:
     if over := exceeded_cap(allocations, planner.project.config.batches, on_cluster=True):
         texts.append(f"Over batches.{over[0]}: {over[1]}")
     print("\n\n".join(texts))
+    for name, jobs in planner.sweeps.items():
+        for doubt in jobs.doubts:
+            print(f"warning: {name}: {doubt}", file=sys.stderr)
     return 0

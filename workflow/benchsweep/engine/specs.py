@@ -68,6 +68,8 @@ class NormaliseSpec(Spec):
     #: For each machine label, the name of its measured profile.
     profiles: dict[str, str]
     ordering: Ordering
+    #: Warnings about the config itself.
+    doubts: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ from benchsweep.engine.specs import (
 )
 from benchsweep.files import digest
 from benchsweep.formats.registry import reader_source
+from benchsweep.plan.doubts import find_doubts, refuse_too_large
 from benchsweep.plan.points import MeasuredSweep, Problem
 from benchsweep.plan.resources import job_resources
 from benchsweep.tables.inputs import LogFile, find_logs
@@ -56,7 +57,12 @@ class SweepJobs:
         self._content = content
         self._is_combined = any(name in (it.combine or ()) for it in project.config.sweeps.values())
         self._compare = self._with_written(self.sweep.compare, "baseline")
-        self.logs: list[LogFile] = find_logs(self.sweep.files) if self.sweep.files else []
+        self.logs: list[LogFile] = (
+            find_logs(self.sweep.files, project.workspace.root) if self.sweep.files else []
+        )
+        resolved = measured.sweep if measured else self.sweep
+        refuse_too_large(resolved)
+        self.doubts = find_doubts(resolved, filtered=bool(measured and measured.filtered))
 
     @cached_property
     def rules(self) -> str | None:
@@ -164,6 +170,7 @@ class SweepJobs:
             contents={file: self._content(file) for file in files},
             profiles=profiles,
             ordering=self._ordering(),
+            doubts=self.doubts,
         )
 
     def _ordering(self) -> Ordering:

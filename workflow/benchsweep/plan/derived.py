@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
 from benchsweep.config.models import SweepConfig
+from benchsweep.config.templates import LATE_NAMES, Template
 from benchsweep.config.values import Value, written
 from benchsweep.decide.parameters import sources
 from benchsweep.errors import UserError
@@ -56,3 +57,46 @@ class Derivation:
                 text = self._tags[name].cut(values[self._tags[name].source])
                 values[name] = None if text is None else natural(text)
         return values
+
+
+class DerivedSlots:
+    """The tags and derived parameters among the `slots` of templates.
+
+    A name that `params` has too, or `{out}` and its like, keeps that meaning.
+    """
+
+    def __init__(self, sweep: SweepConfig, slots: Collection[str]) -> None:
+        taken = {*grid.parameter_names(sweep.params), *LATE_NAMES}
+        #: All that a template may be meant to name, whether it needs a log or not.
+        self.known = {*sweep.tags, *sweep.derive} - taken
+        self.used = self.known.intersection(slots)
+        self._derivation = Derivation(sweep, self.used) if self.used else None
+
+    def check(self, template: Template) -> None:
+        for name in sorted(self.used & template.names):
+            assert self._derivation
+            if name not in self._derivation.names:
+                lacking = self.sources([name]) - {*self._derivation.names, *self.known}
+                raise UserError(
+                    f"{{{name}}} is computed from {', '.join(sorted(lacking)) or 'itself'}, which "
+                    "`params` does not give, so it has no value before the launch.",
+                    template.key,
+                )
+
+    def sources(self, names: Collection[str]) -> set[str]:
+        """`names`, and what the derived slots among them are computed from."""
+        derived = self._derivation.drawn_from(self.used & {*names}) if self._derivation else ()
+        return {*names, *derived}
+
+    def texts(self, params: Mapping[str, Value]) -> dict[str, str]:
+        """A null has no text. `n / 2` gives a program `32`, not `32.0`."""
+        if not self._derivation:
+            return {}
+        values, texts = self._derivation(params), {}
+        for name in self.used:
+            if (value := values[name]) is not None:
+                is_whole = type(value) is float and value.is_integer()
+                texts[name] = f"{value:.0f}" if is_whole else written(value)
+                if "\0" in texts[name]:
+                    raise UserError("a value cannot hold a NUL character.", ("derive", name))
+        return texts

@@ -108,7 +108,7 @@ def plan_points(name: str, config: Config) -> MeasuredSweep:
     sweep, revisions = resolve_revisions(config.sweeps[name])
     sources = Sources(Path(config.results), config.unwatched)
     book = RecipeBook(sweep, config.machine, grid.parameter_names(sweep.params), sources, revisions)
-    check_builds_stay_apart(sweep)
+    check_builds_stay_apart(sweep, book.derived)
     keeps, textual = _point_filter(sweep), grid.textual_parameters(sweep.params)
     textual.update(revisions.by_parameter)
     points: dict[str, Point] = {}
@@ -116,8 +116,9 @@ def plan_points(name: str, config: Config) -> MeasuredSweep:
     for params, texts in grid.expand(sweep.params):
         if keeps and not keeps(params):
             continue
+        slots = texts | book.derived.texts(params) if book.derived.used else texts
         try:
-            recipe = book.recipe(params, texts)
+            recipe = book.recipe(params, slots)
         except KeyError as lacking:
             raise _lacks_value(book, lacking.args[0], params) from None
         if textual:
@@ -126,7 +127,7 @@ def plan_points(name: str, config: Config) -> MeasuredSweep:
         if points.setdefault(point.identity, point) is not point:
             raise _same_identity(points[point.identity], point)
         if sweep.resources:
-            resources[point.identity] = tuple(sorted(book.resources(texts).items()))
+            resources[point.identity] = tuple(sorted(book.resources(slots).items()))
     sources.save()
     if not points:
         raise UserError("this keeps no point. Loosen it, or add values to `params`.", ("where",))

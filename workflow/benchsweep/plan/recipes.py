@@ -23,6 +23,7 @@ from benchsweep.errors import UserError, suggest
 from benchsweep.measure.command_words import in_launch, in_lines
 from benchsweep.measure.recipe import SHELL, Recipe
 from benchsweep.measure.sources import STEPS, search_folders
+from benchsweep.plan.derived import DerivedSlots
 from benchsweep.plan.revisions import SweepRevisions
 from benchsweep.plan.sources import Found, Sources
 
@@ -72,11 +73,13 @@ class RecipeBook:
         self._unless_number = cache(_unless_number)
         self._found: dict[tuple[str | None, ...], Found] = {}
         self._names = set(os.listdir())
+        slots = {name for template in self.templates() for name in template.names}
+        self.derived = DerivedSlots(sweep, slots)
         self._check_names(parameters)
         self._in_templates = [
             name
             for name in sorted(parameters)
-            if any({name, tree_name(name)} & it.names for it in self.templates())
+            if {name, tree_name(name)} & self.derived.sources(slots)
         ]
         for name in sorted(revisions.by_parameter.keys() - set(self._in_templates)):
             cure = f"Use {{{tree_name(name)}}}, its checkout, in `build`, `command` or `imports`."
@@ -175,7 +178,12 @@ class RecipeBook:
 
     def _check_names(self, parameters: list[str]) -> None:
         for template in self.templates():
-            allowed = [*parameters, *_LATE_NAMES_IN.get(str(template.key[0]), ())]
+            self.derived.check(template)
+            allowed = [
+                *parameters,
+                *self.derived.known,
+                *_LATE_NAMES_IN.get(str(template.key[0]), ()),
+            ]
             trees = list(map(tree_name, self._revisions.by_parameter))
             allowed += trees if template.key[0] in _WITH_CHECKOUTS else []
             for name in sorted(template.names - set(allowed)):

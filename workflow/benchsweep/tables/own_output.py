@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-_BY_SWEEP = ("tables", "parsed", "figures", "dispatch")
+from benchsweep.workspace import BY_SWEEP
+
 _OF_TABLES = ("rejects.csv", "sweep.json", "summary.parquet", "samples.parquet", "reported.parquet")
 
 
@@ -24,7 +25,7 @@ def _output_folder(file: Path) -> Path | None:
     """The outermost folder or file around `file` that benchsweep made."""
     for inner in (file, *file.parents):
         root, sweep = inner.parent.parent, inner.name
-        if inner.parent.name in _BY_SWEEP and (
+        if inner.parent.name in BY_SWEEP and (
             (root / "parsed" / sweep).is_dir() or (root / "tables" / sweep / "sweep.json").exists()
         ):
             return inner.parent

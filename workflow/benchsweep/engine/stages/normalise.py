@@ -13,6 +13,7 @@ from benchsweep.tables.labels.series import Order
 from benchsweep.tables.model import Tables
 from benchsweep.tables.normalise import normalise
 from benchsweep.tables.parse import Records
+from benchsweep.tables.troubles import note_troubles
 from benchsweep.verify.check import verify_tables
 from benchsweep.verify.export import write_statistics
 from benchsweep.workspace import Workspace
@@ -45,7 +46,7 @@ def checked_tables(records: Records, spec: NormaliseSpec) -> Tables:
     order = _order(spec.ordering, has_row_order=len(records.logs) == 1)
     tables = _finished(normalise(records, spec.reading, spec.machine, spec.parameters, order), spec)
     if spec.verify:
-        _add_commands_of_wrong(tables, records)
+        note_troubles(tables, records)
     return tables
 
 
@@ -63,14 +64,5 @@ def _finished(tables: Tables, spec: NormaliseSpec) -> Tables:
         raise UserError(f"'{over}' is not a parameter. {cure}", ("history", "over"))
     info.history = over if over in info.parameters else None
     info.labels |= spec.ordering.labels
-    info.warnings += spec.ordering.warnings
+    info.warnings = list(dict.fromkeys([*spec.doubts, *info.warnings, *spec.ordering.warnings]))
     return verify_tables(tables, spec.verify, spec.compare) if spec.verify else tables
-
-
-def _add_commands_of_wrong(tables: Tables, records: Records) -> None:
-    """The tables keep a command only for a series that had failed before its answer was checked."""
-    verified = tables.summary["verified"].to_pylist()
-    series, origins = (tables.summary[name].to_pylist() for name in ("series", "origin"))
-    for name, origin, is_right in zip(series, origins, verified, strict=True):
-        if is_right is False and (command := records.commands.get(origin)):
-            tables.info.commands[name] = command
