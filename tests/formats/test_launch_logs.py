@@ -37,11 +37,11 @@ PERF = {
 
 def read(fmt, **launch):
     tables = measure([point({}, launch)], fmt)
-    values = {metric: status if it is None else it for metric, status, it in rows(tables, *COLUMNS)}
+    values = {
+        metric: status if it is None else it
+        for metric, status, it in rows(tables, "metric", "status", "value")
+    }
     return values, tables
-
-
-COLUMNS = ("metric", "status", "value")
 
 
 def test_a_log_without_times_adds_its_metrics_to_the_printed_ones():
@@ -67,6 +67,21 @@ def test_perfs_counters_stand_beside_any_times(form, fmt):
         "page_faults": 1234567,
     }
     assert not tables.rejects.num_rows
+
+
+@pytest.mark.parametrize(
+    "fmt, stdout",
+    [
+        ("go", b"BenchmarkA 1 5 ns/op\nBenchmarkB 1 6 ns/op\n"),
+        ({"name": "table", "value": "ns", "unit": "ns"}, b"name,ns\nBenchmarkA,5\nBenchmarkB,6\n"),
+    ],
+    ids=["go", "table"],
+)
+def test_counters_make_no_candidate_of_their_own(fmt, stdout):
+    tables = measure([point({}, {"stdout": stdout, "log": PERF["-x"].encode()})], fmt)
+    faults = [name for name, metric in rows(tables, "name", "metric") if metric == "page_faults"]
+    assert faults == ["BenchmarkA", "BenchmarkB"]
+    assert "those of a whole launch" in tables.info.warnings[0]
 
 
 def test_a_counter_that_a_pattern_finds_unsupported_is_skipped():

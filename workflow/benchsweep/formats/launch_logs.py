@@ -1,9 +1,14 @@
 """Reads what one launch of a command printed, and what it wrote to `{log}`."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from benchsweep.errors import UserError
+from benchsweep.formats.block import PARAMETER
 from benchsweep.formats.compression import unpack
 from benchsweep.formats.reader import Log, Options, Reader
 from benchsweep.formats.readers import perf_stat
@@ -11,6 +16,10 @@ from benchsweep.formats.registry import choose_reader
 from benchsweep.formats.results import Results
 from benchsweep.store.records import Launch
 
+_OF_THE_WHOLE = (
+    "The metrics in {log} are those of a whole launch, and stand beside each of the several "
+    "benchmarks that it printed. To tell them apart, run each as a point of its own."
+)
 _UNREAD_LOG = (
     "The times were read from standard output, and nothing from {log}. It must be in the same "
     "`format`, or come from `perf stat`."
@@ -54,6 +63,12 @@ def _beside_printed_times(
         perf_stat.read(log, logged)
     if not (given := _metrics(logged)):
         results.warn(_UNREAD_LOG)
+    if logged.entries and not any(entry.params for entry in logged.entries):
+        # Without parameters, they would look like one more candidate, which has no time.
+        timed = _timed_params(results)
+        logged.entries = [replace(it, params=params) for params in timed for it in logged.entries]
+        if len(timed) > 1:
+            results.warn(_OF_THE_WHOLE)
     # What `tee` sends to both is one measurement.
     results.entries = [it for it in results.entries if it.metric not in given] + logged.entries
     twice = pa.array(given, pa.string())
@@ -62,6 +77,15 @@ def _beside_printed_times(
     results.rejects += logged.rejects
     results.warnings += logged.warnings
     return reader, results
+
+
+def _timed_params(results: Results) -> list[Mapping[str, Any]]:
+    found = [it.params for it in results.entries if it.metric == "time" and it.status == "ok"]
+    for block in results.blocks:
+        names = [name for name in block.column_names if name.startswith(PARAMETER)]
+        rows = block.select(names).to_pylist() or [{}]
+        found += [{k.removeprefix(PARAMETER): v for k, v in row.items()} for row in rows]
+    return list({repr(params): params for params in found}.values()) or [{}]
 
 
 def _metrics(results: Results) -> set[str]:

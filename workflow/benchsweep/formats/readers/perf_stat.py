@@ -36,7 +36,7 @@ def read(log: Log, results: Results) -> None:
         if events[event.removesuffix(":u")] == 1:
             event = event.removesuffix(":u")
         metric = re.sub(r"\W+", "_", event).strip("_").lower()
-        entry = Entry({}, (), line["unit"] or "count", metric=metric)
+        entry = Entry({}, (), line["unit"] or "", metric=metric)
         if UNCOUNTED.match(line["value"]):
             entry.status, entry.message = "skipped", uncounted(line["value"])
         else:
