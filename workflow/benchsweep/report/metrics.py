@@ -40,7 +40,9 @@ class SideBySide:
         self._firsts = [series[0] for series in self._series.values()]
         row_of = {key: row for row, key in enumerate(self._series)}
 
-        counts = Counter(summary["metric"].to_pylist())
+        counts: Counter[str] = Counter()
+        for name, value in tuples(summary, ["metric", "value"]):
+            counts[name] += value is not None
         ordered = sorted(counts, key=lambda name: (name != "time", -counts[name], name))
         self.metric_count = len(ordered)
         #: Time first, and then those that most points have.
