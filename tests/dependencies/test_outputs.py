@@ -124,3 +124,19 @@ def test_setups_that_share_a_log_run_once(project):
     configure(project, {"s": sweep})
     measure(project)
     assert sorted(project.lines("log")) == ["1", "2"]
+
+
+@pytest.mark.parametrize("step", ["setup", "build"])
+def test_an_edit_counts_in_a_header_that_the_sweep_itself_edits(project, step):
+    def edit(offset):
+        project.write("tile.h", f"TILE=0\nOFFSET={offset}\n")
+
+    project.write("tune.sh", 'sed -i "s/TILE=.*/TILE=$1/" tile.h')
+    project.write("compile.sh", '. ./tile.h; echo took $((TILE + OFFSET)) ms >"$1"')
+    sweep = {"build": ["sh compile.sh {exe}"], "command": "cat {exe}", "params": {"n": [1, 2]}}
+    configure(project, {"s": sweep | {step: ["sh tune.sh {n}", *sweep.get(step, ())]}})
+    for offset in (10, 20):
+        edit(offset)
+        measure(project)
+        assert times(project, "s") == [offset + 1, offset + 2]
+        assert not measure(project)

@@ -5,8 +5,9 @@ import pytest
 
 from benchsweep.config.templates import late
 from benchsweep.errors import UserError
-from benchsweep.measure.preparation import Preparer, StepFailed
+from benchsweep.measure.preparation import Preparer
 from benchsweep.measure.processes import Processes
+from benchsweep.measure.steps import StepFailed
 from benchsweep.measure.watching.witness import Witness
 from benchsweep.measure.workshops import Workshops
 from benchsweep.store.index import Index

@@ -94,6 +94,16 @@ def test_problems_stay_whole_in_exclusive_jobs_and_a_new_value_submits_one(proje
     assert {line[0] for line in project.lines("finished.txt")[16:]} == {"3"}
 
 
+def test_a_job_records_what_its_launches_read(project, cluster):
+    for name in "12":
+        project.write(f"data/{name}", "")
+    project.configure({"sweeps": {"s": sweep(command="cat data/{n}")}})
+    project.run(*SLURM)
+    project.write("data/2", "edited")
+    plan = project.command("plan").output
+    assert "to measure: 4 launches" in plan and "changed data/2" in plan
+
+
 def test_the_multi_node_example_spans_both_nodes(project, cluster):
     shutil.copytree(REPOSITORY / "config/examples", project.folder / "config/examples")
     config = yaml.safe_load((REPOSITORY / "config/examples/multi-node.yaml").read_text())

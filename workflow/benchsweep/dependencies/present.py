@@ -12,7 +12,7 @@ from typing import Any
 from benchsweep.dependencies import tools
 from benchsweep.dependencies.contents import MISSING, Contents
 from benchsweep.dependencies.outlook import Outlook
-from benchsweep.dependencies.records import MADE, Dependencies, Notes
+from benchsweep.dependencies.records import MADE, Dependencies, Notes, is_made
 from benchsweep.files import digest
 
 
@@ -87,8 +87,10 @@ class Present:
         match kind:
             case "file" if name in notes["rewritten"]:
                 return True
-            case "file" if found == MADE:
-                return name in self.rewritten or self._file(name) in (MISSING, *self.left[name])
+            case "file" if is_made(found):
+                if name in self.rewritten or self._file(name) == MISSING:
+                    return True
+                return self._file(name) + found.removeprefix(MADE) in self.left[name]
             case "file":
                 return self._file(name) == found
             case "outside":

@@ -8,7 +8,9 @@ from benchsweep.files import digest
 #: From `KIND:NAME` to what was found under it. docs/store.md lists the kinds.
 Dependencies = dict[str, Any]
 
-#: In place of a file's digest: the sweep made it, so it is whatever a sweep left there.
+#: In place of a file's digest: the sweep made it, so it is whatever a sweep left there. If it was
+#: made from an edit of itself, as by `sed -i`, `/` and that edit's digest follow, here and after
+#: each digest that it was left with.
 MADE = "made"
 #: In place of a digest: the file changed while it was read, so no content is the right one.
 CHANGING = "changing"
@@ -53,6 +55,10 @@ def take_note(notes: Notes, record: Mapping[str, Any]) -> None:
                 notes["rewritten"].pop(path, None)
             else:
                 notes["left"].setdefault(path, []).append(content)
+
+
+def is_made(found: str) -> bool:
+    return found.startswith(MADE)
 
 
 def files_among(dependencies: Dependencies) -> dict[str, str]:

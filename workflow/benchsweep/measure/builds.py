@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from benchsweep.dependencies.records import MADE, files_among
+from benchsweep.dependencies.records import files_among, is_made
 from benchsweep.files import digest, read_cache, write_json
 from benchsweep.measure.watching.observer import Step
 from benchsweep.measure.watching.witness import Witness
@@ -19,7 +19,7 @@ _COMPILED = re.compile(r".*\.(c|cc|cpp|cxx|cu|hip|f|f90|rs)", re.IGNORECASE)
 
 class Builds:
     def __init__(self, folder: Path, witness: Witness) -> None:
-        self._folder, self._witness = folder, witness
+        self._folder, self._changes = folder, witness.notebook.changes
         self._observer = witness.observer
         self._content = witness.observer.contents.of_file
 
@@ -27,7 +27,7 @@ class Builds:
         """A stored `{exe}` whose inputs are unchanged. `step` then stands for its build."""
         for path in sorted((self._folder / key).glob(f"*/{_RECORD}")):
             record, exe = read_cache(path), path.with_name("exe")
-            if not record or not exe.exists() or self._witness.changes(record["on"]):
+            if not record or not exe.exists() or self._changes(record["on"]):
                 continue
             if any(self._content(at) != it for at, it in record["generated"].items()):
                 continue
@@ -35,14 +35,14 @@ class Builds:
             if (programs := self._observer.programs.confirm(record["on"], around)) is not None:
                 step.dependencies = record["on"] | programs
                 for file, content in files_among(record["on"]).items():
-                    if content != MADE:
+                    if not is_made(content):
                         self._observer.outputs.relied.setdefault(file, content)
                 return exe
         return None
 
     def keep(self, key: str, step: Step, aside: Path) -> Path:
         """Built aside and renamed, since a job on another node may be building the same."""
-        made = [at for at, it in files_among(step.dependencies).items() if it == MADE]
+        made = [at for at, it in files_among(step.dependencies).items() if is_made(it)]
         generated = {at: self._content(at) for at in made if at not in step.products}
         record = {"on": step.dependencies, "generated": generated}
         write_json(aside / _RECORD, record)
@@ -68,8 +68,8 @@ class Builds:
         ]
         if not kept:
             return False
-        edited = {key.removeprefix("file:") for key in self._witness.changes(last["on"])}
-        edited &= {path for path, it in files_among(last["on"]).items() if it != MADE}
+        edited = {key.removeprefix("file:") for key in self._changes(last["on"])}
+        edited &= {path for path, it in files_among(last["on"]).items() if not is_made(it)}
         is_missed = any(os.path.exists(path) for path in edited - step.opened)
         around = step.candidates.surroundings
         if not is_missed and self._observer.programs.confirm(last["on"], around) is not None:

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 
 from benchsweep.measure.free_memory import free_bytes
 from benchsweep.measure.launching import Launcher, Record, failed_step, warn
-from benchsweep.measure.preparation import StepFailed
 from benchsweep.measure.process_tree import descendants, peak_bytes
 from benchsweep.measure.processes import Exit, Processes, Running
+from benchsweep.measure.steps import StepFailed
 from benchsweep.measure.timer import DONE, GO
 
 LARGEST_GROUP = 64

@@ -10,11 +10,12 @@ from typing import Any
 from benchsweep.config.templates import fill_late, late
 from benchsweep.measure.cores import pinned_cores
 from benchsweep.measure.failures import FLOOD, crash_under_perf, describe_failure
-from benchsweep.measure.preparation import Prepared, StepFailed, run_step, with_env
+from benchsweep.measure.preparation import Prepared
 from benchsweep.measure.processes import MAX_OUTPUT_BYTES, Exit, Processes, Running
 from benchsweep.measure.recipe import TIMER, Recipe, launch_words, uses
 from benchsweep.measure.shell_pieces import Findings, WatchedScript
 from benchsweep.measure.spawning import Program
+from benchsweep.measure.steps import StepFailed, run_step, with_env
 from benchsweep.measure.timer_calls import LAST, SECOND
 from benchsweep.measure.tree_watch import TreeWatch, launcher_among
 from benchsweep.store.lines import pack_output

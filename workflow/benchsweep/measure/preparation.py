@@ -1,8 +1,7 @@
-"""The untimed steps: set-up, builds, and the commands around a launch."""
+"""Gets a point ready for its launches: its set-up and its build."""
 
 import os
 import re
-import shlex
 import shutil
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -15,33 +14,18 @@ from benchsweep.dependencies.tools import choosing_variables
 from benchsweep.errors import UserError
 from benchsweep.files import digest, file_digest
 from benchsweep.measure.builds import Builds
-from benchsweep.measure.failures import describe_failure
 from benchsweep.measure.processes import Processes
-from benchsweep.measure.recipe import SHELL, Point, Recipe
-from benchsweep.measure.shell_pieces import WatchedScript
+from benchsweep.measure.recipe import Point, Recipe
 from benchsweep.measure.sources import SOURCE_NAME
+from benchsweep.measure.steps import StepFailed, read_environment, run_step, setup_script, with_env
 from benchsweep.measure.watching.observer import Step
 from benchsweep.measure.watching.outputs import Outdated
 from benchsweep.measure.watching.programs import Surroundings
 from benchsweep.measure.watching.witness import Groundwork, Witness
 from benchsweep.measure.workshops import MOST_WORKSHOPS, Workshop, Workshops
 
-STEP_TIMEOUT_SECONDS = 3600
-
 # Other variables may reach a compiler, as CFLAGS does, so each of their values gets a build.
 _RUN_TIME_VARIABLE = re.compile(r"G?OMP_\w+|KMP_\w+|\w+_THREADS|\w+_VISIBLE_DEVICES")
-_DEFINE_MODULE = (
-    'if ! type module >/dev/null 2>&1 && [ -r "${MODULESHOME:-}/init/bash" ]; then '
-    '. "$MODULESHOME/init/bash"; fi'
-)
-
-
-class StepFailed(Exception):
-    def __init__(self, message: str, output: bytes) -> None:
-        super().__init__(message)
-        self.output = output
-        #: The set-up and build that had run by then.
-        self.steps: tuple[Step, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,45 +37,10 @@ class Prepared:
     workshop: Workshop | None = None
 
 
-def run_step(
-    processes: Processes, name: str, script: str, env: Mapping[str, str], scratch: Path
-) -> None:
-    """Runs shell lines, and raises `StepFailed` at the first that fails."""
-    # A file and not a pipe, since a server started here must not write into a launch's output.
-    log = scratch / "step.log"
-    log.unlink(missing_ok=True)
-    watched = None if name == "setup" else WatchedScript(script, scratch, is_timed=False)
-    text = watched.text if watched else script
-    words = [SHELL, "-ec", f"exec >>{shlex.quote(str(log))} 2>&1; {text}"]
-    result = processes.run(words, env, STEP_TIMEOUT_SECONDS, daemons=True)
-    piece = watched.findings().failure if watched else ""
-    if result.code or result.cutoff or piece:
-        if log.exists():
-            with open(log, "rb") as file:
-                result.stderr += file.read(2**20)
-        cause = describe_failure(result, STEP_TIMEOUT_SECONDS, piece)
-        raise StepFailed(f"`{name}` failed: {cause}", result.stderr)
-
-
-def with_env(recipe: Recipe, env: Mapping[str, str], paths: Mapping[str, str]) -> dict[str, str]:
-    own = recipe.get("env", {})
-    return {**env, **{name: fill_late(value, paths) for name, value in own.items()}}
-
-
 def _build_variables(recipe: Recipe) -> dict[str, str]:
     """`{out}` and `{log}` exist only for a launch."""
     own = recipe.get("env", {}).items()
     return {name: it for name, it in own if late("out") not in it and late("log") not in it}
-
-
-def setup_script(script: str, dump: Path) -> str:
-    # A shell's -e lets `a && b` fail, so the last line's status is asked for.
-    return f"{_DEFINE_MODULE}; {script}\n(exit $?); /usr/bin/env -0 >{shlex.quote(str(dump))}"
-
-
-def read_environment(dump: Path) -> dict[str, str]:
-    settings = os.fsdecode(dump.read_bytes()).split("\0")
-    return dict(setting.split("=", 1) for setting in settings if "=" in setting)
 
 
 @dataclass

@@ -14,8 +14,8 @@ from benchsweep.dependencies.records import Notes
 from benchsweep.dependencies.tools import choosing_variables
 from benchsweep.files import digest
 from benchsweep.measure.command_words import in_lines
-from benchsweep.measure.preparation import read_environment, setup_script
 from benchsweep.measure.recipe import SHELL
+from benchsweep.measure.steps import read_environment, setup_script
 
 _TIMEOUT_SECONDS = 120
 _LOADING = {"module", "ml", ".", "source", "eval", "conda", "mamba", "micromamba", "spack"}

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import time
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from benchsweep.dependencies.contents import MISSING
 from benchsweep.dependencies.records import Dependencies
 from benchsweep.files import read_cache
 from benchsweep.measure.recipe import Recipe
+from benchsweep.measure.watching.outputs import Outdated
 from benchsweep.measure.watching.programs import Programs, Surroundings
 from benchsweep.measure.watching.tree import Tree, is_within
 
@@ -26,7 +28,7 @@ class Imports:
         self._digest, self._real = cache(tools.distribution_digest), cache(os.path.realpath)
 
     def dependencies(
-        self, loaded: Mapping[str, Any], recipe: Recipe, around: Surroundings
+        self, loaded: Mapping[str, Any], recipe: Recipe, around: Surroundings, started_ns: int
     ) -> tuple[Dependencies, set[str]]:
         """Also the project's own modules, which the interpreter may have had as bytecode."""
         python = recipe.get("python", [tools.OWN_PYTHON])[0]
@@ -34,7 +36,7 @@ class Imports:
         # A wrapper, such as a version manager's or a container's, started the real one.
         is_direct = self._real(resolved) == self._real(loaded["python"])
         found: Dependencies = {}
-        if os.path.isfile(loaded["python"]):
+        if not self._programs.is_new(loaded["python"]):
             name = python if is_direct else loaded["python"]
             found |= self._programs.describe(name, loaded["python"], around, loaded["version"])
         environment = tools.environment_of(loaded["python"])
@@ -58,10 +60,14 @@ class Imports:
                 packages |= editable
                 if self._tree.holds(whole):
                     own.add(os.path.relpath(whole))
-                elif (content := self._content(whole)) != MISSING:
+                elif "/.cache/" not in whole and (content := self._content(whole)) != MISSING:
+                    if editable and started_ns < os.stat(whole).st_ctime_ns < time.time_ns():
+                        raise Outdated(f"outside:{whole}")
                     # What is not installed may move with the project.
                     found[f"outside:{whole if editable else os.path.relpath(whole)}"] = content
         for name, metadata in packages.items():
+            if self._programs.is_new(str(metadata)):
+                continue
             site = str(metadata.parent)
             is_inside = is_direct and is_within(site, environment)
             more = (

@@ -59,14 +59,14 @@ class Observer:
             Events(self._tree),
             GitTrace(scratch, self._outlook.is_exempt(".git")),
         )
-        self.outputs = Outputs(present, write)
+        self.outputs = Outputs(present, write, self.events.gap)
         self.programs = Programs(self.events, self._tree, present)
         self.imports = Imports(self.programs, self._tree, self.contents.of_file)
         #: The step that last wrote each file.
         self.makers: dict[str, Step] = {}
         #: For each file of a private copy, its original.
         self._copied: dict[str, str] = {}
-        self._started_ns = 0
+        self.started_ns = 0
         self._watch_bytecode_under = cache(self.events.watch_bytecode_under)
 
     def step(self, name: str, script: str, words: CommandWords, around: Surroundings) -> Step:
@@ -84,7 +84,7 @@ class Observer:
 
     def begin(self) -> None:
         self.outputs.between(self.events.drain(Activity()))
-        self._started_ns = time.time_ns()
+        self.started_ns = time.time_ns()
 
     def end(self, steps: Sequence[Step]) -> Activity:
         activity = self.events.drain(Activity())
@@ -103,7 +103,7 @@ class Observer:
         if self._outlook.unwatched:
             for paths in (activity.read, activity.written):
                 paths -= {path for path in paths if self._outlook.is_exempt(path)}
-        activity.confirm_writes(self._started_ns, self.contents)
+        activity.confirm_writes(self.started_ns, self.contents)
         activity.found |= {
             key: commit
             for key, commit in self.git.drain().items()

@@ -36,7 +36,13 @@ class _Doubt:
 
 
 class Outputs:
-    def __init__(self, present: Present, write: Callable[[dict[str, Any]], object]) -> None:
+    def __init__(
+        self,
+        present: Present,
+        write: Callable[[dict[str, Any]], object],
+        gap: Callable[[str], None],
+    ) -> None:
+        self._gap = gap
         self._present, self._contents, self._write = present, present.contents, write
         #: The content with which each file was given out as a dependency.
         self.relied: dict[str, str] = {}
@@ -49,6 +55,8 @@ class Outputs:
         self._launches: Counter[Hashable] = Counter()
         #: For each file that may not be the sweep's own, how many launches of whom wrote it.
         self._writes: dict[str, Counter[Hashable]] = defaultdict(Counter)
+        #: What follows `MADE`, for a file that someone had edited before the sweep went on with it.
+        self._origins: dict[str, str] = {}
         self._left: set[tuple[str, str]] = set()
 
     def __contains__(self, path: str) -> bool:
@@ -64,13 +72,15 @@ class Outputs:
             raise Outdated(f"file:{path}")
         if path in self._made:
             self._leave(path, content)
-            return MADE
+            return MADE + self._origins.get(path, "")
         return content
 
     def give_up(self, path: str) -> None:
         self._rewrite(path)
 
     def take_for_made(self, path: str) -> None:
+        """A build has found its product up to date."""
+        self._trace_origin(path, self._contents.of_file(path))
         self._made.add(path)
 
     def between(self, activity: Activity) -> None:
@@ -89,6 +99,8 @@ class Outputs:
         self._own |= activity.held
         unsure = set()
         for path in activity.written - self._rewritten:
+            if path in activity.read_first:
+                self._trace_origin(path, self._contents.last_seen(path))
             is_code = SOURCE_NAME.fullmatch(path)
             is_known = path in self._made or path in self._own or path in activity.created
             if not is_known and self._has_changed(path, activity):
@@ -124,6 +136,8 @@ class Outputs:
             elif max(writes.values()) > 1 or (len(writes) > 1 and not doubt.has_bystander):
                 doubt.has_changed = True
                 self._rewrite(path)
+                if path in activity.read_first and SOURCE_NAME.fullmatch(path):
+                    self._gap(f"each launch rewrites {path}. Let it write a copy")
 
     def settle(self) -> None:
         """At a sitting's end. One more launch decides what a single launch has left open."""
@@ -167,6 +181,12 @@ class Outputs:
         before = self.relied.get(path) or self._contents.last_seen(path)
         return self._contents.of_file(path) != before
 
+    def _trace_origin(self, path: str, content: str | None) -> None:
+        if path not in self._made and (left := self._present.left.get(path)):
+            content = content or MISSING
+            origins = [it.removeprefix(content) for it in left if it.startswith(content)]
+            self._origins.setdefault(path, min(origins, default=f"/{content}"))
+
     def _refute(self, path: str) -> None:
         if self._doubts.pop(path).has_changed:
             if path in self._rewritten:
@@ -179,6 +199,7 @@ class Outputs:
             self._write({"type": "outputs", "files": {path: REWRITTEN}})
 
     def _leave(self, path: str, content: str) -> None:
+        content += self._origins.get(path, "")
         if (path, content) not in self._left:
             self._left.add((path, content))
             self._present.left[path].add(content)

@@ -92,7 +92,7 @@ class Programs:
                 name not in among.named and name[0] != "$" and os.path.realpath(path) in named
             )
             is_project_file = "/" in name and (own in activity.read or self._is_harness(path))
-            if not (is_alias or is_project_file or is_output(own) or self._is_new(path)):
+            if not (is_alias or is_project_file or is_output(own) or self.is_new(path)):
                 found |= self.describe(name, path, among.surroundings)
         if failed:
             for name in among.named.intersection(among.first_words) - among.paths.keys():
@@ -150,7 +150,7 @@ class Programs:
     def _is_harness(self, path: str) -> bool:
         return self._tree.is_harness(os.path.abspath(path))
 
-    def _is_new(self, path: str) -> bool:
+    def is_new(self, path: str) -> bool:
         """Then the sweep itself has built or installed it."""
         try:
             return max(os.stat(path).st_ctime_ns, os.lstat(path).st_ctime_ns) > self._started_ns

@@ -1,21 +1,20 @@
 """Stores with each launch what it, its set-up and its build depended on."""
 
 import contextlib
-import os
 import shlex
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from benchsweep.dependencies.records import MADE, Dependencies, files_among, no_notes, take_note
-from benchsweep.files import digest
+from benchsweep.dependencies.records import Dependencies, files_among, is_made
 from benchsweep.measure.command_words import in_launch, in_lines
 from benchsweep.measure.recipe import Point, Recipe
 from benchsweep.measure.sources import SourceGuard, SourceSet
 from benchsweep.measure.watching import bytecode
 from benchsweep.measure.watching.events import Activity
 from benchsweep.measure.watching.git_refs import SLOWED
+from benchsweep.measure.watching.notebook import Notebook, Record
 from benchsweep.measure.watching.observer import Observer, Step
 from benchsweep.measure.watching.outputs import Outdated
 from benchsweep.measure.watching.overwriting import Overwriting
@@ -23,7 +22,6 @@ from benchsweep.measure.watching.programs import Surroundings
 from benchsweep.store.index import Index
 from benchsweep.workspace import Workspace
 
-Record = dict[str, Any]
 #: By identity.
 Records = dict[str, Record]
 
@@ -58,16 +56,15 @@ class Witness:
         restless: Collection[str] = (),
     ) -> None:
         """`restless` files have changed so often that they are taken for the sweep's own."""
-        self._index, self._present, self._append = index, index.present, write
-        self._notes = no_notes(self._present.host)
+        self._index, self._present = index, index.present
+        self.notebook = Notebook(index, write)
         self._guard = SourceGuard(source_sets, self._present.contents)
-        self.observer = Observer(workspace, self._present, scratch, self._write)
+        self.observer = Observer(workspace, self._present, scratch, self.notebook.write)
         self.mirror = self.observer.mirror
         self._outputs, self._events = self.observer.outputs, self.observer.events
         self._overwriting = Overwriting(self.observer)
         self._trails: dict[str, _Trail] = {}
         self._keys: dict[Step, str] = {}
-        self._stored: set[tuple[str, ...]] = set()
         for path in index.files_outside():
             bytecode.drop_older_than(path)
         for path in restless:
@@ -76,8 +73,6 @@ class Witness:
                 f"{path} kept changing, and is taken for an output. If it is one, put it under "
                 "`unwatched`"
             )
-        if os.environ.get("SLURM_JOB_NUM_NODES", "1") != "1":
-            self._events.gap("only the first node of a job is seen")
 
     @contextlib.contextmanager
     def attending(self) -> Iterator["Witness"]:
@@ -86,15 +81,10 @@ class Witness:
             yield self
             self.observer.begin()
             self._outputs.settle()
-            self._present.look_again()
-            for key in {key for keys in self._stored for key in keys}:
-                for changed in self._present.changes(self._notes["sets"][key], self._notes):
-                    raise Outdated(changed)
+            if changed := self.notebook.first_change():
+                raise Outdated(changed)
         except Outdated as outdated:
-            sets = self._notes["sets"]
-            outdated.spared_some = any(
-                all(outdated.key not in sets[key] for key in keys) for keys in self._stored
-            )
+            outdated.spared_some = self.notebook.has_launch_without(outdated.key)
             raise
         finally:
             self._events.close()
@@ -125,18 +115,12 @@ class Witness:
         self._keys.pop(step, None)
         return unsure
 
-    def changes(self, dependencies: Dependencies) -> list[str]:
-        """Among the files, listings and refs that an earlier build read."""
-        self._present.look_at_files_again()
-        own = {key: it for key, it in dependencies.items() if not isinstance(it, dict)}
-        return self._present.changes(own, self._notes)
-
     def check_sources(self, recipe: Recipe) -> None:
         self._guard.check(recipe, self._outputs.__contains__)
 
     def unprepared(self, steps: Sequence[Step], record: Record) -> Record:
         """The record of a point whose set-up or build has failed."""
-        return self._stamped(record, [self._key_of(step) for step in steps])
+        return self.notebook.stamped(record, [self._key_of(step) for step in steps])
 
     def launch(
         self, points: Sequence[tuple[Point, Groundwork]], run: Callable[[], Records]
@@ -178,54 +162,54 @@ class Witness:
         )
         if loaded := record.pop("loaded", None):
             imported, own = self.observer.imports.dependencies(
-                loaded, recipe, trail.groundwork.surroundings
+                loaded, recipe, trail.groundwork.surroundings, self.observer.started_ns
             )
             found |= imported | self.observer.files(own)
-        if record.get("launcher") in ("ssh", "srun") and "SLURM_JOB_ID" not in os.environ:
-            self._events.gap(f"{record['launcher']} may have had them read on another host")
+        self._warn(trail, record)
         if self._events.gaps:
             found["unseen:"] = ""
-        if len(self._events.gaps) > trail.warned and record["outcome"] == "ok":
-            trail.warned = len(self._events.gaps)
-            record["warnings"] = [*record.get("warnings", ()), *self._events.gaps]
-        if self.observer.git.was_slowed:
-            record["warnings"] = [*record.get("warnings", ()), SLOWED]
         if not trail.keys:
             self._start(trail, found, activity)
         first = launches.dependencies
         further = {key: it for key, it in found.items() if key not in first or first[key] != it}
-        return self._stamped(record, [*trail.keys, self._key(further)])
+        return self.notebook.stamped(record, [*trail.keys, self.notebook.key(further)])
+
+    def _warn(self, trail: _Trail, record: Record) -> None:
+        env, launcher = trail.groundwork.surroundings.env, record.get("launcher")
+        if launcher in ("ssh", "srun") and "SLURM_JOB_ID" not in env:
+            self._events.gap(f"{launcher} may have had it read on another host")
+        warnings = [SLOWED] if self.observer.git.was_slowed else []
+        if len(self._events.gaps) > trail.warned and record["outcome"] == "ok":
+            trail.warned = len(self._events.gaps)
+            warnings += self._events.gaps
+        if warnings:
+            record.setdefault("warnings", []).extend(warnings)
 
     def _start(self, trail: _Trail, found: Dependencies, activity: Activity) -> None:
         recipe, steps = trail.point.recipe, trail.groundwork.steps
         # An earlier sitting may have filled the cache.
         earlier = self._index.dependencies_of(self._index.launches(trail.point.identity)[:1])
         known = {key for step in steps for key in step.dependencies}
-        paths = [path for path, it in files_among(earlier).items() if it != MADE]
+        paths = [path for path, it in files_among(earlier).items() if not is_made(it)]
         paths = [path for path in paths if f"file:{path}" not in known]
         own = self.observer.files([*paths, *self._guard.of(recipe)["hidden"]]) | found
-        trail.keys = [*map(self._key_of, steps), self._key(own)]
+        trail.keys = [*map(self._key_of, steps), self.notebook.key(own)]
         for step in steps:
             trail.launches.dependencies |= step.dependencies
         trail.launches.dependencies |= own
-        sealed = recipe.get("sources")
-        if (
-            sealed
-            and sealed not in self._notes["sources"]
-            and not self._index.source_contents(sealed)
-        ):
-            self._write(
-                {"type": "sources", "key": sealed, "files": self._guard.of(recipe)["contents"]}
-            )
+        if "sources" in recipe:
+            self.notebook.spell_out(recipe["sources"], self._guard.of(recipe)["contents"])
         touched = activity.written | activity.read
         outputs = {path for path in touched if path in self._outputs}
         if products := self._guard.products(recipe, outputs.union(*(it.products for it in steps))):
-            self._write(products)
+            self.notebook.write(products)
 
     def _trail(self, point: Point, groundwork: Groundwork) -> _Trail:
         recipe, trail = point.recipe, self._trails.get(point.identity)
         if trail is None or trail.groundwork.steps != groundwork.steps:
             self._guard.check(recipe, lambda _: True)
+            if groundwork.surroundings.env.get("SLURM_JOB_NUM_NODES", "1") != "1":
+                self._events.gap("only the first node of a job is seen")
             command = recipe.get("shell") or shlex.join(recipe.get("command", ()))
             script = "\n".join([recipe.get("before", ""), command, recipe.get("after", "")])
             launches = self.observer.step(
@@ -234,21 +218,7 @@ class Witness:
             trail = self._trails[point.identity] = _Trail(point, groundwork, launches)
         return trail
 
-    def _stamped(self, record: Record, keys: Sequence[str]) -> Record:
-        self._stored.add(used := tuple(filter(None, keys)))
-        return record | {"dependencies": list(used)} if used else record
-
     def _key_of(self, step: Step) -> str:
         if step not in self._keys:
-            self._keys[step] = self._key(step.dependencies)
+            self._keys[step] = self.notebook.key(step.dependencies)
         return self._keys[step]
-
-    def _key(self, dependencies: Dependencies) -> str:
-        key = digest(dependencies)[:12] if dependencies else ""
-        if key and key not in self._notes["sets"]:
-            self._write({"type": "dependencies", "key": key, "on": dict(dependencies)})
-        return key
-
-    def _write(self, record: Record) -> None:
-        take_note(self._notes, record)
-        self._append(record)
