@@ -55,18 +55,22 @@ def table_of(rows: pa.ListArray, line: pa.Array) -> pa.Table:
     wrong = pc.equal(cells.take(last), WRONG_MARK).to_numpy(zero_copy_only=False)
     is_number = np.ones(len(cells), bool)
     is_number[first] = is_number[first + 1] = is_number[last[wrong]] = False
-    numbers = cells.filter(is_number).cast(pa.float64()).to_numpy()
+    # What is kept comes from Arrow's memory, which later stages reuse, and not from NumPy's.
+    numbers = cells.filter(is_number).cast(pa.float64())
     counts = widths - 2 - wrong
-    fixed = np.cumsum(counts) - counts + np.arange(_FIXED)[:, None]
+    places = np.cumsum(counts) - counts + np.arange(_FIXED)[:, None]
+    fixed = dict(zip((*SHAPE, *PRINTED), map(numbers.take, places), strict=True))
+    is_sample = np.ones(len(numbers), bool)
+    is_sample[places] = False
     offsets = np.append(0, np.cumsum(counts - _FIXED))
     return pa.table(
         {
             "line": line,
             "name": cells.take(first).dictionary_encode(),
             "precision": cells.take(first + 1).dictionary_encode(),
-            **dict(zip(SHAPE, numbers[fixed[: len(SHAPE)]].astype(np.int64), strict=True)),
-            **dict(zip(PRINTED, numbers[fixed[len(SHAPE) :]], strict=True)),
-            "samples": pa.ListArray.from_arrays(offsets, np.delete(numbers, fixed.ravel())),
+            **{name: fixed[name].cast(pa.int64()) for name in SHAPE},
+            **{name: fixed[name] for name in PRINTED},
+            "samples": pa.ListArray.from_arrays(offsets, numbers.filter(is_sample)),
             "wrong": wrong,
         }
     )
