@@ -7,8 +7,8 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 
+from benchsweep.columns import Value
 from benchsweep.config.expressions import Comparison, Expression
-from benchsweep.config.values import Value
 from benchsweep.wording import scalar
 
 _VERSION = re.compile(r"[0-9]+(?:\.[0-9]+)*")

@@ -1,11 +1,11 @@
 """A point's parameters as the tables will show them: after `rename`, with tags and `derive`."""
 
 from collections.abc import Collection, Mapping
-from graphlib import CycleError, TopologicalSorter
 
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
 from benchsweep.config.models import SweepConfig
+from benchsweep.config.needs import in_order_of_need
 from benchsweep.config.templates import LATE_NAMES, Template
 from benchsweep.config.values import Value, written
 from benchsweep.decide.parameters import sources
@@ -26,12 +26,7 @@ class Derivation:
         self.inputs = {name: [tag.source] for name, tag in sweep.tags.items()}
         self.inputs |= {name: sorted(it.names) for name, it in self._expressions.items()}
         needed = self.inputs.keys() & sources(list(wanted or self.inputs), self.inputs)
-        needs = {name: needed & set(self.inputs[name]) - {name} for name in sorted(needed)}
-        try:
-            order = list(TopologicalSorter(needs).static_order())
-        except CycleError as error:
-            circle = " needs ".join(reversed(error.args[1]))
-            raise UserError(f"these go in a circle: {circle}.", ("derive",)) from None
+        order = in_order_of_need({name: self.inputs[name] for name in needed})
         self._order: list[str] = []
         #: The parameters that it gives.
         self.names = [name for name in given if name not in self.inputs]

@@ -62,11 +62,12 @@ def _values_of(sweep: SweepConfig, name: str) -> list[Value]:
 
 def refuse_too_large(sweep: SweepConfig) -> None:
     """Tries `derive` and `cost` on the first point. Their other faults may depend on the logs."""
-    derivation, (params, _) = Derivation(sweep), next(grid.expand(sweep.params))
+    params, _ = next(grid.expand(sweep.params))
+    where = Expression(sweep.where or "true", ("where",))
     try:
-        if sweep.where and not Expression(sweep.where)(derivation(params)):
+        if where.names and not where(Derivation(sweep, where.names)(params)):
             return
-        values = derivation(params)
+        values = Derivation(sweep)(params)
         for expression in expressions(sweep):
             if expression.key[0] == "cost" and expression.names <= values.keys():
                 expression(values)

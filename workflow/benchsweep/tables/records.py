@@ -71,6 +71,8 @@ class Records:
         said = {name: each for name, each in vars(self).items() if name not in ("entries", "logs")}
         said |= {"remarks": vars(self.remarks), "folders": list(map(asdict, self.folders))}
         write_json(rest, said)
+        # Earlier versions kept the same in a far larger file.
+        (folder / "records.bin").unlink(missing_ok=True)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +12,7 @@ from benchsweep import columns, wording
 from benchsweep.columns import Value
 from benchsweep.config.doubts import futile_comparisons
 from benchsweep.config.expressions import Expression
+from benchsweep.config.needs import in_order_of_need
 from benchsweep.errors import Key, UserError, suggest
 from benchsweep.formats.values import natural
 from benchsweep.tables.labels import cells
@@ -46,7 +46,7 @@ class Editor:
         for name in sorted(derive.keys() & inputs):
             raise UserError(f"'{name}' is a tag too. Give one another name", ("derive", name))
         inputs |= {name: expression.names for name, expression in derive.items()}
-        for name in _in_order_of_need(inputs):
+        for name in in_order_of_need(inputs):
             if name in derive:
                 self._define(name, "derive", inputs[name], self._derived(derive[name]))
             else:
@@ -138,13 +138,3 @@ def _some(column: pd.Categorical) -> str:
     values = sorted(cells.distinct(column.remove_unused_categories()), key=rank)
     shown = [repr(value) if isinstance(value, str) else wording.scalar(value) for value in values]
     return ", ".join(shown[:6]) + (" and so on" if len(values) > 6 else "")
-
-
-def _in_order_of_need(inputs: Mapping[str, set[str]]) -> list[str]:
-    """Whatever the order of the config's keys."""
-    needs = {name: sorted(inputs[name] & inputs.keys() - {name}) for name in sorted(inputs)}
-    try:
-        return list(TopologicalSorter(needs).static_order())
-    except CycleError as error:
-        circle = " needs ".join(reversed(error.args[1]))
-        raise UserError(f"these go in a circle: {circle}", ("derive",)) from None
