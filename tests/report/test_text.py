@@ -176,12 +176,13 @@ def test_results_in_memory_are_told_whole_without_figures_or_templates():
 import sys
 from benchsweep.config.sections import Compare
 from benchsweep.decide.select import select
+from benchsweep.report.account import account_of
 from benchsweep.report.markdown import markdown_report
 from benchsweep.report.results import SweepResults
 from benchsweep.report.terminal import closing_text
 from tests.decide.making import make_tables, series
 tables = make_tables(*(series([1 + m], method=m, n=n) for m in (0, 1) for n in range(50)))
-results = [SweepResults("demo", tables, select(tables, Compare(among=["method"])))]
+results = [account_of(SweepResults("demo", tables, select(tables, Compare(among=["method"]))))]
 print(closing_text(results), markdown_report(results), {"matplotlib", "jinja2"} & set(sys.modules))
 """
     root = Path(__file__).parents[2]

@@ -107,13 +107,14 @@ def _compare(project: Project, args: argparse.Namespace) -> int:
 
 def _show(project: Project, args: argparse.Namespace) -> None:
     from benchsweep.decide.selection import Selection
+    from benchsweep.report.account import account_of
     from benchsweep.report.markdown import markdown_report
     from benchsweep.report.results import SweepResults
     from benchsweep.report.terminal import closing_text
     from benchsweep.tables.model import Tables
 
     folder = project.workspace.tables(_SWEEP)
-    results = [SweepResults(_SWEEP, Tables.load(folder), Selection.load(folder))]
+    results = [account_of(SweepResults(_SWEEP, Tables.load(folder), Selection.load(folder)))]
     print(closing_text(results), end="")
     if args.export_markdown:
         args.export_markdown.write_text(markdown_report(results), encoding="utf-8")

@@ -59,6 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from benchsweep.config.sections import Compare, Format, section_from
     from benchsweep.decide.select import select
+    from benchsweep.report.account import account_of
     from benchsweep.report.markdown import markdown_report
     from benchsweep.report.results import SweepResults
     from benchsweep.report.terminal import closing_text
@@ -78,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output:
         tables.save(args.output)
         selection.save(args.output)
-    results = [SweepResults("diff", tables, selection)]
+    results = [account_of(SweepResults("diff", tables, selection))]
     print((markdown_report if args.markdown else closing_text)(results), end="")
     return int(bool(selection.regressions))
 

@@ -50,7 +50,9 @@ def house_style() -> Iterator[None]:
         # `borrow_glyphs` reports them, once.
         warnings.filterwarnings("ignore", message="Glyph .* missing from font")
         # A failed series is NaN, and a time of 0 has no ratio.
-        with np.errstate(divide="ignore", invalid="ignore"):
+        quiet = np.errstate(divide="ignore", invalid="ignore")
+        # A figure looks columns up thousands of times, which is slow among Arrow strings.
+        with quiet, pd.option_context("future.infer_string", False):
             yield
 
 

@@ -34,7 +34,9 @@ def render(
                 request.warn(f"it was not drawn: {reason}. Choose figures under `figures`.")
                 texts: dict[str, Any] = {"title": name, "caption": None, "files": []}
             else:
-                files = output.save(drawing.figure, drawing.data, out_folder, name, spec.pdf)
+                # A PDF adds a quarter to the cost, and a figure for a paper is one that was chosen.
+                pdf = False if figures is None else spec.pdf
+                files = output.save(drawing.figure, drawing.data, out_folder, name, pdf)
                 texts = {"title": drawing.title, "caption": drawing.caption, "files": files}
             described.append(
                 {"name": name, "kind": spec.kind, **texts, "warnings": request.warnings}

@@ -22,10 +22,9 @@ class Report(NamedTuple):
 
 
 def build_report(sources: list[SweepSource], results: Path) -> Report:
-    sweeps = [SweepResults.load(source) for source in sources]
+    accounts = [account_of(SweepResults.load(source)) for source in sources]
     page, markdown = results / "report.html", results / "report.md"
-    accounts = list(map(account_of, sweeps))
     papers = [file for account in accounts for file in write_tables(account, results)]
     write_atomically(page, html_report(accounts, papers, results))
-    write_atomically(markdown, markdown_report(sweeps))
-    return Report(closing_text(sweeps, page), [page, markdown, *papers])
+    write_atomically(markdown, markdown_report(accounts))
+    return Report(closing_text(accounts, page), [page, markdown, *papers])

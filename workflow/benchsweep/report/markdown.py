@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from benchsweep.report.account import Account, account_of
+from benchsweep.report.account import Account
 from benchsweep.report.compact import CompactTable
 from benchsweep.report.escaping import markdown_block, markdown_cell, markdown_text
 from benchsweep.report.phrases import joined, shortened, shortened_apart
@@ -20,10 +20,10 @@ _LONGEST_CELL = 60
 _LONGEST_SENTENCE = 600
 
 
-def markdown_report(sweeps: Sequence[SweepResults]) -> str:
+def markdown_report(accounts: Sequence[Account]) -> str:
     blocks = ["# Benchmark report"]
-    blocks += [block for sweep in sweeps for block in _section(account_of(sweep))]
-    if any(sweep.folder for sweep in sweeps):
+    blocks += [block for account in accounts for block in _section(account)]
+    if any(account.sweep.folder for account in accounts):
         blocks.append("Rankings, intervals, figures and every failure are in `report.html`.")
     return "\n\n".join(filter(None, blocks)) + "\n"
 

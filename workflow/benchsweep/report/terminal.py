@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchsweep.report.account import Account, account_of
+from benchsweep.report.account import Account
 from benchsweep.report.compact import CompactTable
 from benchsweep.report.phrases import joined, shortened_apart
 from benchsweep.report.results import SweepResults
@@ -21,10 +21,11 @@ _MOST_SENTENCES = 25
 _WIDEST_CELL = 80
 
 
-def closing_text(sweeps: Sequence[SweepResults], page: Path | None = None) -> str:
+def closing_text(accounts: Sequence[Account], page: Path | None = None) -> str:
     """Without a `page` to hold the rest, the tables are whole."""
+    sweeps = [account.sweep for account in accounts]
     most_rows = max(_FEWEST_ROWS, _MOST_ROWS // max(1, len(sweeps))) if page else sys.maxsize
-    blocks = [block for sweep in sweeps for block in _results(account_of(sweep), most_rows)]
+    blocks = [block for account in accounts for block in _results(account, most_rows)]
     blocks.append(_listed("Warnings", _warnings(sweeps)))
     regressions = [
         f"{sweep.name}: {sentence}" if len(sweeps) > 1 else sentence
