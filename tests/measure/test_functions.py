@@ -3,7 +3,7 @@
 import pytest
 
 BENCH = """
-    import itertools, sys
+    import itertools, threading, time
 
     def make(kind):
         data, count = [3, 1, 2], itertools.count()
@@ -15,6 +15,7 @@ BENCH = """
             "builds up": lambda: min(next(count) // 2, 1),
             "rounds": lambda: 1 + next(count) * 1e-12,
             "prepared": (data.copy, lambda fresh: fresh.pop()),
+            "thread": lambda: threading.Thread(target=lambda: 1 / 0).start() or time.sleep(0.01),
             "lazy": lambda: map(abs, data),
         }[kind]
 """
@@ -26,6 +27,7 @@ BENCH = """
         ("flips", "(prepare, call)"),
         ("builds up", "(prepare, call)"),
         ("lazy", "whose work is not timed"),
+        ("thread", "says 'Traceback'"),
         ("rounds", None),
         ("prepared", None),
     ],

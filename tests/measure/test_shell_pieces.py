@@ -123,3 +123,13 @@ def test_the_last_status_still_counts_and_no_note_outlives_its_launch(lab):
 def test_a_step_fails_by_a_crash_but_may_try_a_tool_that_is_missing(lab):
     assert "`before` failed" in lab.launch(command=["true"], before="./crash | sort")["message"]
     assert lab.launch(command=["true"], before="no-such-program || true")["outcome"] == "ok"
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+def test_a_crash_that_a_script_outlives_gets_a_warning(lab, shell):
+    for line, sign in (("./crash", "'Segmentation fault'"), ("no-such-program", "not found'")):
+        lab.write("script", f"{line}\necho a")
+        record = lab.launch(command=[shell, "script"])
+        assert record["outcome"] == "ok" and sign in record["warnings"][0]
+    lab.write("script", "echo 'Killed 3 enemies; key not found' >&2")
+    assert "warnings" not in lab.launch(command=[shell, "script"])

@@ -1,5 +1,6 @@
 """The timer against a clock that the test advances, so that every figure is exact."""
 
+import ctypes
 import sys
 from types import SimpleNamespace
 
@@ -8,11 +9,23 @@ import pytest
 from benchsweep.measure import timer_calls as timer
 
 
+def context_state(device, flags, active):
+    active._obj.value = device.value in (0, 1)
+    return 0
+
+
+#: CUDA's, with devices 0 and 1 in use.
+DRIVER = SimpleNamespace(
+    cuDeviceGet=lambda handle, number: setattr(handle._obj, "value", number),
+    cuDevicePrimaryCtxGetState=context_state,
+)
+
+
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(now=0, queued=0)
     monkeypatch.setattr(timer, "perf_counter_ns", lambda: clock.now)
-    monkeypatch.setattr(timer, "_may_be_in_use", lambda device: True)
+    monkeypatch.setattr(ctypes, "CDLL", lambda name: DRIVER)
     for library in ("torch", "cupy", "jax"):
         monkeypatch.delitem(sys.modules, library, raising=False)
     return clock
@@ -55,9 +68,9 @@ def fake_library(name, finish):
         is_initialized=lambda: True, is_available=lambda: True, synchronize=finish
     )
     cuda.device_count, cuda.memory_reserved = lambda: 2, lambda device: device
-    cuda.runtime = SimpleNamespace(getDeviceCount=lambda: 2)
-    # The work is on the second device, which is not the current one.
-    cuda.Device = lambda device=0: cuda if device else SimpleNamespace(synchronize=lambda: None)
+    cuda.runtime = SimpleNamespace(getDeviceCount=lambda: 3)
+    # The work is not on the current device, and the third must not be set up.
+    cuda.Device = lambda device=0: [SimpleNamespace(synchronize=lambda: None), cuda][device]
     return SimpleNamespace(cuda=cuda)
 
 

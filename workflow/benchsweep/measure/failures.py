@@ -10,6 +10,10 @@ _LINES_QUOTED = 3
 _MAX_QUOTE = 600
 # The linker gives its cause without the word "error".
 _COMPILER_ERROR = re.compile(r"\berror\b.{0,8}:|undefined reference to|cannot find -l")
+_CRASH_NOTICE = re.compile(
+    rb"(?m)(?:^|\d +|: )(Segmentation fault|Bus error|Illegal instruction|Floating point exception"
+    rb"|Aborted|Killed|(?:command )?not found|Traceback(?= \(most recent))(?:$|  | \()"
+)
 _PERF = re.compile(r"\bperf +(stat|record)\b")
 
 FLOOD = (
@@ -51,6 +55,17 @@ def crash_under_perf(words: Sequence[str], stderr: bytes) -> str:
             if signal.strsignal(number) in said:
                 return f"the program under perf was {describe_status(-number)}"
     return ""
+
+
+def signs_of_a_crash(stderr: bytes) -> list[str]:
+    """Warnings for a success. A script or a program may outlive its children and its threads."""
+    if found := _CRASH_NOTICE.search(stderr[-20000:]):
+        return [
+            f"A launch succeeded, but its standard error says '{found[1].decode()}', so part of "
+            "its work may not have been done. Look at it with `benchsweep log`. In a bash script, "
+            "`set -eo pipefail` makes such a launch fail."
+        ]
+    return []
 
 
 def _quote(output: bytes) -> str:

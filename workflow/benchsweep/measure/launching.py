@@ -9,7 +9,7 @@ from typing import Any
 
 from benchsweep.config.templates import fill_late, late
 from benchsweep.measure.cores import pinned_cores
-from benchsweep.measure.failures import FLOOD, crash_under_perf, describe_failure
+from benchsweep.measure.failures import FLOOD, crash_under_perf, describe_failure, signs_of_a_crash
 from benchsweep.measure.preparation import Prepared
 from benchsweep.measure.processes import MAX_OUTPUT_BYTES, Exit, Processes, Running
 from benchsweep.measure.recipe import TIMER, Recipe, launch_words, uses
@@ -135,7 +135,7 @@ class Launcher:
             _fail(record, message)
         if result.cutoff == "timeout":
             record |= {"outcome": "timeout", "limit": self._timeout}
-        warn(record, *pieces.warnings)
+        warn(record, *pieces.warnings, *signs_of_a_crash(result.stderr))
 
     def _add_watched(self, record: Record) -> None:
         watch = self._watch

@@ -14,8 +14,7 @@ USE_PREPARE = (
 )
 _DIFFERS = (
     "A later call's answer differs from the first call's, which is the only one that `verify` "
-    "checks. If a call changes its input, the timed calls do other work than the first. "
-    + USE_PREPARE
+    "checks. That is harmless if it is random, but not if a call changes its input. " + USE_PREPARE
 )
 _LAZY = (
     "A callable returns something lazy, such as a generator, whose work is not timed. "
