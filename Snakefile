@@ -7,6 +7,7 @@ include: "workflow/rules/measure.smk"
 include: "workflow/rules/parse.smk"
 include: "workflow/rules/normalise.smk"
 include: "workflow/rules/select.smk"
+include: "workflow/rules/dispatch.smk"
 include: "workflow/rules/figure.smk"
 include: "workflow/rules/report.smk"
 
@@ -19,3 +20,4 @@ rule all:
     input:
         rules.report.output,
         rules.check.output,
+        selectors,

@@ -42,6 +42,9 @@ class Workspace:
     def figures(self, sweep: str) -> Path:
         return self.root / "figures" / sweep
 
+    def dispatch(self, sweep: str) -> Path:
+        return self.root / "dispatch" / sweep
+
     def profile(self, name: str) -> Path:
         return self.root / "profiles" / f"{name}.json"
 

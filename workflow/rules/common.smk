@@ -34,3 +34,7 @@ def tables_and_figures(wildcards):
 
 def faults(wildcards):
     return plan.each("select/{sweep}", rules.select.output.faults)
+
+
+def selectors(wildcards):
+    return plan.each("dispatch/{sweep}/{name}", *rules.dispatch.output)

@@ -65,13 +65,14 @@ def select_launches(
     if not sweeps[args.sweep].is_measured:
         raise UserError(f"the sweep {args.sweep} measures nothing, so it has no launches.")
     with project.blaming(args.sweep):
-        points = plan_points(args.sweep, project.config).points
+        planned = plan_points(args.sweep, project.config)
+    workspace = project.workspace
+    index = Index(workspace.store, workspace.index)
+    points = planned.searches.tried(index) or planned.points if planned.searches else planned.points
     wanted = _pairs(args.values)
     sitting = wanted.pop("sitting", "")
     for key, text in wanted.items():
         points = _having(points, key, text)
-    workspace = project.workspace
-    index = Index(workspace.store, workspace.index)
     found = [
         (point, [it for it in index.launches(point.identity) if it.sitting.startswith(sitting)])
         for point in sorted(points, key=lambda point: wording.point(point.params))

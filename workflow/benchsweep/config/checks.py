@@ -15,7 +15,7 @@ NAME_PATTERN = r"\w[\w.+-]*"
 
 _LAUNCHING = {
     *("params", "shell", "build", "env", "setup", "before", "after", "sources", "fingerprint"),
-    *("launches", "budget", "timeout", "recheck", "pin", "stdout"),
+    *("launches", "budget", "timeout", "recheck", "pin", "stdout", "parallel_builds"),
 }
 _TIMER = {"python", "warmup", "iterations", "interleave", "imports"}
 _MEANINGLESS_WITH = {
@@ -35,12 +35,17 @@ def check_name(name: str, key: Key) -> None:
 
 def check_sweep(name: str, config: Config) -> None:
     sweep = config.sweeps[name]
+    if sweep.search and not (sweep.command or sweep.function):
+        cause = "a search chooses what to measure, so it needs `command` or `function`."
+        raise UserError(f"{cause} Remove it.", ("search",))
     _check_origin(sweep)
     _check_parameter_names(sweep)
+    _check_search(sweep)
     _check_history(sweep)
-    if (size := grid.size(sweep.params)) > grid.MAX_POINTS:
+    if (size := grid.size(sweep.params)) > grid.MAX_POINTS and not sweep.search:
         cause = f"this has {size:,} points, and the limit is {grid.MAX_POINTS:,} (a million)."
-        raise UserError(f"{cause} Use fewer values, or a list of smaller grids.", ("params",))
+        cure = "Use fewer values or a list of smaller grids, or try only some with `search`."
+        raise UserError(f"{cause} {cure}", ("params",))
     for section in ("env", "resources"):
         for variable in getattr(sweep, section):
             if not re.fullmatch(_ASCII_NAME, variable):
@@ -108,6 +113,32 @@ def _check_parameter_names(sweep: SweepConfig) -> None:
             raise UserError(f"'{name}' is a reserved name. Call it, say, '{name}_param'.", key)
         if not name.isidentifier():
             raise UserError("a parameter's name may have only letters, digits and _.", key)
+
+
+def _check_search(sweep: SweepConfig) -> None:
+    if sweep.parallel_builds > 1 and not any("{exe}" in line for line in sweep.build):
+        cause = "only builds that write {exe} can run side by side."
+        raise UserError(f"{cause} Remove this.", ("parallel_builds",))
+    if not sweep.search:
+        return
+    if not (sweep.compare and sweep.compare.among):
+        cure = "Name them, as in compare: {among: [variant], tune: [tile, unroll]}."
+        raise UserError(f"it searches the parameters in `among` and `tune`. {cure}", ("search",))
+    refusals: dict[Key, tuple[object, str]] = {
+        ("launches",): (
+            sweep.launches.race == "auto",
+            "in a search this is for the finalists. Give a number, or {min: 5, max: 40}.",
+        ),
+        ("recheck",): (sweep.recheck, "a search's finalists always take turns. Remove this."),
+        ("history",): (sweep.history, "a sweep is either a history or a search. Remove one."),
+        ("compare", "fail_if_slower"): (
+            sweep.compare.fail_if_slower is not None,
+            "a search tries slow configurations on purpose. Check its winner in another sweep.",
+        ),
+    }
+    for key, (is_given, message) in refusals.items():
+        if is_given:
+            raise UserError(message, key)
 
 
 def _check_history(sweep: SweepConfig) -> None:

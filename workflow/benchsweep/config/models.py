@@ -8,10 +8,12 @@ from benchsweep.config.grid import Grids
 from benchsweep.config.sections import (
     Compare,
     Cost,
+    Dispatch,
     Figure,
     Format,
     History,
     Reading,
+    Search,
     Section,
     Verify,
 )
@@ -85,6 +87,7 @@ class SweepConfig(Reading):
     shell: bool = Field(False, description="Run `command` in a shell.")
     stdout: Literal["keep", "discard"] = Field("keep", description="What `command` prints.")
     build: Texts = Field([], description="Shell lines that write {exe}.")
+    parallel_builds: StrictInt = Field(1, ge=1, le=256, description="Builds to run at a time.")
     env: dict[str, Text] = Field({}, description="Environment variables; templates.")
     setup: Texts = Field([], description="Shell lines whose environment the launches get.")
     before: Texts = Field([], description="Shell lines to run before each launch, untimed.")
@@ -118,7 +121,16 @@ class SweepConfig(Reading):
     cost: Cost | None = None
     compare: Compare | None = None
     history: History | None = None
+    search: Search | None = None
+    dispatch: Dispatch | None = None
     figures: dict[str, Figure] | None = Field(None, description="Left out, a few are chosen.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _finalists_race(cls, keys: Any) -> Any:
+        if isinstance(keys, dict) and keys.get("search") is not None:
+            return {"launches": {"min": 5, "max": 20}} | keys
+        return keys
 
     @property
     def origin(self) -> str:
@@ -134,6 +146,8 @@ class SweepConfig(Reading):
         """The module in `measure.strategies` that says what to launch."""
         if self.launches.race == "auto":
             return "auto"
+        if self.search:
+            return "search"
         if self.history:
             return "bisect"
         return "race" if self.launches.race else "fixed"

@@ -1,5 +1,7 @@
 """The nested sections of a sweep: how it is read, checked, compared, priced and drawn."""
 
+import builtins
+import keyword
 import re
 from collections.abc import Mapping
 from typing import Any, Literal, Self, TypeVar
@@ -201,6 +203,32 @@ class Cost(Section):
         return self
 
 
+class Search(Section):
+    """Tries only some of the configurations that `among` and `tune` make."""
+
+    budget: StrictInt = Field(
+        100, ge=1, le=100_000, description="How many configurations to try in each problem."
+    )
+    seed: StrictInt = Field(1, description="Another seed is another search.")
+
+
+class Dispatch(Section):
+    """A function that picks the candidate and setting for a problem."""
+
+    name: str = Field("pick", description="The name of the function, and of its files.")
+    max_candidates: StrictInt | None = Field(None, ge=1, description="The most that it may pick.")
+
+    @field_validator("name")
+    @classmethod
+    def _names_a_function(cls, name: str) -> str:
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,60}", name):
+            raise ValueError("this names a function. Use letters, digits and _, as in pick_gemm")
+        is_taken = keyword.iskeyword(name) or hasattr(builtins, name)
+        if is_taken or name in ("CANDIDATES", "PARAMETERS"):
+            raise ValueError(f"the exported Python needs the word '{name}'. Try pick_{name}")
+        return name
+
+
 FigureKind = Literal[
     "winners",
     "bars",
@@ -214,6 +242,9 @@ FigureKind = Literal[
     "predicted",
     "trade_off",
     "history",
+    "progress",
+    "importance",
+    "regions",
 ]
 
 

@@ -12,6 +12,8 @@ _IMPORT = re.compile(r"^ *from benchsweep([\w.]*) import (\([^)]*\)|.*)", re.MUL
 _FOLDERS = {
     "measure": ("formats", "measure/strategies"),
     "parse": ("formats",),
+    "select": ("dispatch",),
+    "dispatch": ("dispatch",),
     "figure": ("figures",),
     "report": ("report",),
 }

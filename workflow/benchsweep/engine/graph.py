@@ -24,7 +24,7 @@ from benchsweep.store.observed import store_state, warnings_of_elsewhere
 from benchsweep.verify.statistics import check_names as check_statistics
 
 # The report reads the files of every other stage.
-_UNSHOWN = ("measure", "calibrate", "parse")
+_UNSHOWN = ("measure", "calibrate", "parse", "dispatch")
 
 
 @dataclass
@@ -77,7 +77,7 @@ class Planner:
                 if jobs.parse:
                     graph.add(jobs.parse)
                 self._add_normalising(graph, jobs)
-                graph.add(jobs.select(self._race(name)), *jobs.figures())
+                graph.add(jobs.select(self._race(name)), *jobs.exports(), *jobs.figures())
         self._add_ending(graph)
         return graph
 
@@ -125,7 +125,8 @@ class Planner:
     ) -> list[tuple[PlannedBatch, Allocation]]:
         planned = self.sweeps[name].measured
         assert planned
-        times = forecast(planned, pending, self.index) if on_cluster else Forecast()
+        is_needed = on_cluster or planned.searches
+        times = forecast(planned, pending, self.index) if is_needed else Forecast()
         packed = pack(planned, pending, times, self.project.config.batches if on_cluster else None)
         return [(batch, allocation_for(batch, planned, pending, times)) for batch in packed]
 

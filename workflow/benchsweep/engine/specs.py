@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel
 
 from benchsweep.config.models import Race
-from benchsweep.config.sections import Compare, Cost, Figure, Format, Reading, Verify
+from benchsweep.config.sections import Compare, Cost, Dispatch, Figure, Format, Reading, Verify
 from benchsweep.engine.code import code_digest
 from benchsweep.files import digest
 from benchsweep.plan.points import MeasuredSweep
@@ -106,6 +106,17 @@ class SelectSpec(Spec):
     is_function: bool
     #: In a history that the sweep measures itself, the launches that each point gets at first.
     first_launches: int | None
+    is_searched: bool = False
+    dispatch: Dispatch | None = None
+    #: For dispatch, `where` and `derive`, which say where a candidate is allowed.
+    reading: Reading | None = None
+
+
+@dataclass(frozen=True)
+class DispatchSpec(Spec):
+    stage = "dispatch"
+    sweep: str
+    name: str
 
 
 @dataclass(frozen=True)

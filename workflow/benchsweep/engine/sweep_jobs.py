@@ -17,6 +17,7 @@ from benchsweep.config.values import written
 from benchsweep.engine.code import code_digest
 from benchsweep.engine.specs import (
     CalibrateSpec,
+    DispatchSpec,
     FigureSpec,
     Job,
     MeasureSpec,
@@ -57,6 +58,10 @@ class SweepJobs:
         self._content = content
         self._is_combined = any(name in (it.combine or ()) for it in project.config.sweeps.values())
         self._compare = self._with_written(self.sweep.compare, "baseline")
+        if self._compare and measured and measured.searches:
+            # A search leaves too few points for the tables to see this by themselves.
+            ignore = [*self._compare.ignore, *measured.following]
+            self._compare = self._compare.model_copy(update={"ignore": ignore})
         self.logs: list[LogFile] = (
             find_logs(self.sweep.files, project.workspace.root) if self.sweep.files else []
         )
@@ -70,14 +75,15 @@ class SweepJobs:
         if not self.measured or self.sweep.strategy == "fixed":
             return None
         keys = self.sweep.model_dump(mode="json", exclude=_NOT_STEERING)
-        return digest(
-            [code_digest("measure"), self.sweep.strategy, keys, self._reader, self.measured.order]
-        )
+        steering: list[object] = [self.sweep.strategy, keys, self._reader, self.measured.order]
+        if searches := self.measured.searches:
+            steering.append([problem.key for problem in searches.problems.values()])
+        return digest([code_digest("measure"), *steering])
 
     def measure(self, problems: list[Problem], runtime: int | None) -> MeasureSpec:
         assert self.measured
         compare = self._compare
-        if compare and self.measured.following:
+        if compare and self.measured.following and not self.measured.searches:
             # A job's own problems may not show that these only describe a candidate.
             ignore = [*compare.ignore, *self.measured.following]
             compare = compare.model_copy(update={"ignore": ignore})
@@ -117,7 +123,16 @@ class SweepJobs:
         spec = SelectSpec(
             self.name, self._compare, race, self._is_combined, bool(self.sweep.function), first
         )
+        spec = replace(spec, is_searched=bool(self.sweep.search))
+        if dispatch := self.sweep.dispatch:
+            reading = Reading(where=self.sweep.where, derive=self.sweep.derive)
+            spec = replace(spec, dispatch=dispatch, reading=reading)
         return Job(f"select/{self.name}", spec, [f"normalise/{self.name}"])
+
+    def exports(self) -> Iterator[Job]:
+        if dispatch := self.sweep.dispatch:
+            spec = DispatchSpec(self.name, dispatch.name)
+            yield Job(f"dispatch/{self.name}/{dispatch.name}", spec, [f"select/{self.name}"])
 
     def figures(self) -> Iterator[Job]:
         needs = [f"normalise/{self.name}", f"select/{self.name}"]

@@ -4,13 +4,26 @@ import numpy as np
 import pandas as pd
 
 from benchsweep.config.sections import Figure
+from benchsweep.dispatch.selector import Selector
 from benchsweep.figures.data import dims, facets
 from benchsweep.figures.data.tables import SweepTables
+from benchsweep.search.trace import mean_importance, searches_in
 
 _MOST_FIGURES = 4
 
 
 def choose(sweep: SweepTables) -> dict[str, Figure]:
+    # A search's few points would leave the usual figures full of holes.
+    searches = searches_in(sweep.info)
+    figures = {"progress": Figure(kind="progress")} if searches else _usual(sweep)
+    if mean_importance(searches):
+        figures["importance"] = Figure(kind="importance")
+    if (selector := Selector.load(sweep.folder)) and selector.problems > 1:
+        figures["regions"] = Figure(kind="regions")
+    return figures
+
+
+def _usual(sweep: SweepTables) -> dict[str, Figure]:
     """In order of use: who wins, by how much, how near the limit, and at which setting."""
     rows = sweep.summary[
         sweep.summary["usable"] & dims.has(sweep.summary, "metric", sweep.metrics[0])

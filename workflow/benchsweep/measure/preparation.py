@@ -1,5 +1,6 @@
 """Gets a point ready for its launches: its set-up and its build."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -16,6 +17,7 @@ from benchsweep.files import digest, file_digest
 from benchsweep.measure.builds import Builds
 from benchsweep.measure.processes import Processes
 from benchsweep.measure.recipe import Point, Recipe
+from benchsweep.measure.side_by_side_builds import Order, build_side_by_side
 from benchsweep.measure.sources import SOURCE_NAME
 from benchsweep.measure.steps import StepFailed, read_environment, run_step, setup_script, with_env
 from benchsweep.measure.watching.observer import Step
@@ -72,20 +74,17 @@ class Preparer:
         self._builds, self._scratch = Builds(builds, witness), scratch
         self._setups: dict[str, _Done] = {}
         self._built: dict[str, _Done] = {}
+        self._builds_stay_apart = True
         #: For each program outside {exe} that a command names, its build and its digest.
         self._programs: dict[str, tuple[str, str]] = {}
 
     def prepare(self, recipe: Recipe) -> Prepared:
-        env, exe, builds, workshop = self._env, "", self._builds, None
+        exe, builds, workshop = "", self._builds, None
         if "revisions" in recipe:
             workshop = self._workshops.enter(self._workshop_key(recipe), recipe)
             recipe = workshop.fill(recipe)
             builds = Builds(workshop.folder / "builds", self._witness)
-        steps: tuple[Step, ...] = ()
-        if script := recipe.get("setup"):
-            if script not in self._setups:
-                self._setups[script] = self._set_up(script)
-            env, steps = self._setups[script].env, _then(steps, self._setups[script])
+        env, steps = self._after_setup(recipe)
         around = self._surroundings(recipe, env, steps)
         if "build" in recipe:
             key = self._build_key(recipe) + (workshop.folder.name if workshop else "")
@@ -111,6 +110,75 @@ class Preparer:
     def _workshop_key(self, recipe: Recipe) -> str:
         """`make` would take what another point's options had built for up to date."""
         return digest([recipe.get("revisions"), "build" in recipe and self._build_key(recipe)])
+
+    def build_ahead(self, recipes: Sequence[Recipe], most: int) -> None:
+        """Fills the cache that `prepare` looks in, with `most` builds at a time.
+
+        The watcher cannot tell whose a file is, so each depends on what any of its group read.
+        """
+        groups: dict[str, dict[str, Recipe]] = defaultdict(dict)
+        for recipe in recipes:
+            key = self._build_key(recipe) if "build" in recipe else None
+            if key and key not in self._built and "revisions" not in recipe:
+                variables = choosing_variables(_build_variables(recipe), {})
+                groups[digest([recipe.get("setup"), variables])][key] = recipe
+        for group in groups.values():
+            first = next(iter(group.values()))
+            with contextlib.suppress(StepFailed):
+                env, setups = self._after_setup(first)
+                around = self._surroundings(first, env, setups)
+                lacking = [
+                    (key, recipe)
+                    for key, recipe in group.items()
+                    if not self._builds.find(
+                        key, self._witness.step("build", recipe["build"], around)
+                    )
+                ]
+                while len(lacking) > 1 and self._builds_stay_apart:
+                    self._build_together(dict(lacking[:most]), env, setups, around)
+                    lacking = lacking[most:]
+
+    def _build_together(
+        self,
+        recipes: Mapping[str, Recipe],
+        env: Mapping[str, str],
+        setups: Sequence[Step],
+        around: Surroundings,
+    ) -> None:
+        step = self._witness.step(
+            "build", "\n".join(it["build"] for it in recipes.values()), around
+        )
+        shutil.rmtree(top := self._scratch / "builds", ignore_errors=True)
+        orders, succeeded = [], []
+        for key, recipe in recipes.items():
+            (top / key / "build").mkdir(parents=True)
+            paths = {"exe": str(top / key / "build" / "exe")}
+            variables = with_env({"env": _build_variables(recipe)}, {}, paths)
+            orders.append(
+                Order(fill_late(recipe["build"], paths, quote=True), variables, top / key)
+            )
+
+        def run() -> bool:
+            succeeded.extend(build_side_by_side(self._processes, orders, env))
+            return True
+
+        if self._witness.run_step(step, run, setups) or step.products:
+            # They wrote into the project, perhaps over each other. From now on they go singly.
+            self._builds_stay_apart = False
+            return
+        for setup in setups:
+            step.dependencies = setup.dependencies | step.dependencies
+        for (key, recipe), has_succeeded in zip(recipes.items(), succeeded, strict=True):
+            self._witness.check_sources(recipe)
+            if has_succeeded and (top / key / "build" / "exe").exists():
+                self._builds.keep(key, step, top / key / "build")
+
+    def _after_setup(self, recipe: Recipe) -> tuple[Mapping[str, str], tuple[Step, ...]]:
+        if not (script := recipe.get("setup")):
+            return self._env, ()
+        if script not in self._setups:
+            self._setups[script] = self._set_up(script)
+        return self._setups[script].env, _then((), self._setups[script])
 
     def _surroundings(
         self, recipe: Recipe, env: Mapping[str, str], setups: Sequence[Step]

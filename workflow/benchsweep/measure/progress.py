@@ -42,7 +42,7 @@ class Progress:
         self._done += 1
         self._failed += failed
         now = time.monotonic()
-        if now < self._next or self._done >= self._total:
+        if now < self._next or (self._done >= self._total and not self._open_ended):
             return
         if not self._redraws:
             self._pause = min(1.5 * self._pause, _LONGEST_SILENCE_SECONDS)

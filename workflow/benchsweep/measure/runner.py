@@ -37,6 +37,7 @@ class Batch:
     source_sets: Mapping[str, SourceSet]
     #: The time limit in minutes that a cluster was asked for; None for a local job.
     runtime: int | None
+    parallel_builds: int = 1
 
     @property
     def points(self) -> list[Point]:
@@ -85,6 +86,7 @@ def open_sitting(
                 witness,
                 progress,
                 scratch,
+                batch.parallel_builds,
             )
             load = LoadMeter(on_slurm="SLURM_JOB_ID" in env)
             try:

@@ -35,6 +35,7 @@ class Sitting:
     witness: Witness
     progress: Progress
     scratch: Path
+    parallel_builds: int = 1
     versions: dict[str, str] = field(default_factory=dict)
     #: Whether a launch has had its work done by processes that this job cannot account for.
     has_delegated: bool = False
@@ -66,6 +67,8 @@ class Sitting:
 
     def prepare(self, points: Sequence[Point], launches: int) -> None:
         """Builds all that the points need, so that no compiler runs between timed launches."""
+        if self.parallel_builds > 1:
+            self.preparer.build_ahead([point.recipe for point in points], self.parallel_builds)
         for point in self.preparer.portions(points)[0]:
             with contextlib.suppress(StepFailed):
                 self.preparer.prepare(point.recipe)

@@ -43,6 +43,8 @@ def allocation_for(
     points = [point for point in points_of(batch.problems) if pending.launches[point.identity]]
     launches = sum(pending.launches[point.identity] for point in points)
     builds = len({_what_is_built(point.recipe) for point in points if "build" in point.recipe})
+    if builds and times.searches:
+        builds = times.searches.builds(point.identity for point in points)
 
     def limit(one_launch: float, margin: int) -> int:
         seconds = min(SAFETY_FACTOR * batch.seconds + one_launch, sweep.timeout * launches)

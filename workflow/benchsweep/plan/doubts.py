@@ -56,6 +56,8 @@ def _values_of(sweep: SweepConfig, name: str) -> list[Value]:
     """As `where` sees them. Only the axes that they follow from are expanded."""
     needed = Derivation(sweep, [name]).drawn_from([name])
     grids = [{key: axis for key, axis in each.items() if key in needed} for each in sweep.params]
+    if grid.size(grids) > grid.MAX_POINTS:
+        return []
     derivation = Derivation(sweep.model_copy(update={"params": grids}), [name])
     return list(dict.fromkeys(derivation(params)[name] for params, _ in grid.expand(grids)))
 

@@ -9,6 +9,7 @@ from benchsweep.measure.recipe import Point, readable
 from benchsweep.plan.forecast import GUESSED_LAUNCH_SECONDS, forecast
 from benchsweep.plan.pending import Pending
 from benchsweep.plan.points import MeasuredSweep
+from benchsweep.plan.search_forecast import SearchForecast
 from benchsweep.store.history import StoredPoint, stored_points
 from benchsweep.store.index import Index
 from benchsweep.store.ledger import has_stopped
@@ -28,7 +29,7 @@ _BASES = {
 def explain(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator[str]:
     name = planned.name
     points, problems = count(len(pending.ledger), "point"), count(len(planned.problems), "problem")
-    yield f"{name}: {points} in {problems}"
+    yield f"{name}: {'a search' if planned.searches else points} in {problems}"
     yield f"  stored: {count(sum(map(len, pending.ledger.values())), 'launch')}"
     if stopped := sum(map(has_stopped, pending.ledger.values())):
         yield f"  failed: {count(stopped, 'point')}, tried again only with --config retry=failed"
@@ -36,6 +37,9 @@ def explain(planned: MeasuredSweep, pending: Pending, index: Index) -> Iterator[
     yield from (f"  warning: {warning}" for warning in warnings + planned.revisions.warnings)
     if not pending.problems:
         yield "  Nothing to measure."
+        return
+    if planned.searches:
+        yield from SearchForecast(planned, pending.problems, index).lines()
         return
     bound = "up to " if planned.sweep.strategy != "fixed" else ""
     budget = f", within {duration(it)} in all" if (it := planned.sweep.budget) else ""

@@ -9,6 +9,7 @@ from typing import Any
 from benchsweep.files import digest
 from benchsweep.plan.pending import Pending
 from benchsweep.plan.points import MeasuredSweep, Problem
+from benchsweep.plan.search_forecast import SearchForecast
 from benchsweep.store.history import stored_points
 from benchsweep.store.index import Index, LaunchRef
 
@@ -22,12 +23,19 @@ class Forecast:
     seconds: dict[str, float] = field(default_factory=dict)
     #: How many of those rest on what: measured, fitted, extrapolated or unknown.
     bases: Counter[str] = field(default_factory=Counter)
+    searches: SearchForecast | None = None
 
     def of(self, problem: Problem) -> float:
         return sum(self.seconds.get(identity, 0) for identity in problem.identities)
 
 
 def forecast(planned: MeasuredSweep, pending: Pending, index: Index) -> Forecast:
+    if planned.searches:
+        searches = SearchForecast(planned, pending.problems, index)
+        each_search = {identity: searches.seconds(identity) for identity in searches.left}
+        return Forecast(
+            each_search, Counter(["unknown" if searches.is_guess else "measured"]), searches
+        )
     # By parameters, so that a point whose source has changed is still known by its last time.
     known: dict[str, tuple[dict[str, Any], float]] = {}
     points = planned.points

@@ -10,6 +10,9 @@ from benchsweep.measure.recipe import Point
 from benchsweep.plan.courses import Course, course_key, load_courses
 from benchsweep.plan.history import within_budget
 from benchsweep.plan.points import MeasuredSweep, Problem, points_of
+from benchsweep.plan.searches import Searches
+from benchsweep.search.problems import FINALISTS
+from benchsweep.store.history import stored_steps
 from benchsweep.store.index import Index, LaunchRef
 from benchsweep.store.ledger import Ledger, is_worth_retrying, ledger_digest, missing, read_sweep
 from benchsweep.workspace import Workspace
@@ -79,7 +82,11 @@ def take_stock(
     saved = load_courses(workspace.courses(planned.name)) if rules else {}
     courses = [saved.get(course_key(rules, points_of(it))) if rules else None for it in scopes]
     problems = [problem.identities for problem in planned.problems]
-    if found := {point.identity for it in courses if it for point in it.points}:
+    found = {point.identity for it in courses if it for point in it.points}
+    if planned.searches:
+        courses = [it if it and _is_current(it, planned.searches) else None for it in courses]
+        found = found if all(courses) else _stepped(planned.searches, index)
+    if found:
         problems += [[identity] for identity in sorted(found.difference(*problems))]
     policy = replace(planned.policy, launches=sys.maxsize) if rules else planned.policy
     stored = read_sweep(index, problems, policy, without=set(set_aside))
@@ -88,6 +95,8 @@ def take_stock(
     for scope, course in zip(scopes, courses, strict=True):
         points = points_of(scope)
         lacking = {point.identity: missing(ledger[point.identity], most) for point in points}
+        if search := planned.sweep.search:
+            lacking = dict.fromkeys(lacking, search.budget + FINALISTS * most)
         if course:
             pending.measured.add_course(course)
             now = {point.identity: stored[point.identity] for point in course.points}
@@ -100,6 +109,17 @@ def take_stock(
             pending.problems += scope
             pending.launches |= within_budget(planned, points, lacking)
     return pending
+
+
+def _is_current(course: Course, searches: Searches) -> bool:
+    """The points that the planner lists may not use every source of those that were tried."""
+    now = (searches.point_with(point.params) for point in course.points)
+    return [it and it.identity for it in now] == [point.identity for point in course.points]
+
+
+def _stepped(searches: Searches, index: Index) -> set[str]:
+    steps = stored_steps(index)
+    return {step["id"] for it in searches.problems.values() for step in steps.get(it.key, ())}
 
 
 def _worth_retrying(ledger: Ledger, index: Index, asked: bool) -> list[LaunchRef]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from benchsweep import wording
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
 from benchsweep.config.models import Config, SweepConfig
@@ -14,15 +13,15 @@ from benchsweep.config.values import Value
 from benchsweep.decide.parameters import sources as drawn_from
 from benchsweep.errors import UserError
 from benchsweep.files import digest
-from benchsweep.measure.recipe import Point, identity_of
+from benchsweep.measure.recipe import Point
 from benchsweep.measure.sources import SourceSet
 from benchsweep.plan.derived import Derivation
 from benchsweep.plan.overwrites import check_builds_stay_apart
-from benchsweep.plan.problems import find_grouping
-from benchsweep.plan.recipes import RecipeBook
+from benchsweep.plan.point_maker import PointMaker
+from benchsweep.plan.problems import Grouping, find_grouping
 from benchsweep.plan.resources import check_resources
 from benchsweep.plan.revisions import SweepRevisions, resolve_revisions
-from benchsweep.plan.sources import Sources
+from benchsweep.plan.searches import Searches
 from benchsweep.store.ledger import Policy
 
 Resources = tuple[tuple[str, str], ...]
@@ -59,6 +58,8 @@ class MeasuredSweep:
     #: Whether the strategy must see all problems together, as far as their resources allow.
     linked: bool = False
     revisions: SweepRevisions = field(default_factory=SweepRevisions)
+    #: In a searched sweep, whose problems each list one point only.
+    searches: Searches | None = None
 
     @property
     def points(self) -> list[Point]:
@@ -106,42 +107,40 @@ def points_of(problems: Sequence[Problem]) -> list[Point]:
 
 def plan_points(name: str, config: Config) -> MeasuredSweep:
     sweep, revisions = resolve_revisions(config.sweeps[name])
-    sources = Sources(Path(config.results), config.unwatched)
-    book = RecipeBook(sweep, config.machine, grid.parameter_names(sweep.params), sources, revisions)
+    maker = PointMaker(sweep, revisions, config.machine, Path(config.results), config.unwatched)
+    book, keeps = maker.book, _point_filter(sweep)
     check_builds_stay_apart(sweep, book.derived)
-    keeps, textual = _point_filter(sweep), grid.textual_parameters(sweep.params)
-    textual.update(revisions.by_parameter)
+    searches = Searches(maker) if sweep.search else None
     points: dict[str, Point] = {}
     resources: dict[str, Resources] = {}
-    for params, texts in grid.expand(sweep.params):
+    for params, texts in searches.examples if searches else grid.expand(sweep.params):
         if keeps and not keeps(params):
             continue
-        slots = texts | book.derived.texts(params) if book.derived.used else texts
-        try:
-            recipe = book.recipe(params, slots)
-        except KeyError as lacking:
-            raise _lacks_value(book, lacking.args[0], params) from None
-        if textual:
-            params = params | {name: texts.get(name) for name in textual}
-        point = Point(identity_of(recipe), params, recipe)
-        if points.setdefault(point.identity, point) is not point:
-            raise _same_identity(points[point.identity], point)
+        point = maker.point(params, texts)
+        points[point.identity] = point
         if sweep.resources:
-            resources[point.identity] = tuple(sorted(book.resources(slots).items()))
-    sources.save()
+            resources[point.identity] = tuple(
+                sorted(book.resources(maker.slots(params, texts)).items())
+            )
+    maker.sources.save()
     if not points:
         raise UserError("this keeps no point. Loosen it, or add values to `params`.", ("where",))
     for asked in set(resources.values()):
         check_resources(dict(asked))
     # Sorted, so that the order of keys and values in the config changes no job.
     ordered = [points[identity] for identity in sorted(points)]
-    wholes, is_known, following = find_grouping(sweep, ordered, book.machine.names)
+    if searches:
+        grouping = Grouping([[point] for point in ordered], True, searches.following)
+    else:
+        grouping = find_grouping(sweep, ordered, book.machine.names)
+    wholes, is_known, following = grouping
     problems = [part for whole in wholes for part in _split(whole, resources)]
     divisible = not is_known and not sweep.recheck and sweep.strategy == "fixed"
+    sets, filtered = maker.sources.sets, keeps is not None
     planned = MeasuredSweep(
-        name, sweep, problems, divisible, sources.sets, textual, keeps is not None, following
+        name, sweep, problems, divisible, sets, maker.textual, filtered, following
     )
-    planned.revisions = revisions
+    planned.revisions, planned.searches = revisions, searches
     if sweep.strategy == "race":
         planned.linked = _leans_on_other_problems(sweep, wholes)
         if planned.linked and len(planned.scopes(problems)) > 1:
@@ -183,20 +182,3 @@ def _point_filter(sweep: SweepConfig) -> Callable[[Mapping[str, Value]], object]
     if not where.names <= set(derivation.names):
         return None
     return lambda params: where(derivation(params))
-
-
-def _lacks_value(book: RecipeBook, name: str, params: Mapping[str, Value]) -> UserError:
-    key = next(template.key for template in book.templates() if name in template.names)
-    cure = f'Give it one in every grid; with "" and {{{name}:words}} it adds no word.'
-    return UserError(f"{{{name}}} has no value at the point {wording.point(params)}. {cure}", key)
-
-
-def _same_identity(first: Point, second: Point) -> UserError:
-    unused = [name for name, value in first.params.items() if value != second.params[name]]
-    name = (unused or list(first.params))[0]
-    return UserError(
-        f"the parameter '{name}' is unused: the points ({wording.point(first.params)}) and "
-        f"({wording.point(second.params)}) would run exactly the same. Use {{{name}}} in "
-        "`command`, `build` or `env`, or remove it. To repeat a point, raise `launches`.",
-        ("params", name),
-    )

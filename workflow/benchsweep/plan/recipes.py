@@ -51,6 +51,7 @@ class RecipeBook:
         parameters: list[str],
         sources: Sources,
         revisions: SweepRevisions,
+        fingerprints: dict[str, str],
     ) -> None:
         self._revisions = revisions
         self._sweep, self._sources = sweep, sources
@@ -69,7 +70,7 @@ class RecipeBook:
         self._listed = [Template(text, ("sources",)) for text in sweep.sources]
         self._imports = [Template(text, ("imports",)) for text in sweep.imports or ()]
         self.machine = Template(sweep.machine or machine, ("machine",))
-        self._fingerprint, self._in_lines = cache(_fingerprint), cache(in_lines)
+        self._fingerprints, self._in_lines = fingerprints, cache(in_lines)
         self._unless_number = cache(_unless_number)
         self._found: dict[tuple[str | None, ...], Found] = {}
         self._names = set(os.listdir())
@@ -124,8 +125,10 @@ class RecipeBook:
             }
         ):
             recipe["resources"] = asked
-        if "fingerprint" in recipe:
-            recipe["fingerprint"] = self._fingerprint(recipe["fingerprint"])
+        if script := recipe.get("fingerprint"):
+            if script not in self._fingerprints:
+                self._fingerprints[script] = _fingerprint(script)
+            recipe["fingerprint"] = self._fingerprints[script]
         if "setup" in recipe:
             self._sources.setups.look_at(recipe["setup"])
         if sources := self._sealed_sources(recipe, values):

@@ -1,10 +1,17 @@
 """Rows numbered by what they have in common."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+
+
+def tuples(table: pa.Table, names: Sequence[str]) -> list[tuple[Any, ...]]:
+    """Each row's values of `names`, which may be none."""
+    columns = (table[name].to_pylist() for name in names)
+    return list(zip(*columns, strict=True)) if names else [()] * len(table)
 
 
 def group_numbers(columns: Iterable[Any], size: int, sort: bool = False) -> np.ndarray:

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from benchsweep.engine.specs import MeasureSpec
+from benchsweep.errors import UserError
 from benchsweep.measure.recipe import Point
 from benchsweep.measure.runner import Batch, open_sitting
 from benchsweep.measure.sitting import Sitting
-from benchsweep.measure.strategies.base import Observations, Outcome, Task
+from benchsweep.measure.strategies.base import Observations, Outcome, SearchGround, Task
 from benchsweep.measure.strategies.driver import follow
 from benchsweep.measure.watching.restarts import until_settled
 from benchsweep.plan.courses import Course, course_key, save_courses
-from benchsweep.plan.points import points_of
+from benchsweep.plan.points import MeasuredSweep, points_of
+from benchsweep.search.problems import SearchedProblem
 from benchsweep.store import records
 from benchsweep.store.ledger import Ledger, ledger_digest
 from benchsweep.workspace import Workspace
@@ -29,13 +32,28 @@ def run(spec: MeasureSpec, workspace: Workspace, snakemake: int | None) -> None:
     problems = [problem.points for problem in planned.problems]
     whole = all(problem.whole for problem in planned.problems)
     task = Task(planned.sweep, problems, spec.compare, spec.share, whole, planned.order)
-    batch = Batch(planned.name, problems, planned.policy, name, planned.source_sets, spec.runtime)
+    searches, searched = planned.searches, _searched(planned)
+    sources = searches.maker.sources.sets if searches else planned.source_sets
+    batch = Batch(
+        planned.name,
+        problems,
+        planned.policy,
+        name,
+        sources,
+        spec.runtime,
+        planned.sweep.parallel_builds,
+    )
     strategy = importlib.import_module(f"benchsweep.measure.strategies.{name}")
 
     def sit(restless: Collection[str]) -> None:
         with open_sitting(batch, workspace, snakemake, restless) as sitting:
             seen = Observations(sitting.counting, partial(_tabulate, spec, sitting, workspace))
-            outcome = follow(strategy.steps(task, seen), seen, sitting)
+            ground = None
+            if searches:
+                ground = SearchGround(
+                    searched, searches.point, sitting.index, sitting.writer.append
+                )
+            outcome = follow(strategy.steps(replace(task, searches=ground), seen), seen, sitting)
             if spec.rules:
                 courses = {}
                 for scope in planned.scopes(planned.problems):
@@ -45,6 +63,16 @@ def run(spec: MeasureSpec, workspace: Workspace, snakemake: int | None) -> None:
                 save_courses(workspace.courses(planned.name), courses)
 
     until_settled(planned.name, sit)
+
+
+def _searched(planned: MeasuredSweep) -> list[SearchedProblem]:
+    """This job's problems, in the order in which they are searched."""
+    if not planned.searches:
+        return []
+    own = {point.identity for point in planned.points}
+    if not own <= planned.searches.problems.keys():
+        raise UserError("a source changed after this run was planned. Run the same command again.")
+    return [problem for identity, problem in planned.searches.problems.items() if identity in own]
 
 
 def _course(points: list[Point], seen: Observations, outcome: Outcome) -> Course:

@@ -8,6 +8,7 @@ from benchsweep.engine.stages.parse import OBSERVED_FILE, STRATEGY_FILE
 from benchsweep.errors import UserError, suggest
 from benchsweep.files import Written, digest, file_digest, read_cache
 from benchsweep.history.order import order_of
+from benchsweep.search.trace import with_cutoffs
 from benchsweep.tables.combine import combine
 from benchsweep.tables.labels.series import Order
 from benchsweep.tables.model import Tables
@@ -29,6 +30,7 @@ def run(spec: NormaliseSpec, workspace: Workspace) -> Product:
         warnings, tables.info.records = read_cache(parsed / STRATEGY_FILE) or ([], {})
         tables.info.same_code, doubts = read_cache(parsed / OBSERVED_FILE) or ([], [])
         tables.info.warnings += [*tables.info.same_code, *doubts, *warnings]
+        tables = with_cutoffs(tables)
     profiles = {label: workspace.profile(name) for label, name in spec.profiles.items()}
     if spec.cost:
         from benchsweep.cost.apply import price_tables

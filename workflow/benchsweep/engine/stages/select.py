@@ -1,11 +1,15 @@
 """The tables to a ranking and winners."""
 
+from pathlib import Path
+
 from benchsweep.columns import USABLE_STATUSES
 from benchsweep.decide.quieter import quieter_advice
-from benchsweep.decide.select import select
 from benchsweep.decide.selection import Selection
 from benchsweep.engine.specs import Product, SelectSpec
+from benchsweep.errors import UserError
 from benchsweep.files import Written, write_json
+from benchsweep.search.trace import write_search_table
+from benchsweep.search.verdict import select_after_search
 from benchsweep.tables.model import Tables
 from benchsweep.verify.first_calls import first_call_warnings
 from benchsweep.workspace import Workspace
@@ -14,7 +18,7 @@ from benchsweep.workspace import Workspace
 def run(spec: SelectSpec, workspace: Workspace) -> Product:
     folder = workspace.tables(spec.sweep)
     tables = Tables.load(folder)
-    selection = select(tables, spec.compare, spec.race)
+    selection = select_after_search(tables, spec.compare, spec.race)
     if spec.is_function and selection.roles:
         selection.warnings += first_call_warnings(tables, selection.roles.per)
     if selection.advice:
@@ -28,11 +32,32 @@ def run(spec: SelectSpec, workspace: Workspace) -> Product:
         from benchsweep.history.table import write_steps
 
         selection.warnings += write_steps(tables, spec.compare, spec.first_launches, folder)
+    if spec.is_searched:
+        write_search_table(tables, selection.roles, folder)
+    no_selector = spec.dispatch and _fit_selector(spec, tables, selection, folder)
     selection.save(folder)
     faults = _faults(spec.sweep, tables, selection)
     noted = workspace.faults(spec.sweep)
-    write_json(noted, {"faults": faults, "nothing_succeeded": _nothing_succeeded(tables)})
+    facts = {"nothing_succeeded": _nothing_succeeded(tables), "no_selector": no_selector}
+    write_json(noted, {"faults": faults} | facts)
     return Product([*written.files(), noted])
+
+
+def _fit_selector(
+    spec: SelectSpec, tables: Tables, selection: Selection, folder: Path
+) -> str | None:
+    """Why there is none, which fails the export alone: the winners and the report still stand."""
+    from benchsweep.dispatch.sweep import fit_sweep, save
+
+    assert spec.dispatch and spec.reading
+    try:
+        selector, picks = fit_sweep(tables, spec.compare, spec.race, spec.dispatch, spec.reading)
+    except UserError as error:
+        selection.warnings.append(f"There is no selector: {error}")
+        return str(error)
+    save(selector, picks, folder)
+    selection.warnings += selector.warnings
+    return None
 
 
 def _nothing_succeeded(tables: Tables) -> bool:

@@ -14,12 +14,25 @@ from typing import TYPE_CHECKING, Any
 from benchsweep.columns import Value
 from benchsweep.config.models import SweepConfig
 from benchsweep.measure.recipe import Point
-from benchsweep.store.index import LaunchRef
+from benchsweep.store.index import Index, LaunchRef
 from benchsweep.store.ledger import Ledger
 
 if TYPE_CHECKING:
     from benchsweep.config.sections import Compare
+    from benchsweep.search.axes import Configuration
+    from benchsweep.search.problems import SearchedProblem
+    from benchsweep.search.space import Space
     from benchsweep.tables.model import Tables
+
+
+@dataclass(frozen=True)
+class SearchGround:
+    """A search makes its own points, starts from all that is stored, and notes its steps there."""
+
+    problems: Sequence[SearchedProblem]
+    point: Callable[[Space, Configuration], Point]
+    index: Index
+    write: Callable[[dict[str, Any]], object]
 
 
 @dataclass(frozen=True)
@@ -34,6 +47,7 @@ class Task:
     whole: bool = True
     #: The values of each parameter that has an order of its own.
     order: Mapping[str, Sequence[Value]] = field(default_factory=dict)
+    searches: SearchGround | None = None
 
     @property
     def points(self) -> list[Point]:

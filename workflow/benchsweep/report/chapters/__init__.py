@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 from benchsweep.report.chapter import Chapter
-from benchsweep.report.chapters import changes, history, scaling, trade_offs
+from benchsweep.report.chapters import changes, dispatch, history, scaling, search, trade_offs
 from benchsweep.report.results import SweepResults
 
 #: In the order in which they are told. Each gives None for a sweep that it is not about.
 CHAPTERS: list[Callable[[SweepResults], Chapter | None]] = [
     history.chapter,
+    search.chapter,
+    dispatch.chapter,
     changes.chapter,
     scaling.chapter,
     trade_offs.chapter,

@@ -1,0 +1,1 @@
+"""Selectors from a problem to a candidate, and their exports."""

@@ -1,0 +1,63 @@
+"""A parameter's values across all grids, each under a code: its position among them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from benchsweep.config.grid import Grid, Range
+from benchsweep.config.values import Value, unspelt, written
+
+#: One code for each axis of a space.
+Configuration = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    #: As the config spells them, in an order that does not depend on the config's.
+    values: Sequence[Any]
+    #: For each grid, the codes that it has. One that lacks the parameter has the code of null.
+    codes_in: Sequence[Sequence[int]]
+
+    @classmethod
+    def of(cls, name: str, grids: Sequence[Grid]) -> Self:
+        given = [grid.get(name, [None]) for grid in grids]
+        if len(given) == 1 and isinstance(given[0], Range):
+            return cls(name, given[0], [range(len(given[0]))])
+        distinct = {_spelling(value): value for values in given for value in values}
+        values = sorted(distinct.values(), key=_order)
+        codes = {_spelling(value): code for code, value in enumerate(values)}
+        return cls(name, values, [sorted(codes[_spelling(it)] for it in own) for own in given])
+
+    @cached_property
+    def numbers(self) -> int:
+        """How many of the values are numbers. They come first, in order."""
+        is_range = isinstance(self.values, Range)
+        return len(self.values) if is_range else sum(map(is_number, self.values))
+
+    def value(self, code: int) -> Value:
+        return unspelt(self.values[code])
+
+    def code(self, value: Value) -> int | None:
+        """Of a value as a config or the store gives it, which may be the text that it spells."""
+        return self._codes.get(_spelling(value), self._codes.get(value))
+
+    @cached_property
+    def _codes(self) -> Mapping[Value, int]:
+        codes: dict[Value, int] = {}
+        for code, value in enumerate(self.values):
+            codes[unspelt(value)] = codes[_spelling(value)] = code
+        return codes
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _spelling(value: Value) -> str | None:
+    return None if value is None else written(value)
+
+
+def _order(value: Value) -> tuple[bool, Any, str]:
+    return not is_number(value), value if is_number(value) else 0, _spelling(value) or ""
