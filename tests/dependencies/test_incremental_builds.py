@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support.watching import configure, git, measure, times
+from tests.support.watching import C_MAIN, configure, git, measure, times
 
 pytestmark = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 
@@ -76,3 +76,39 @@ def test_a_build_that_checks_a_branch_out_settles(project):
     measure(project)
     assert times(project, "s") == [2, 1]
     assert not measure(project)
+
+
+@pytest.mark.parametrize(("generator", "tool"), [("Ninja", "ninja"), ("Unix Makefiles", "make")])
+def test_a_cmake_project_that_was_built_by_hand(project, generator, tool):
+    if not all(map(shutil.which, ("cmake", "cc", tool))):
+        pytest.skip(f"needs cmake, cc and {tool}")
+    lines = ["cmake_minimum_required(VERSION 3.10)", "project(p C)"]
+    for name in "ab":
+        project.write(f"{name}.h", "#define TIME 1\n")
+        project.write(f"{name}.c", f'#include "{name}.h"\n{C_MAIN}')
+        lines.append(f"add_executable({name} {name}.c)")
+    project.write("CMakeLists.txt", "\n".join(lines))
+    for words in (["-G", generator, "-B", "build"], ["--build", "build"]):
+        subprocess.run(["cmake", *words], cwd=project.folder, check=True, capture_output=True)
+    configure(project, sweep(build="cmake --build build --target {p}", command="build/{p}"))
+    measure(project)
+    assert not measure(project)
+    project.write("a.h", "#define TIME 2\n")
+    assert measure(project) == {"s a": 2}
+    assert times(project, "s") == [2, 1]
+    project.write("a.h", "#define TIME 1\n")
+    assert not measure(project)
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs cc")
+def test_another_goals_dependency_file_is_no_dependency(project):
+    project.write("Makefile", "CFLAGS = -MMD\na: a.o\nb: b.o\n-include *.d\n")
+    for name in "ab":
+        project.write(f"{name}.c", f"#define TIME 1\n{C_MAIN}")
+    make(project, "a", "b")
+    configure(project, sweep(build="make {p}", command="./{p}"))
+    measure(project)
+    project.write("time.h", "#define TIME 2\n")
+    project.write("a.c", f'#include "time.h"\n{C_MAIN}')
+    assert measure(project) == {"s a": 2}
+    assert times(project, "s") == [2, 1]

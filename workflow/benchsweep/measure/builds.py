@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +11,6 @@ from benchsweep.measure.watching.observer import Step
 from benchsweep.measure.watching.witness import Witness
 
 _RECORD = "made-from.json"
-#: These tools open no source that they find up to date, and are not asked as make is.
-_UNASKED = {"build.ninja": "ninja", "Cargo.toml": "cargo"}
-_COMPILED = re.compile(r".*\.(c|cc|cpp|cxx|cu|hip|f|f90|rs)", re.IGNORECASE)
 
 
 class Builds:
@@ -96,11 +92,6 @@ class Builds:
         own = {path: it for path, it in last["products"].items() if path in kept} | step.products
         if own:
             write_json(self._last_path(line), {"on": step.dependencies, "products": own})
-        files = files_among(step.dependencies)
-        for tool in {_UNASKED.get(os.path.basename(path)) for path in files} - {None}:
-            if not any(map(_COMPILED.fullmatch, files)):
-                cause = f"{tool} found the build up to date. Clean it, and `benchsweep forget`"
-                self._observer.events.gap(cause)
 
     def _last(self, line: str) -> dict[str, Any]:
         return read_cache(self._last_path(line)) or {"on": {}, "products": {}}

@@ -42,7 +42,7 @@ class Activity:
     created: set[str] = field(default_factory=set)
     #: Opened for reading and writing at once, as a database is, and left as they were.
     held: set[str] = field(default_factory=set)
-    #: Those of `read` that make looked at, and nobody opened.
+    #: Those of `read` that a build tool looked at, and nobody opened.
     considered: set[str] = field(default_factory=set)
     listed: set[str] = field(default_factory=set)
     #: The paths given to `watch_program` that were opened.

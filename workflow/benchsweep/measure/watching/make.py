@@ -1,5 +1,6 @@
 """Asks make which files it considered, since it opens none that it finds up to date."""
 
+import contextlib
 import os
 import re
 import subprocess
@@ -10,9 +11,12 @@ from benchsweep.measure.recipe import SHELL
 
 NAMES = ("make", "gmake")
 MAKEFILES = ("Makefile", "makefile", "GNUmakefile")
-_TIMEOUT_SECONDS = 120
+TIMEOUT_SECONDS = 120
 _CALL = re.compile(r"(?<![\w.-])g?make(?![^\s;&|)])((?:\$\([^()]*\)|(?!\d>)[^;&|<>()#\n])*)")
 _OTHER_FOLDER = re.compile(r"\s(-C|--directory|-f|--file|--makefile)")
+_CMAKE_GOALS = re.compile(r"\bcmake\s[^;&|\n]*(?:--target|-t)((?: +\w[\w./-]*)+)")
+_BOOKKEEPING = re.compile(r"(^|/)(CMakeFiles/|\.deps/|\.ninja_\w+$|\.depend$)")
+_RULE = re.compile(rb"[\w./+-]+\.\w+( [\w./+-]+)* ?:")
 _TARGET = re.compile(r"^([^#\t\n][^\n]*?)::?(?: (?!\S+ [:+?]?= )(.*))?\n#  ", re.MULTILINE)
 
 
@@ -34,7 +38,16 @@ def considered(script: str, opened: Iterable[str], env: Mapping[str, str]) -> Co
     found = _read("".join(databases))
     if found.sources or found.products:
         return found
-    return _read("".join(_database("", folder, env) for folder in outermost))
+    goals = " ".join(_CMAKE_GOALS.findall(script))
+    return _read("".join(_database(goals, folder, env) for folder in outermost))
+
+
+def is_bookkeeping(path: str) -> bool:
+    """A build tool's notes on what depends on what, which any other goal's build may change."""
+    if path.endswith(".d"):
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            return _RULE.match(file.readline(1000)) is not None
+    return _BOOKKEEPING.search(path) is not None
 
 
 def _has_ancestor(folder: str, others: set[str]) -> bool:
@@ -50,7 +63,7 @@ def _database(arguments: str, folder: str, env: Mapping[str, str]) -> str:
             env={**env, "LC_ALL": "C"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
+            timeout=TIMEOUT_SECONDS,
         )
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return ""

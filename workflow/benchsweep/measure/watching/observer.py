@@ -12,7 +12,7 @@ from benchsweep.dependencies.present import Present
 from benchsweep.dependencies.records import Dependencies
 from benchsweep.measure.command_words import CommandWords
 from benchsweep.measure.sources import SOURCE_NAME
-from benchsweep.measure.watching import make
+from benchsweep.measure.watching import make, other_builders
 from benchsweep.measure.watching.events import Activity, Events
 from benchsweep.measure.watching.git_refs import GitTrace
 from benchsweep.measure.watching.imports import Imports
@@ -39,7 +39,7 @@ class Step:
     ran: set[str] = field(default_factory=set)
     #: What a set-up or build wrote, with the content that it left.
     products: dict[str, str] = field(default_factory=dict)
-    #: The files that make looked at, if it ran.
+    #: The files that make, ninja or cargo looked at, if one of them ran.
     considered: set[str] | None = None
     #: Runs a set-up or build once more.
     again: Callable[[], object] | None = None
@@ -89,8 +89,12 @@ class Observer:
     def end(self, steps: Sequence[Step]) -> Activity:
         activity = self.events.drain(Activity())
         for step in steps:
-            if step.considered is None and not step.candidates.make.isdisjoint(activity.programs):
-                self._ask_make(step, activity)
+            # Later launches depend on all that the first did.
+            if step.name != "launch" or not step.dependencies:
+                self._ask_builders(step, activity)
+        if any(step.considered is not None for step in steps):
+            activity.read = {path for path in activity.read if not make.is_bookkeeping(path)}
+            activity.read_first &= activity.read
         if self._copied:
             self._trace_copies(activity)
         self._tree.forget_links(activity.written)
@@ -138,9 +142,14 @@ class Observer:
         contents = ((path, self.outputs.dependency(path)) for path in paths)
         return {f"file:{path}": content for path, content in contents if content}
 
-    def _ask_make(self, step: Step, activity: Activity) -> None:
-        sources, products = make.considered(
-            step.script, activity.read, step.candidates.surroundings.env
+    def _ask_builders(self, step: Step, activity: Activity) -> None:
+        asked = step.script, activity.read, step.candidates.surroundings.env
+        ran_make = not step.candidates.make.isdisjoint(activity.programs)
+        answers = [other_builders.considered(*asked), make.considered(*asked) if ran_make else None]
+        if not any(answers):
+            return
+        sources, products = (
+            set[str]().union(*it) for it in zip(*filter(None, answers), strict=True)
         )
         self.events.drain(activity)
         step.considered = {path for path in sources | products if self._tree.holds(path)}
@@ -164,7 +173,7 @@ class Observer:
 
 
 def _handed_down(maker: Step, reader: Step) -> Dependencies:
-    """Make knows which of the maker's sources the reader's goals do not need."""
+    """A build tool knows which of the maker's sources the reader's goals do not need."""
     if maker.considered is None or reader.considered is None:
         return maker.dependencies
     others = {f"file:{path}" for path in maker.considered - reader.considered}

@@ -19,7 +19,7 @@ from benchsweep.files import digest
 from benchsweep.measure.command_words import CommandWords
 from benchsweep.measure.watching import make
 from benchsweep.measure.watching.events import Activity, Events
-from benchsweep.measure.watching.tree import Tree
+from benchsweep.measure.watching.tree import ENVIRONMENT_MARKERS, Tree
 
 #: A build may run these through make or a script. Only these and the interpreters are
 #: asked for their version, since another program may take `--version` for work to do.
@@ -91,7 +91,7 @@ class Programs:
             is_alias = (
                 name not in among.named and name[0] != "$" and os.path.realpath(path) in named
             )
-            is_project_file = "/" in name and (own in activity.read or self._is_harness(path))
+            is_project_file = "/" in name and (own in activity.read or self._is_own(path))
             if not (is_alias or is_project_file or is_output(own) or self.is_new(path)):
                 found |= self.describe(name, path, among.surroundings)
         if failed:
@@ -147,7 +147,11 @@ class Programs:
                 paths[name] = path
         return paths
 
-    def _is_harness(self, path: str) -> bool:
+    def _is_own(self, path: str) -> bool:
+        """The project's own, or a build's. Those of an environment inside it are tools."""
+        if self._tree.holds(path):
+            environment = tools.environment_of(path)
+            return not any(os.path.exists(f"{environment}/{it}") for it in ENVIRONMENT_MARKERS)
         return self._tree.is_harness(os.path.abspath(path))
 
     def is_new(self, path: str) -> bool:

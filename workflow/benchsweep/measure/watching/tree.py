@@ -11,8 +11,9 @@ from benchsweep.workspace import Workspace
 _SKIPPED_NAMES = frozenset(
     {".git", ".hg", ".svn", ".snakemake", ".work", ".cache", ".ccache", ".hypothesis", ".tox"}
 )
-#: A virtual environment, a conda environment and a cache, each by a name that it holds.
-_MARKERS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
+#: A virtual and a conda environment, and a cache, each by a name that it holds.
+ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
+_MARKERS = frozenset({*ENVIRONMENT_MARKERS, "CACHEDIR.TAG"})
 _BENCHMARKS = tuple(os.path.join(PACKAGE, name, "") for name in ("suites", "starter"))
 
 
