@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from benchsweep.tables.inputs import LogFile
 from benchsweep.tables.records import Records
-from benchsweep.tables.sources.files import file_records, parse_cached
-from benchsweep.tables.sources.folders import are_tables, folder_records
+from benchsweep.tables.sources.files import file_records
 from benchsweep.tables.sources.launches import parse_launches
 
 if TYPE_CHECKING:
@@ -19,9 +18,4 @@ __all__ = ["Records", "parse_files", "parse_launches"]
 
 def parse_files(logs: list[LogFile], fmt: Format, folder: Path, code: str) -> None:
     """Saves the records in `folder`. A change of `code` has every file parsed again."""
-    if are_tables(logs, fmt.name):
-        records = folder_records(logs)
-    else:
-        parsed = parse_cached(logs, fmt.name, fmt.options, folder / "cache", code)
-        records = file_records(logs, parsed, fmt.name)
-    records.save(folder)
+    file_records(logs, fmt.name, fmt.options, folder / "cache", code).save(folder)

@@ -11,8 +11,7 @@ from benchsweep.tables.inputs import LogFile, find_logs
 from benchsweep.tables.model import Tables
 from benchsweep.tables.normalise import normalise
 from benchsweep.tables.records import Records
-from benchsweep.tables.sources.files import file_records, parse_file
-from benchsweep.tables.sources.folders import are_tables, folder_records
+from benchsweep.tables.sources.files import file_records
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -22,18 +21,12 @@ if TYPE_CHECKING:
 
 def read_records(patterns: Sequence[str | PathLike[str]], name: str, options: Options) -> Records:
     check_options(name, options)
-    return _records(find_logs([str(pattern) for pattern in patterns]), name, options)
+    return file_records(find_logs([str(pattern) for pattern in patterns]), name, options)
 
 
 def read_files(logs: list[LogFile], fmt: Format) -> Tables:
     check_options(fmt.name, fmt.options)
-    return normalise(_records(logs, fmt.name, fmt.options), None, "default")
-
-
-def _records(logs: list[LogFile], name: str, options: Options) -> Records:
-    if are_tables(logs, name):
-        return folder_records(logs)
-    return file_records(logs, [parse_file(log.path, name, options) for log in logs], name)
+    return normalise(file_records(logs, fmt.name, fmt.options), None, "default")
 
 
 def read_logs(

@@ -82,7 +82,22 @@ def parse_file(path: str, name: str, options: Options) -> ParsedFile:
     return ParsedFile(join(blocks + results.blocks), remarks, machine)
 
 
-def parse_cached(
+def file_records(
+    logs: list[LogFile], name: str, options: Options, cache: Path | None = None, code: str = ""
+) -> Records:
+    """`logs` may also be folders of finished tables. A change of `code` makes `cache` stale."""
+    folders = [Path(log.path) for log in logs]
+    if name == "benchsweep" or (
+        name == "auto" and all((it / "summary.parquet").is_file() for it in folders)
+    ):
+        files = [path for it in folders for path in sorted(it.glob("*")) if path.is_file()]
+        return Records(folders=logs, folder_digest=digest(list(map(file_digest, files))))
+    if cache:
+        return _joined(logs, _parse_cached(logs, name, options, cache, code), name)
+    return _joined(logs, [parse_file(log.path, name, options) for log in logs], name)
+
+
+def _parse_cached(
     logs: list[LogFile], name: str, options: Options, cache: Path, code: str
 ) -> list[ParsedFile]:
     """Parses only the files whose content `cache` lacks, and clears it of all others."""
@@ -103,7 +118,7 @@ def parse_cached(
     return parsed
 
 
-def file_records(logs: list[LogFile], parsed: list[ParsedFile], name: str) -> Records:
+def _joined(logs: list[LogFile], parsed: list[ParsedFile], name: str) -> Records:
     pools: dict[frozenset[tuple[str, str]], list[int]] = {}
     for row, log in enumerate(logs):
         pools.setdefault(frozenset(log.params.items()), []).append(row)
