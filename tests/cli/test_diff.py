@@ -51,10 +51,11 @@ def test_it_tells_each_kind_of_change_and_leaves_no_file_unasked(folder, capsys)
     ("options", "status"),
     [("5% --allow-missing", 1), ("50%", 1), ("50% --allow-missing", 0)],
 )
-def test_the_gate_sets_the_exit_status(folder, options, status):
+def test_the_gate_sets_the_exit_status(folder, capsys, options, status):
     write(folder / "old.txt", Slow=(100, 1), Gone=(100, 1))
     write(folder / "new.txt", Slow=(130, 1))
     assert main(["diff", "old.txt", "new.txt", "--fail-if-slower", *options.split()]) == status
+    assert ("`--allow-missing`" in capsys.readouterr().out) == (options == "50%")
 
 
 def test_files_of_one_name_are_paired_and_never_pooled(folder):

@@ -20,6 +20,7 @@ NEEDS = {
     "compression": "which gzip bzip2 xz",
     "google-benchmark": "echo '#include <benchmark/benchmark.h>' | g++ -E -x c++ -",
     "python-functions": "true",
+    "logs": "true",
     "regression": "which cc",
     "machines": "sort --version-sort /dev/null",
 }
@@ -49,7 +50,7 @@ def sweeps_of(block):
 
 def shortened(sweep):
     is_measured = "command" in sweep or "function" in sweep
-    is_raced = isinstance(sweep.get("launches"), dict)
+    is_raced = isinstance(sweep.get("launches"), dict | str)
     return {"figures": {}} | sweep | ({"launches": 1} if is_measured and not is_raced else {})
 
 
@@ -88,7 +89,7 @@ def require(project, example):
 
 
 def test_nothing_fails_but_the_gate_that_should(project):
-    errors = re.findall(r"^Error: (.*)", project.output, re.MULTILINE)
+    errors = re.findall(r"^(?:Error|Failed): (.*)", project.output, re.MULTILINE)
     assert all(error.startswith("fail_if_slower in backwards") for error in errors), errors
     assert (project.results / "report.html").exists()
 
@@ -148,8 +149,19 @@ def test_the_wrong_function_cannot_win_where_it_is_wrong(project):
 def test_the_gate_passes_a_faster_build_and_fails_a_slower_one(project):
     require(project, "regression")
     assert re.search(r"^gate: new .*\n  The fail_if_slower check passes", project.output, re.M)
-    assert re.search("Error: fail_if_slower in backwards.* version=old is", project.output)
+    assert re.search("Failed: fail_if_slower in backwards.* version=old is", project.output)
     assert "check fails" in (project.results / "report.md").read_text()
+
+
+def test_logs_give_a_winner_for_each_host_and_size(project):
+    winners = {
+        (it["host"], it["bytes"]): it["parser"] for it in project.table("parsers", "winners")
+    }
+    assert winners == {
+        (host, size): parser
+        for host in ("laptop", "server")
+        for size, parser in ((1000, "streaming"), (100000, "indexed"))
+    }
 
 
 def test_a_colleagues_machine_is_a_candidate(project):

@@ -93,7 +93,11 @@ def test_every_config_key_is_described():
 
 def test_the_config_reference_has_every_key_of_a_sweep():
     reference = prose(REPOSITORY / "config/README.md")
-    keys = [*models.Config.model_fields, *models.Sweep.model_fields, *sections.Compare.model_fields]
+    keys = [
+        *models.Config.model_fields,
+        *models.SweepConfig.model_fields,
+        *sections.Compare.model_fields,
+    ]
     assert not [key for key in keys if f"`{key}`" not in reference]
 
 
@@ -115,7 +119,7 @@ def test_fragments_are_valid(block, written):
         assert models.Config.model_validate(data | {"sweeps": {"any": {}}}).batches
     else:
         are_figures = all(isinstance(value, dict) and "kind" in value for value in data.values())
-        sweep = models.Sweep.model_validate({"figures": data} if are_figures else data)
+        sweep = models.SweepConfig.model_validate({"figures": data} if are_figures else data)
         if sweep.format:
             check_format(sweep.format)
         assert all(expression.key for expression in expressions(sweep))

@@ -16,6 +16,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from benchsweep.cli.option_words import with_options
 from benchsweep.errors import UserError
 
 if TYPE_CHECKING:
@@ -115,9 +116,9 @@ def _show(project: Project, args: argparse.Namespace) -> None:
 
     folder = project.workspace.tables(_SWEEP)
     results = [account_of(SweepResults(_SWEEP, Tables.load(folder), Selection.load(folder)))]
-    print(closing_text(results), end="")
+    print(with_options(closing_text(results)), end="")
     if args.export_markdown:
-        args.export_markdown.write_text(markdown_report(results), encoding="utf-8")
+        args.export_markdown.write_text(with_options(markdown_report(results)), encoding="utf-8")
     if args.folder:
         print(f"\nFor figures and a report: cd {shlex.quote(str(args.folder))} && benchsweep run")
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchsweep.cli.format_arguments import add_format_arguments, format_options
+from benchsweep.cli.option_words import with_options
 from benchsweep.errors import UserError
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
         tables.save(args.output)
         selection.save(args.output)
     results = [account_of(SweepResults("diff", tables, selection))]
-    print((markdown_report if args.markdown else closing_text)(results), end="")
+    print(with_options((markdown_report if args.markdown else closing_text)(results)), end="")
     return int(bool(selection.regressions))
 
 
