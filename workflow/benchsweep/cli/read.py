@@ -28,7 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from benchsweep.columns import USABLE_STATUSES
-    from benchsweep.tables.listing import listing
     from benchsweep.tables.normalise import normalise_lazily
     from benchsweep.tables.reading import read_records
 
@@ -45,6 +44,8 @@ def run(args: argparse.Namespace) -> int:
         tables.save(args.output, samples)
         print(f"Wrote {wording.count(len(summary), 'series')} to {args.output}.")
     else:
+        from benchsweep.tables.listing import listing
+
         print(listing(tables, show_all=args.all))
     for warning in tables.info.warnings:
         print(f"warning: {warning}", file=sys.stderr)
