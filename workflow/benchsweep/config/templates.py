@@ -40,7 +40,11 @@ def fill_late(text: str, paths: Mapping[str, str], quote: bool = False) -> str:
 
 class Slot(NamedTuple):
     name: str
-    split: bool
+    split: bool = False
+    optional: bool = False
+
+    def is_left_out(self, values: Mapping[str, str]) -> bool:
+        return self.optional and self.name not in values
 
 
 Pieces = Sequence[str | Slot]
@@ -64,13 +68,14 @@ class Template:
         for token in _TOKEN.finditer(self.text):
             pieces.append(self.text[position : token.start()])
             position = token.end()
-            if token["modifier"] not in (None, "words", "tree"):
+            if token["modifier"] not in (None, "words", "optional", "tree"):
                 cure = f"Write {{{token['name']}}} or {{{token['name']}:words}}, or double them."
                 raise UserError(f"these braces are no slot: {token[0]}. {cure}", self.key)
             if token["modifier"] == "tree":
-                pieces.append(Slot(tree_name(token["name"]), False))
+                pieces.append(Slot(tree_name(token["name"])))
             elif token["name"]:
-                pieces.append(Slot(token["name"], bool(token["modifier"])))
+                modifier = token["modifier"]
+                pieces.append(Slot(token["name"], modifier == "words", modifier == "optional"))
             # A `}}` that closes no `{{` is JSON's or awk's, and keeps both braces.
             elif token[0] == "{{" or (token[0] == "}}" and doubled):
                 doubled += 1 if token[0] == "{{" else -1
@@ -93,7 +98,12 @@ class Template:
 
 
 def _join(pieces: Pieces, values: Mapping[str, str]) -> str:
-    return "".join([piece if isinstance(piece, str) else values[piece.name] for piece in pieces])
+    return "".join(
+        [
+            it if isinstance(it, str) else "" if it.is_left_out(values) else values[it.name]
+            for it in pieces
+        ]
+    )
 
 
 class WordsTemplate(Template):
@@ -131,7 +141,7 @@ class WordsTemplate(Template):
                 words.append(only)
             elif only.split:
                 words += self._split(only, values)
-            else:
+            elif not only.is_left_out(values):
                 words.append(values[only.name])
         return words
 
@@ -165,6 +175,8 @@ class ShellTemplate(Template):
         )
 
     def _quoted(self, slot: Slot, quote: str, values: Mapping[str, str]) -> str:
+        if slot.is_left_out(values):
+            return ""
         value = values[slot.name]
         if slot.name in LATE_NAMES or slot.name.endswith(_TREE):
             return f"{quote}{value}{quote}"

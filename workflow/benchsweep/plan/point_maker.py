@@ -72,7 +72,7 @@ class PointMaker(TravelsLight):
 
     def _lacks_value(self, name: str, params: Mapping[str, Value]) -> UserError:
         key = next(template.key for template in self.book.templates() if name in template.names)
-        cure = f'Give it one in every grid; with "" and {{{name}:words}} it adds no word.'
+        cure = f"Give it one in every grid, or write {{{name}:optional}} for nothing in its place."
         cause = f"{{{name}}} has no value at the point {wording.point(params)}."
         return UserError(f"{cause} {cure}", key)
 
