@@ -50,7 +50,15 @@ def test_memory_that_may_have_been_copied_unseen_is_unsure():
     memory, size = TreeMemory(), Resident(500 * MB, MB)
     tree = [Process(1, 0, "a", False, ["1"], 0), Process(2, 1, "a", True, ["2"], 400 * MB)]
     memory.add(0.01, tree, {1: size, 2: Resident(500 * MB, 0)})
-    assert (memory.peak, memory.is_unsure) == (501 * MB, True)
+    assert (memory.peak, memory.is_unsure(501 * MB, 0)) == (501 * MB, True)
+
+
+def test_a_peak_that_fell_between_two_looks_is_unsure_if_several_may_have_had_it():
+    memory = TreeMemory()
+    tree = [Process(pid, int(pid > 1), "a", False, [], 0) for pid in (1, 2, 3)]
+    memory.add(0, tree, dict.fromkeys((1, 2, 3), Resident(MB, MB)))
+    assert memory.is_unsure(100 * MB, faulted=200 * MB)
+    assert not memory.is_unsure(100 * MB, faulted=105 * MB)
 
 
 def test_a_launcher_is_found_at_any_depth(lab):

@@ -4,7 +4,7 @@ import re
 import signal
 from collections.abc import Sequence
 
-from benchsweep.measure.processes import MAX_OUTPUT_BYTES, Exit
+from benchsweep.measure.running import MAX_OUTPUT_BYTES, Exit
 
 _LINES_QUOTED = 3
 _MAX_QUOTE = 600

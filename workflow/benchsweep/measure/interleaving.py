@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from benchsweep.measure.free_memory import free_bytes
 from benchsweep.measure.launching import Launcher, Record, failed_step, warn
 from benchsweep.measure.process_tree import descendants, peak_bytes
-from benchsweep.measure.processes import Exit, Processes, Running
+from benchsweep.measure.processes import Processes
+from benchsweep.measure.running import Exit, Running
 from benchsweep.measure.steps import StepFailed
 from benchsweep.measure.timer import DONE, GO
 

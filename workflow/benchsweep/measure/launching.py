@@ -11,8 +11,9 @@ from benchsweep.config.templates import fill_late, late
 from benchsweep.measure.cores import pinned_cores
 from benchsweep.measure.failures import FLOOD, crash_under_perf, describe_failure, signs_of_a_crash
 from benchsweep.measure.preparation import Prepared
-from benchsweep.measure.processes import MAX_OUTPUT_BYTES, Exit, Processes, Running
+from benchsweep.measure.processes import Processes
 from benchsweep.measure.recipe import TIMER, Recipe, launch_words, uses
+from benchsweep.measure.running import MAX_OUTPUT_BYTES, Exit, Running
 from benchsweep.measure.shell_pieces import Findings, WatchedScript
 from benchsweep.measure.spawning import Program
 from benchsweep.measure.steps import StepFailed, run_step, with_env
@@ -110,7 +111,7 @@ class Launcher:
         record |= {"seconds": result.seconds, "cpu_seconds": result.cpu_seconds}
         record |= {"max_rss": result.max_rss}
         self._judge(record, result)
-        self._add_watched(record)
+        self._add_watched(record, result)
         record |= pack_output("stdout", result.stdout) | pack_output("stderr", result.stderr)
         try:
             self._step("after", self._recipe.get("after"))
@@ -137,11 +138,11 @@ class Launcher:
             record |= {"outcome": "timeout", "limit": self._timeout}
         warn(record, *pieces.warnings, *signs_of_a_crash(result.stderr))
 
-    def _add_watched(self, record: Record) -> None:
+    def _add_watched(self, record: Record, result: Exit) -> None:
         watch = self._watch
         if watch.memory.peak:
             record["tree_rss"] = watch.memory.peak
-        if watch.memory.is_unsure:
+        if watch.memory.is_unsure(result.max_rss or 0, result.faulted):
             record["tree_unsure"] = True
         if launcher := watch.launcher or launcher_among(self._words[:1]):
             record["launcher"] = launcher

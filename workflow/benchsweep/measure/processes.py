@@ -1,23 +1,29 @@
 """Lets one process run at a time, within limits, and leaves nothing of it running."""
 
-import contextlib
 import math
+import mmap
 import os
-import resource
 import select
 import signal
 import sys
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import Self
 
+from benchsweep.measure.running import (
+    GRACE_SECONDS,
+    KEPT_OF_FLOOD_BYTES,
+    MAX_OUTPUT_BYTES,
+    Exit,
+    Running,
+    cpu_seconds,
+    drain,
+    read_waiting,
+    signal_group,
+    terminate,
+)
 from benchsweep.measure.spawning import Program, Spawner, children_of, make_spawner
 from benchsweep.measure.tree_watch import TreeWatch
-
-MAX_OUTPUT_BYTES = 64 * 2**20
-KEPT_OF_FLOOD_BYTES = 2**20
-GRACE_SECONDS = 1.0
 
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 _ENDED_FROM_OUTSIDE = {
@@ -25,37 +31,9 @@ _ENDED_FROM_OUTSIDE = {
 }
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
-Cutoff = Literal["timeout", "flood"]
-
 
 class Interrupted(Exception):
     """The job must stop. The process in flight is gone, and says nothing about its point."""
-
-
-@dataclass(slots=True)
-class Exit:
-    #: The exit status, or the negated number of the signal that ended it.
-    code: int
-    cutoff: Cutoff | None
-    seconds: float
-    max_rss: int | None = None
-    cpu_seconds: float | None = None
-    stdout: bytes = b""
-    stderr: bytes = b""
-
-
-@dataclass(slots=True)
-class Running:
-    """A process that has been started, and may be paused."""
-
-    pid: int
-    #: When it was last let run, in nanoseconds.
-    resumed: int
-    timeout: float
-    watch: TreeWatch | None
-    #: How long it has been let run.
-    seconds: float = 0.0
-    output: dict[int, bytearray] = field(default_factory=dict)
 
 
 class Processes:
@@ -141,7 +119,7 @@ class Processes:
         """Lets it run until it ends, or writes to the pipe `done`. It is then paused."""
         if running.seconds:
             running.resumed = time.perf_counter_ns()
-            _signal_group(running.pid, signal.SIGCONT)
+            signal_group(running.pid, signal.SIGCONT)
         self._poll.register(done, select.POLLIN)
         try:
             result = self._wait(running, done)
@@ -150,8 +128,8 @@ class Processes:
         if result:
             return self._clear_up(running, result, daemons=False)
         # Stopped, so that its idle threads do not spin, and all output is the next one's.
-        _signal_group(running.pid, signal.SIGSTOP)
-        _drain(running.output)
+        signal_group(running.pid, signal.SIGSTOP)
+        drain(running.output)
         return None
 
     def blame(self, code: int) -> None:
@@ -166,7 +144,7 @@ class Processes:
             ready = self._poll.poll(1000 * max(0, min(due - running.seconds, 0.25)))
             has_paused = False
             for file, _ in ready:
-                chunk = _read(file)
+                chunk = read_waiting(file)
                 has_paused |= file == done
                 if file in output:
                     output[file] += chunk
@@ -176,7 +154,8 @@ class Processes:
                 self._alive.remove(running.pid)
                 rss = usage.ru_maxrss * _RSS_UNIT if self._spawner.isolates_memory else None
                 code = os.waitstatus_to_exitcode(status)
-                return Exit(code, None, running.seconds, rss, _cpu_seconds(usage))
+                faulted = usage.ru_minflt * mmap.PAGESIZE
+                return Exit(code, None, running.seconds, rss, cpu_seconds(usage), faulted)
             try:
                 self.check()
             except Interrupted:
@@ -199,15 +178,15 @@ class Processes:
         if daemons and result.code == 0:
             self._daemons = children_of(os.getpid()) - self._alive
         else:
-            _signal_group(running.pid, signal.SIGKILL)
+            signal_group(running.pid, signal.SIGKILL)
             if not self._alive:
                 self._end_children(but=self._daemons)
-        _drain(running.output)
+        drain(running.output)
         for file, data in running.output.items():
             if len(data) > MAX_OUTPUT_BYTES:
                 result.cutoff = "flood"
                 del data[KEPT_OF_FLOOD_BYTES:]
-                _read(file)
+                read_waiting(file)
         if not result.cutoff:
             self.blame(result.code)
         if self._signal is not None:
@@ -216,18 +195,8 @@ class Processes:
         return result
 
     def _terminate(self, pid: int) -> tuple[int, float]:
-        """Returns its exit status and its CPU time."""
         self._alive.remove(pid)
-        # SIGTERM first, so that `srun` or `mpirun` can end their tasks on other nodes.
-        _signal_group(pid, signal.SIGTERM)
-        _signal_group(pid, signal.SIGCONT)
-        give_up = time.monotonic() + GRACE_SECONDS
-        while not (ending := os.wait4(pid, os.WNOHANG))[0]:
-            if time.monotonic() > give_up:
-                os.kill(pid, signal.SIGKILL)
-            time.sleep(0.01)
-        _signal_group(pid, signal.SIGKILL)
-        return os.waitstatus_to_exitcode(ending[1]), _cpu_seconds(ending[2])
+        return terminate(pid)
 
     def _strays(self, but: set[int]) -> set[int]:
         return {pid for pid in children_of(os.getpid()) - but if not self._spawner.owns(pid)}
@@ -251,25 +220,3 @@ class Processes:
 
     def _note_signal(self, number: int, _frame: object) -> None:
         self._signal = number
-
-
-def _read(file: int) -> bytes:
-    try:
-        return os.read(file, 65536)
-    except BlockingIOError:
-        return b""
-
-
-def _drain(output: dict[int, bytearray]) -> None:
-    for file, data in output.items():
-        while len(data) <= MAX_OUTPUT_BYTES and (chunk := _read(file)):
-            data += chunk
-
-
-def _cpu_seconds(usage: resource.struct_rusage) -> float:
-    return round(usage.ru_utime + usage.ru_stime, 6)
-
-
-def _signal_group(pid: int, number: int) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(pid, number)

@@ -70,7 +70,8 @@ class _Calls:
     """Times a callable, or a pair of them, to the end of the work that it queues."""
 
     def __init__(self, part: Any) -> None:
-        self._prepare, self._call = (None, part) if callable(part) else part
+        self._prepare: Any = None if callable(part) else part[0]
+        self._call: Any = part if callable(part) else part[1]
         self._ignores_none = bool(self._prepare) and not _takes_an_argument(self._call)
         self._waits = device_waits()
         self._wait()
@@ -172,7 +173,7 @@ def time_part(
         if end_turn and counts:
             end_turn()
             if attempt and not is_last and elapsed < _REFILL_BELOW_NS:
-                work.timed(1)
+                work.timed(calls)
         if is_last:
             break
     return {"warmup": times[:warmup], "steady": times[warmup:], "calls": calls}

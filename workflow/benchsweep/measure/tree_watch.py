@@ -20,8 +20,9 @@ _LAUNCHERS = {
 }
 
 # Looking may take this share of one core, and so may counting shared pages.
-_SHARE = 0.01
-_FIRST_LOOK_SECONDS = 0.005
+_SHARE, _SHARE_WHILE_GROWING = 0.01, 0.05
+_COST_WITH_WAKING = 1.6
+_FIRST_LOOK_SECONDS, _LONGEST_PATIENCE_SECONDS = 0.005, 0.1
 _SECONDS_TO_COUNT_A_BYTE = 5e-12
 # The bounds on a tree's memory count as close within this factor, and this much a process.
 _CLOSE, _SLACK_BYTES = 1.25, 8 * 2**20
@@ -56,9 +57,14 @@ class TreeWatch:
         if 0 < self._cores < sum(len(process.threads) for process in tree):
             self._crowded_looks += sum(map(runnable_threads, tree)) > self._cores
         sizes = {process.pid: resident(process.pid) for process in tree} if len(tree) > 1 else {}
-        self.due = age + max(_FIRST_LOOK_SECONDS, (time.thread_time() - start) / _SHARE)
+        cost, known = _COST_WITH_WAKING * (time.thread_time() - start), self.memory.peak
         if sizes:
             self.memory.add(age, tree, sizes)
+        is_growing = self.memory.peak > 1.05 * known
+        affordable = cost / (_SHARE_WHILE_GROWING if is_growing else _SHARE)
+        # A process that has long been alone is likely to stay so.
+        patience = 0 if sizes else min(age / 20, _LONGEST_PATIENCE_SECONDS)
+        self.due = age + max(_FIRST_LOOK_SECONDS, affordable, patience)
 
 
 class TreeMemory:
@@ -73,14 +79,21 @@ class TreeMemory:
         self._inherited: dict[int, int] = {}
         self._highest_bound = self._most_counted_twice = 0
         self._counting_seconds = 0.0
+        self._largest_seen = self._most_abreast = 0
 
-    @property
-    def is_unsure(self) -> bool:
-        return self._highest_bound - self._most_counted_twice > _CLOSE * self.peak
+    def is_unsure(self, max_rss: int, faulted: int) -> bool:
+        """From its exit: its largest process's peak, and the bytes that all of them touched."""
+        known = _CLOSE * max(self.peak, max_rss)
+        missed_the_peak = max_rss > _CLOSE * self._largest_seen + _SLACK_BYTES
+        if missed_the_peak and self._most_abreast > 1:
+            return faulted > known + _SLACK_BYTES * self._most_abreast
+        return self._highest_bound - self._most_counted_twice > known
 
     def add(self, age: float, tree: Sequence[Process], sizes: dict[int, Resident]) -> None:
         # Between `vfork` and `exec`, a child shows its parent's memory as its own.
         tree = [it for it in tree if not (it.is_fork and sizes[it.pid] == sizes.get(it.parent))]
+        self._largest_seen = max(self._largest_seen, *map(sum, sizes.values()))
+        self._most_abreast = max(self._most_abreast, len(sizes.keys() - {it.parent for it in tree}))
         lower, upper = max(size.mapped for size in sizes.values()), 0
         for process in tree:
             size, parent = sizes[process.pid], sizes.get(process.parent, sizes[process.pid])

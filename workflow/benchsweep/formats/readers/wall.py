@@ -15,8 +15,8 @@ _BULKY = (
 )
 _DELEGATED = "it is not measured, since {} has the work done by processes that cannot be seen"
 _UNSURE = (
-    "it is not known, since several processes shared memory and ended before its pages could be "
-    "counted. Time a longer run"
+    "it is not known, since several processes held memory too briefly for it to be added up. "
+    "Time a longer run"
 )
 _NOT_STORED = "an earlier benchsweep did not store it. `benchsweep forget` measures the point again"
 
