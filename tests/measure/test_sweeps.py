@@ -98,7 +98,8 @@ def test_counters_stand_beside_printed_times_and_perf_hides_no_crash(project):
         pytest.skip("this needs a C compiler, and perf with the right to count")
     shutil.copytree(REPOSITORY / "config/examples", project.folder / "config/examples")
     example = yaml.safe_load((REPOSITORY / "config/examples/counters.yaml").read_text())["sweeps"]
-    project.write("crash", "#!/bin/sh\nulimit -c 0; kill -SEGV $$\n", executable=True)
+    # perf loses the status of a program that ends before it has begun to wait.
+    project.write("crash", "#!/bin/sh\nulimit -c 0; sleep 1; kill -SEGV $$\n", executable=True)
     other = {"command": "perf stat {p}", "params": {"p": ["./crash", "true"]}, "launches": 1}
     output = run(project, other=other, **example)
     summary = by(project.table("traversal", "summary"), "order", "metric")
