@@ -162,3 +162,8 @@ def test_a_launchs_warning_is_given_once_with_its_points():
     launch = {"stdout": b"took 1 ms", "warnings": ["Odd."]}
     tables = measure([point({"n": n}, launch, launch) for n in (1, 2)])
     assert tables.info.warnings == ["Odd. (at 2 points, such as n=1)"]
+
+
+def test_a_pooled_series_stands_on_whichever_of_its_members_a_launch_printed():
+    tables = measure([point({}, "f n=1 1", "f n=2 3")], BY_PART, rename={"n": {"2": 1}})
+    assert rows(tables, "status", "n_launches", "value") == [("ok", 2, 2)]

@@ -141,7 +141,7 @@ def name_series(
 def _orders(
     params: Columns, order: Order, rename: Mapping[str, Mapping[str, Value]]
 ) -> dict[str, list[Value]]:
-    orders = {}
+    orders: dict[str, list[Value]] = {}
     for name in sorted(order.keys() & params.keys()):
         column, values = stored(params[name]), order[name]
         found = cells.distinct(column)

@@ -36,7 +36,9 @@ def with_missing_series(entries: pd.DataFrame, logs: pa.Table) -> pd.DataFrame:
         return entries
     like, lacking = like[absent], lacking[absent]
     failures = entry_frame(with_logs(block(len(like), {}, **_why(logs, lacking)), lacking))
-    failures = failures.assign(logged=logged[like], unit=entries["unit"].array[like])
+    failures = failures.assign(
+        logged=logged[like], unit=entries["unit"].array[like], n_samples=0, printed=np.nan
+    )
     return pd.concat([entries, failures], ignore_index=True)
 
 
