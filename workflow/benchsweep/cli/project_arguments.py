@@ -72,7 +72,8 @@ def select_launches(
     wanted = _pairs(args.values)
     sitting = wanted.pop("sitting", "")
     for key, text in wanted.items():
-        points = _having(points, key, text)
+        revisions = planned.revisions.by_parameter.get(key)
+        points = _having(points, key, (revisions and revisions.value_of(text)) or text)
     found = [
         (point, [it for it in index.launches(point.identity) if it.sitting.startswith(sitting)])
         for point in sorted(points, key=lambda point: wording.point(point.params))

@@ -9,7 +9,9 @@ from benchsweep.history.steps import Steps
 from benchsweep.history.tracks import Tracks
 from benchsweep.wording import count, scalar
 
-_CREEP_WORTH_TELLING = np.log1p(0.1)
+#: As a score: a change of this size must not pass in silence.
+NOTABLE = float(np.log1p(0.1))
+_LONG = 50
 # The values at either end of a track whose medians are compared.
 _FEWEST_AT_AN_END, _MOST_AT_AN_END = 3, 20
 
@@ -18,6 +20,7 @@ def blind_spots(steps: Steps, is_measured: bool) -> list[str]:
     tracks = steps.tracks
     return [
         *_too_short(tracks, 2 if is_measured else FEWEST_VALUES),
+        *_too_noisy(steps),
         *_cuts(tracks),
         *_creep(steps),
     ]
@@ -37,6 +40,19 @@ def _too_short(tracks: Tracks, needed: int) -> Iterator[str]:
         f"{tracks.describe(short[0])}: that takes results at {needed} values of {tracks.over}. "
         f"{cure if 2 * len(short) > len(lengths) else ''}"
     ).strip()
+
+
+def _too_noisy(steps: Steps) -> Iterator[str]:
+    # The levels of many revisions show a smaller step than two neighbours do.
+    gaps = steps.rest.groupby(steps.tracks.series["track"]).diff().abs()
+    gaps = gaps.groupby(steps.tracks.series["track"])
+    least = np.fmin(steps.blur, 2 * gaps.median().where(gaps.count() >= _LONG))[steps.blur.index]
+    if (least > 2 * NOTABLE).any():
+        yield (
+            f"With this much noise in {steps.tracks.describe(least.idxmax())}, a step of "
+            f"{np.expm1(least.max()):.0%} could be missed. Raise `launches`, or measure on a "
+            "quieter machine."
+        )
 
 
 def _cuts(tracks: Tracks) -> Iterator[str]:
@@ -62,7 +78,7 @@ def _creep(steps: Steps) -> Iterator[str]:
             gap = np.median(end) - np.median(start)
             spread = np.median(np.abs(np.diff(rest)))
             is_positive = steps.tracks.series["value"][rest.index].min() > 0
-            if is_positive and abs(gap) > max(_CREEP_WORTH_TELLING, 3 * spread):
+            if is_positive and abs(gap) > max(NOTABLE, 3 * spread):
                 crept[track] = gap
     if crept:
         most = max(crept, key=lambda track: abs(crept[track]))

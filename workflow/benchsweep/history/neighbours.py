@@ -15,14 +15,18 @@ from benchsweep.decide.statistics import ERROR_RATE, medians, quantile, trimmed_
 from benchsweep.history.tracks import Tracks, scale_of, scores
 from benchsweep.tables.model import Tables
 
-#: A pair's fresh rounds are doubled until it is settled, between these.
-FEWEST_ROUNDS, MOST_ROUNDS = 5, 40
+#: A pair's fresh rounds start at this or at `launches`, and are doubled until it is settled.
+FEWEST_ROUNDS = 5
 _LOOKS = 4
 #: With fewer shared rounds, a difference is checked before revisions are spent on it.
 ROUNDS_TO_BISECT = 3
 # How often chance alone makes two revisions worth a check, over all their tracks.
 _SUSPECT_RATE = 0.02
 _FEWEST_PAIRS = 7
+
+
+def most_rounds(launches: int) -> int:
+    return max(launches, FEWEST_ROUNDS) * 2 ** (_LOOKS - 1)
 
 
 def compare_neighbours(tables: Tables, tracks: Tracks, first: int) -> pd.DataFrame:
@@ -70,22 +74,27 @@ def _trimmed(rows: pd.DataFrame, column: str, index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame({"mean": mean, "variance": variance, "freedom": freedom, "count": counts})
 
 
-def stand_out(pairs: pd.DataFrame, margin: float, drift: float) -> pd.Series:
+def blur(pairs: pd.DataFrame) -> pd.Series:
+    """The least difference that the noise of each pair's launches would not explain."""
+    track, rounds = pairs["track"], pairs["shared_count"]
+    # A few launches say little about their noise, so a track's revisions pool what they say.
+    of_a_round = (pairs["shared_variance"] * rounds).groupby(track).transform("median")
+    apart = 2 * pairs["variance"].groupby(track).transform("median")
+    return _deviations(pairs) * np.sqrt((of_a_round / rounds).where(rounds > 0, apart))
+
+
+def stand_out(pairs: pd.DataFrame, margin: pd.Series, drift: float) -> pd.Series:
     """The differences beyond the margin, the launches' noise and the track's usual unevenness."""
     track = pairs["track"]
-    is_shared = pairs["shared_count"] > 0
-    gap = pairs["shared_mean"].where(is_shared, pairs["level"].groupby(track).diff()).abs()
-    # A few launches say little about their noise, so a track's revisions pool what they say.
-    of_a_round = (pairs["shared_variance"] * pairs["shared_count"]).groupby(track)
-    variance = (of_a_round.transform("median") / pairs["shared_count"]).where(
-        is_shared, 2 * pairs["variance"].groupby(track).transform("median")
-    )
-    deviations = -ndtri(_SUSPECT_RATE / 2 / track.nunique())
+    gap = pairs["shared_mean"].fillna(pairs["level"].groupby(track).diff()).abs()
     # Any edit moves code about, which changes its speed a little and is no step.
-    uneven = gap.groupby(track).transform("median") / ndtri(0.75)
+    uneven = gap.groupby(track).transform("median") / ndtri(0.75) * _deviations(pairs)
     uneven = uneven.where(gap.groupby(track).transform("count") >= _FEWEST_PAIRS, 0)
-    limit = np.fmax(deviations * np.sqrt(variance), np.minimum(deviations * uneven, 2 * drift))
-    return gap > np.maximum(limit, margin)
+    return gap > np.maximum(np.fmax(blur(pairs), np.minimum(uneven, 2 * drift)), margin)
+
+
+def _deviations(pairs: pd.DataFrame) -> float:
+    return -ndtri(_SUSPECT_RATE / 2 / pairs["track"].nunique())
 
 
 def half_widths(pairs: pd.DataFrame) -> tuple[Floats, Floats]:

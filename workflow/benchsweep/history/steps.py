@@ -17,10 +17,13 @@ class Steps:
     tracks: Tracks
     #: A row for each step, under the index that its first series at the new level has in
     #: `tracks.series`. `size` and `half_width` are in scores. `side_by_side` is `confirmed`,
-    #: `refuted`, `undecided`, or None before any of its `rounds`.
+    #: `refuted`, `undecided`, or None. A measured history also has the pair's fresh `rounds`, its
+    #: `shared_rounds`, and `is_shown`, which says that it has differed in those.
     found: pd.DataFrame
     #: For each of `tracks.series`, its score less the track's steps so far.
     rest: pd.Series
+    #: For each track of a measured history, about the least step that its noise lets show.
+    blur: pd.Series
 
 
 def find_steps(tables: Tables, compare: Compare | None, launches: int | None) -> Steps:
@@ -35,16 +38,17 @@ def find_steps(tables: Tables, compare: Compare | None, launches: int | None) ->
     if launches is None or series.empty:
         level = pd.Series(scores(series["value"].to_numpy(), scale_of(series)))
         found = _shifts(series["track"], level, rounding**2 / 12, margin)
-        found = found.assign(side_by_side=None, rounds=0, is_shown=False)
-        jumps = found["size"]
+        found = found.assign(side_by_side=None)
+        jumps, blur = found["size"], pd.Series(dtype=float)
     else:
         pairs = neighbours.compare_neighbours(tables, tracks, launches)
         level = pairs["level"]
         shifts = _shifts(series["track"], level, pairs["variance"] + rounding**2 / 12, margin)
-        found = _checked(pairs, shifts, rounding, margin, compare.drift)
+        found = _checked(pairs, shifts, rounding, margin, compare.drift, launches)
         jumps = shifts["size"].combine_first(level.diff()[found.index])
+        blur = neighbours.blur(pairs).groupby(series["track"]).median()
     moved = jumps.reindex(series.index, fill_value=0).groupby(series["track"]).cumsum()
-    return Steps(tracks, found, level - moved)
+    return Steps(tracks, found, level - moved, blur)
 
 
 def _rounding(tables: Tables, tracks: Tracks) -> pd.Series:
@@ -68,7 +72,12 @@ def _shifts(track: pd.Series, level: pd.Series, variance: pd.Series, margin: flo
 
 
 def _checked(
-    pairs: pd.DataFrame, shifts: pd.DataFrame, rounding: pd.Series, margin: float, drift: float
+    pairs: pd.DataFrame,
+    shifts: pd.DataFrame,
+    rounding: pd.Series,
+    margin: float,
+    drift: float,
+    launches: int,
 ) -> pd.DataFrame:
     """The shifts and the pairs that stand out, each with what its fresh rounds have shown."""
     shifts = shifts.reindex(pairs.index)
@@ -79,7 +88,7 @@ def _checked(
     is_confirmed = (gap > test + coarse) & (gap > margin)
     is_refuted = gap + interval < np.fmax(margin, shifts["size"].abs() / 2)
     # So near the margin that no more rounds would tell, or it would not matter.
-    is_slight = (pairs["fresh_count"] >= neighbours.MOST_ROUNDS) & (gap <= margin)
+    is_slight = (pairs["fresh_count"] >= neighbours.most_rounds(launches)) & (gap <= margin)
     outcome = np.select(
         [is_confirmed, is_refuted | is_slight, is_checked],
         ["confirmed", "refuted", "undecided"],
@@ -94,6 +103,7 @@ def _checked(
             "half_width": (interval + coarse).where(is_fresh, shifts["half_width"]),
             "side_by_side": pd.Series(outcome, dtype=object),
             "rounds": pairs["fresh_count"],
+            "shared_rounds": pairs["shared_count"],
             "is_shown": (outcome == "confirmed")
             | (stands_out & (pairs["shared_count"] >= neighbours.ROUNDS_TO_BISECT)),
         }

@@ -33,6 +33,9 @@ def steps_table(tables: Tables, steps: Steps, compare: Compare | None) -> pa.Tab
     old, new = _levels(tracks.series, found.index)
     has_ratio = (old > 0) & (new > 0)
     size, width = found["size"].to_numpy(), found["half_width"].to_numpy()
+    # What was measured side by side says more than levels from different hours do.
+    is_paired = found["side_by_side"].isin(["confirmed", "undecided"]).to_numpy()
+    new = np.where(has_ratio & is_paired, old * np.exp(size), new)
     keys = tracks.keys.iloc[after["track"]]
     wants_more = [_better(*it, compare) == "higher" for it in keys[["metric", "unit"]].to_numpy()]
     start, end = before["position"].to_numpy() + 1, after["position"].to_numpy()

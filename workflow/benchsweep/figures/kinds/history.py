@@ -155,7 +155,7 @@ def _draw_steps(panel: Panel, steps: pd.DataFrame, length: int) -> None:
         marks.strokes(axes, x, 0 * x, x, 0 * x + 1, **look, **upright)
         _bands(axes, own["before"].to_numpy() + 0.5, x, facecolor=entry.color, alpha=0.15)
     taken: list[tuple[float, float]] = []
-    for step in steps[steps["look"] != "refuted"].nlargest(6, "weight").itertuples():
+    for step in steps[steps["look"] != "refuted"].sort_values("weight")[::-1].itertuples():
         width = (text.width(step.label, text.SMALL) + 0.08) / pitch
         left = step.after - 0.5 - (width if step.after + width > length else 0)
         if all(left >= end or left + width <= start for start, end in taken):

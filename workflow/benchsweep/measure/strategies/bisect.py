@@ -5,8 +5,14 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+import pandas as pd
+
+from benchsweep.config.sections import Compare
 from benchsweep.errors import UserError
-from benchsweep.history.neighbours import FEWEST_ROUNDS, MOST_ROUNDS, ROUNDS_TO_BISECT
+from benchsweep.history.blind_spots import NOTABLE
+from benchsweep.history.neighbours import FEWEST_ROUNDS, ROUNDS_TO_BISECT, most_rounds
+from benchsweep.history.steps import Steps as FoundSteps
 from benchsweep.history.steps import find_steps
 from benchsweep.measure.recipe import Point
 from benchsweep.measure.strategies.base import (
@@ -38,12 +44,14 @@ class Suspect(NamedTuple):
     is_shown: bool
     is_open: bool
     rounds: int
+    shared_rounds: int
 
 
 def steps(task: Task, seen: Observations) -> Steps:
     history = _History(task, seen)
     yield from history.measure(history.survey())
     try:
+        yield from history.sharpen()
         while True:
             suspects = history.suspects()
             if requests := history.bisection(suspects) or history.check(suspects):
@@ -85,6 +93,7 @@ class _History:
             self._place[point.identity] = benchmark, position
         self._budget = min(len(values), task.sweep.history.budget or len(values))
         self._launches = task.sweep.launches.max
+        self._most = most_rounds(self._launches)
         self._tried: set[int] = set()
         self._checked: set[Suspect] = set()
 
@@ -107,25 +116,54 @@ class _History:
                     problems[key].append(point)
             yield [Fill(problem, self._launches) for problem in problems.values()]
 
+    def sharpen(self) -> Requests:
+        """A step that the survey misses is never bisected, so a noisy survey gets more rounds."""
+        tried, rounds = sorted(self._tried), self._launches
+        groups = [
+            tried[at:][:MOST_WORKSHOPS] for at in range(0, len(tried) - 1, MOST_WORKSHOPS - 1)
+        ]
+        while len(tried) < len(self._at) and rounds < self._most:
+            found, places = self._analyse()
+            is_blurred = (found.blur > NOTABLE) & self._is_compared(found)
+            rows = np.flatnonzero(found.tracks.series["track"].isin(found.blur.index[is_blurred]))
+            if not (blurred := dict.fromkeys(places[row][0] for row in rows)):
+                return
+            for group in groups:
+                yield [SideBySide(self._points(it, group), rounds) for it in blurred]
+            rounds *= 2
+
+    def _analyse(self) -> tuple[FoundSteps, list[tuple[Benchmark, int]]]:
+        """With the benchmark and the position of each of the tracks' series."""
+        tables = self._seen.tables()
+        found = find_steps(tables, self._task.compare, self._launches)
+        origins = tables.summary["origin"].take(found.tracks.series["row"].to_numpy())
+        return found, [self._place[origin] for origin in origins.to_pylist()]
+
+    def _is_compared(self, found: FoundSteps) -> pd.Series:
+        """For each track."""
+        metrics = found.tracks.keys["metric"]
+        is_asked = metrics == (self._task.compare or Compare()).metric
+        return is_asked | ~is_asked.any()
+
     def suspects(self) -> list[Suspect]:
         """Those of the compared metric first, and then the largest."""
-        tables, compare = self._seen.tables(), self._task.compare
-        found = find_steps(tables, compare, self._launches)
-        series, steps = found.tracks.series, found.found
-        origins = tables.summary["origin"].take(series["row"].to_numpy()).to_pylist()
-        metrics = found.tracks.keys["metric"].to_numpy()[series["track"][steps.index]]
-        is_minor = metrics != (compare.metric if compare else "time")
-        steps = steps.assign(is_minor=is_minor, slightness=-steps["size"].abs())
+        found, places = self._analyse()
+        steps = found.found.assign(
+            is_compared=found.tracks.series["track"].map(self._is_compared(found)),
+            magnitude=found.found["size"].abs(),
+        ).dropna(subset="magnitude")
         suspects = []
-        for step in steps.sort_values(["is_minor", "slightness"]).itertuples():
-            (_, before), (benchmark, after) = (
-                self._place[origins[step.Index - it]] for it in (1, 0)
-            )
-            is_open = step.side_by_side in (None, "undecided") and step.rounds < MOST_ROUNDS
+        for step in steps.sort_values(["is_compared", "magnitude"], ascending=False).itertuples():
+            (_, before), (benchmark, after) = places[step.Index - 1], places[step.Index]
+            is_open = step.side_by_side in (None, "undecided") and step.rounds < self._most
             is_shown = step.is_shown and step.side_by_side != "refuted"
             # Under `rename`, neighbours may be points of different benchmarks.
             if benchmark in self._at[before]:
-                suspects.append(Suspect(benchmark, before, after, is_shown, is_open, step.rounds))
+                suspects.append(
+                    Suspect(
+                        benchmark, before, after, is_shown, is_open, step.rounds, step.shared_rounds
+                    )
+                )
         return suspects
 
     def bisection(self, suspects: list[Suspect]) -> Requests | None:
@@ -144,8 +182,9 @@ class _History:
         sharing = _benchmarks(
             it for it in suspects if it.is_shown and (it.before, it.after) == ends
         )
+        # As many as it took to show the step.
+        rounds = max(self._launches, ROUNDS_TO_BISECT, min(suspect.shared_rounds, self._most // 2))
         for _ in range(_TRIES):
-            rounds = max(self._launches, ROUNDS_TO_BISECT)
             yield [SideBySide(self._points(it, (*ends, middle)), rounds) for it in sharing]
             yield from self.measure([middle])
             located = (it for it in self.suspects() if ends[0] <= it.before and it.after <= ends[1])

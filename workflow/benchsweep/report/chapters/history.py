@@ -7,6 +7,7 @@ from typing import Any
 from benchsweep import wording
 from benchsweep.columns import USABLE_STATUSES
 from benchsweep.history.columns import column_names
+from benchsweep.report import phrases
 from benchsweep.report.chapter import Chapter
 from benchsweep.report.phrases import percent, shortened
 from benchsweep.report.results import SweepResults
@@ -132,20 +133,17 @@ def _coverage(sweep: SweepResults) -> str:
 
 
 def _columns(sweep: SweepResults, steps: list[_Step]) -> Iterator[Column]:
-    def signed(value: float | None) -> str:
-        return "" if value is None else f"{value:+.1%}"
-
-    def interval(own: dict[str, Any]) -> str:
-        return " to ".join(filter(None, map(signed, (own["change_low"], own["change_high"]))))
-
     for name in (*steps[0].benchmark, *["metric"] * sweep.has_other_metrics):
         yield Column(name, [scalar(step.row[name]) for step in steps])
     for side in ("before", "after"):
         yield Column(side, [scalar(step.own[side]) for step in steps])
     yield Column("from", [step.level("before") for step in steps], numeric=True)
     yield Column("to", [step.level("after") for step in steps], numeric=True)
-    yield Column("change", [signed(step.own["change"]) for step in steps], numeric=True)
-    yield Column("95% interval", [interval(step.own) for step in steps], numeric=True)
+    changes = ["" if it.own["change"] is None else phrases.change(it.own["change"]) for it in steps]
+    yield Column("change", changes, numeric=True)
+    ends = [(step.own["change_low"], step.own["change_high"]) for step in steps]
+    intervals = [phrases.interval(*each, phrases.change) for each in ends]
+    yield Column("95% interval", intervals, numeric=True)
     if any(step.check for step in steps):
         yield Column("side by side", [step.check or "" for step in steps])
     if any(step.subject for step in steps):
