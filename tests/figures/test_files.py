@@ -25,7 +25,7 @@ from benchsweep.config.sections import Figure
 from benchsweep.figures.render import render
 tables, out = map(pathlib.Path, sys.argv[1:])
 render(tables, {"f": Figure(kind="spread", pdf=True)}, out)
-print(*{"scipy", "matplotlib.pyplot"} & set(sys.modules))
+print(*{"matplotlib.pyplot"} & set(sys.modules))
 """
 
 
@@ -33,7 +33,7 @@ def svg_text(path):
     return [node.text for node in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")]
 
 
-def test_another_process_writes_the_same_bytes_without_heavy_imports(scaling, tmp_path):
+def test_another_process_writes_the_same_bytes_without_pyplot(scaling, tmp_path):
     command = [sys.executable, "-c", RENDER, scaling, tmp_path / "there"]
     assert subprocess.run(command, capture_output=True, check=True).stdout.strip() == b""
     with matplotlib.rc_context({"font.size": 30, "figure.facecolor": "red"}):

@@ -28,7 +28,7 @@ def failures(request: Request, rows: pd.DataFrame) -> Drawing:
 def question(request: Request, asked: str) -> Drawing:
     request.warn(f"it is empty. {asked}")
     return _notice(
-        request, "Nothing is drawn yet.", text.wrap(asked.replace("`", ""), _ROOM, most=5)
+        request, "Nothing is drawn yet.", text.wrap(asked.replace("`", '"'), _ROOM, most=5)
     )
 
 

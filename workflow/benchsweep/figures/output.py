@@ -50,9 +50,7 @@ def house_style() -> Iterator[None]:
         # `borrow_glyphs` reports them, once.
         warnings.filterwarnings("ignore", message="Glyph .* missing from font")
         # A failed series is NaN, and a time of 0 has no ratio.
-        quiet = np.errstate(divide="ignore", invalid="ignore")
-        # A figure looks columns up thousands of times, which is slow among Arrow strings.
-        with quiet, pd.option_context("future.infer_string", False):
+        with np.errstate(divide="ignore", invalid="ignore"):
             yield
 
 

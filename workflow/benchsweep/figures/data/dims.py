@@ -29,7 +29,8 @@ def from_arrow(
         values = pd.Categorical.from_codes(places, pd.Index(found.to_pylist(), dtype=object))
         ordered = _ordered(found.to_pylist(), orders.get(name, []))
         data[column(name)] = values.set_categories(pd.Index(ordered, dtype=object))
-    return pd.DataFrame(data)
+    # A figure looks columns up thousands of times, which is slower among Arrow strings.
+    return pd.DataFrame(data, columns=pd.Index(data, dtype=object))
 
 
 def _ordered(found: list[Any], order: list[Any]) -> list[Any]:

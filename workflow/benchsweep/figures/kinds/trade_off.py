@@ -16,9 +16,11 @@ from benchsweep.figures.layout.sheet import FAINT, INK, MUTED
 
 KEYS = ("log",)
 _MOST_LABELS = 30
+# Among more dots than this, only the unbeaten are named.
+_FEW = 10
 _GAP = 0.06
 #: Where a name may stand: on which side of its marker, and how many inches above it.
-_PLACES = [(side, rise) for rise in (0.08, -0.08, 0.19, -0.19) for side in (1, -1)]
+_PLACES = [(side, rise) for rise in (0.08, -0.08, 0) for side in (1, -1)]
 
 
 def draw(request: Request) -> Drawing:
@@ -87,11 +89,13 @@ def _write_names(panel: Panel, rows: pd.DataFrame, names: Coloring) -> None:
     points = rows[["other", "value"]].to_numpy()
     inches = (axes.transData - axes.transAxes).transform(points) * (box.width, box.height)
     labels = text.shorten(dims.mapped(rows, names.names, names.label).tolist(), 1.6, text.SMALL)
-    taken = [Bbox([place - 0.03, place + 0.03]) for place in inches[:_MOST_LABELS]]
+    taken = [Bbox([place - 0.03, place + 0.03]) for place in inches[: 10 * _MOST_LABELS]]
     inside = Bbox.from_bounds(0, 0, box.width + 0.1, box.height)
     for row, (label, unbeaten) in enumerate(
         zip(labels[:_MOST_LABELS], rows["unbeaten"], strict=False)
     ):
+        if not unbeaten and len(rows) > _FEW:
+            break
         half = np.array([text.width(label, text.SMALL) / 2, 0.05])
         for side, rise in _PLACES:
             shift = np.array([side * (half[0] + _GAP), rise])

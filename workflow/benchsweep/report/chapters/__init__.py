@@ -11,7 +11,7 @@ CHAPTERS: list[Callable[[SweepResults], Chapter | None]] = [
     history.chapter,
     search.chapter,
     dispatch.chapter,
-    changes.chapter,
     scaling.chapter,
+    changes.chapter,
     trade_offs.chapter,
 ]

@@ -74,15 +74,16 @@ def _sentences(
     if means := [_mean(sweep, it) for it in sweep.selection.mean_changes if it["results"] > 1]:
         yield f"Geometric mean: {joined(means, _MOST_MEANS)}."
     for outcome, title in _LISTED.items():
-        found = [_name(row) for row in rows if row["outcome"] == outcome]
+        found = [_name(row, without="part") for row in rows if row["outcome"] == outcome]
         if named := list(dict.fromkeys(filter(None, found))):
             yield f"{title}: {joined(named)}."
     if outcomes["untested"]:
         yield "Untested means one number on a side, so the change may be noise."
 
 
-def _name(row: Row) -> str:
-    return shortened(point(row["key"]), _LONGEST_NAME)
+def _name(row: Row, without: str = "") -> str:
+    key = {name: value for name, value in row["key"].items() if name != without}
+    return shortened(point(key), _LONGEST_NAME)
 
 
 def _described(row: Row) -> str:

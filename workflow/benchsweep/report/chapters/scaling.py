@@ -51,7 +51,7 @@ def chapter(sweep: SweepResults) -> Chapter | None:
         filled(columns),
         file="scaling.csv",
         data=whole,
-        leads=True,
+        leads=not sweep.selection.gate,
         terms=_TERMS,
     )
 

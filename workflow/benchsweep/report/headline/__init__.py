@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from benchsweep.columns import USABLE_STATUSES
 from benchsweep.report.chapter import Chapter
-from benchsweep.report.headline.details import details_of, wrong_answers
+from benchsweep.report.headline.details import details_of, thin_evidence, wrong_answers
 from benchsweep.report.headline.winning import who_wins
 from benchsweep.report.results import SweepResults
 
@@ -33,4 +33,4 @@ def _sentences(sweep: SweepResults, lead: Chapter | None) -> list[str]:
         return [who_wins(comparison)]
     if not lead:
         return [who_wins(comparison), *details_of(sweep, comparison)]
-    return [*lead.sentences, wrong_answers(sweep, comparison)]
+    return [*lead.sentences, wrong_answers(sweep, comparison), thin_evidence(comparison)]

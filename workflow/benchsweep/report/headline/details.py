@@ -42,6 +42,18 @@ def wrong_answers(sweep: SweepResults, comparison: Comparison) -> str:
     return f"{joined(names)} gave a wrong answer." if names else ""
 
 
+def thin_evidence(comparison: Comparison) -> str:
+    winners = comparison.main_winners
+    if not (single := sum(winner.evidence == "iterations" for winner in winners)):
+        return ""
+    where = _in_so_many(single, winners)
+    return f"The evidence{where} is one launch's iterations, which understate the noise."
+
+
+def _in_so_many(number: int, winners: list[Winner]) -> str:
+    return f" in {count(number, 'problem')}" if len(winners) > 1 else ""
+
+
 def _wrong_candidates(sweep: SweepResults, comparison: Comparison) -> list[str]:
     wrong = sweep.summary.filter(pc.field("status") == "wrong")
     return list(dict.fromkeys(comparison.candidates_in(wrong)))
@@ -63,17 +75,15 @@ def _parts(comparison: Comparison) -> str:
 
 
 def _doubts(comparison: Comparison, winners: list[Winner]) -> Iterator[str]:
-    def among(number: int) -> str:
-        return f" in {count(number, 'problem')}" if len(winners) > 1 else ""
-
     if untested := [winner for winner in winners if winner.verdict == "untested"]:
         yield "Untested means one number a candidate, so a lead may be noise."
         if len(winners) > 1 and (close := sum(bool(winner.tied_with) for winner in untested)):
-            yield f"An untested rival is within {percent(comparison.margin)}{among(close)}."
-    if single := sum(winner.evidence == "iterations" for winner in winners):
-        yield f"The evidence{among(single)} is one launch's iterations, which understate the noise."
+            where = _in_so_many(close, winners)
+            yield f"An untested rival is within {percent(comparison.margin)}{where}."
+    yield thin_evidence(comparison)
     if lacking := len(comparison.problems_with_exclusions()):
-        yield f"A candidate that failed or has no result is left out{among(lacking)}."
+        where = _in_so_many(lacking, winners)
+        yield f"A candidate that failed or has no result is left out{where}."
 
 
 def _dividing_parameter(comparison: Comparison, winners: list[Winner]) -> str:

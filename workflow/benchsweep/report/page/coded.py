@@ -85,9 +85,9 @@ def _changes(text_at: Callable[[int], str], low: int, high: int) -> list[int]:
 
 def coded_key(name: str, values: Sequence[Any], order: list[Any] | None) -> Coded:
     """`order` has all values of a parameter with an order of its own."""
-    places = order and {value: place for place, value in enumerate(order)}
+    places = {value: place for place, value in enumerate(order or ())}
     kind: Kind = "number" if are_numbers(values) else "text"
-    column = coded(name, values, kind, order=places.get if places else None)
+    column = coded(name, values, kind, order=(lambda it: places.get(it, -1)) if order else None)
     column.is_key = True
     return column
 
