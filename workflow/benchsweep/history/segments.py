@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import solve_banded
 from scipy.ndimage import median_filter
-from scipy.signal import lfilter
 from scipy.special import stdtrit
 
 from benchsweep.decide.frames import Floats
@@ -23,6 +23,7 @@ _LEAST_NOISE = 2e-4
 _OUTLIER = 3.0
 _CLIPPED_AT = 2.5
 _LEVEL_SPACING = 1 / 3
+_BLOCK = 64
 # What a proposed step, a kept step and a model with drift cost, in multiples of log(length).
 _PROPOSAL_PENALTY, _STEP_PENALTY, _DRIFT_PENALTY = 2.5, 3.5, 1.25
 # A short series is charged as if it had this length, since its noise is barely known.
@@ -84,12 +85,11 @@ def _propose(values: Floats, penalty: float) -> list[int]:
     costs = np.zeros(len(levels))
     # For each length of the series' start: its least cost, and the level at which that ends.
     least, last_level = [0.0], [0]
-    for block in np.array_split(values, 1 + len(values) // 256):
-        for losses in _loss(block[:, None], levels):
-            np.minimum(costs, least[-1] + penalty, out=costs)
-            costs += losses
-            last_level.append(best := int(costs.argmin()))
-            least.append(costs[best])
+    for start in range(0, len(values), _BLOCK):
+        paths = _extend(costs, _loss(values[start : start + _BLOCK, None], levels), penalty)
+        costs = paths[-1]
+        least += paths.min(axis=1).tolist()
+        last_level += paths.argmin(axis=1).tolist()
     opening = np.array(least) + penalty
     opening[0] = 0
     places, end = [], len(values)
@@ -98,6 +98,21 @@ def _propose(values: Floats, penalty: float) -> list[int]:
         end = int(np.argmin(opening[:end] + staying))
         places.append(end)
     return places[:-1]
+
+
+def _extend(costs: Floats, losses: Floats, penalty: float) -> Floats:
+    """The least cost of ending at each level, after each further row of `losses`.
+
+    Each pass allows one more change of level within these rows, and most need none.
+    """
+    spent = np.cumsum(losses, axis=0)
+    paths = np.minimum(costs, costs.min() + penalty) + spent
+    least = paths.min(axis=1)
+    while True:
+        entering = np.minimum.accumulate(least[:-1, None] + penalty - spent[:-1], axis=0)
+        np.minimum(paths[1:], entering + spent[1:], out=paths[1:])
+        if np.array_equal(least, least := paths.min(axis=1)):
+            return paths
 
 
 def _lone_ends(values: Floats) -> Iterator[int]:
@@ -123,7 +138,7 @@ def _keep(values: Floats, places: list[int], log_length: float, least_noise: flo
     length, starts = len(values), np.array([0, *places])
     best: tuple[float, list[Shift]] = (np.inf, [])
     for phi, theta in _NOISE_MODELS:
-        white, response = lfilter([1, -phi], [1, -theta], [values, np.ones(length)])
+        white, response = _whitened(np.column_stack([values, np.ones(length)]), phi, theta).T
         design = np.zeros((len(starts), length))
         for row, start in zip(design, starts, strict=True):
             row[start:] = response[: length - start]
@@ -136,6 +151,12 @@ def _keep(values: Floats, places: list[int], log_length: float, least_noise: flo
                 found = zip(starts[kept].tolist(), sizes.tolist(), widths.tolist(), strict=True)
                 best = cost, [Shift(*shift) for shift in found][1:]
     return best[1]
+
+
+def _whitened(columns: Floats, phi: float, theta: float) -> Floats:
+    """As by `scipy.signal.lfilter`, whose package takes a second to import."""
+    changes = np.vstack([columns[:1], columns[1:] - phi * columns[:-1]])
+    return solve_banded((1, 0), np.outer([1, -theta], np.ones(len(columns))), changes)
 
 
 def _eliminate(design: Floats, values: Floats) -> Iterator[tuple[list[int], Floats, Floats, float]]:

@@ -1,14 +1,15 @@
 """A sweep's summary with its metrics side by side: a row for each point and part."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from benchsweep.report.rows import tuples
 from benchsweep.report.terms import STATUSES
+from benchsweep.tables.grouping import first_rows, group_numbers
 from benchsweep.wording import quantity
 
 #: A harness may have hundreds of counters.
@@ -33,27 +34,27 @@ class SideBySide:
 
     def __init__(self, summary: pa.Table, names: Sequence[str]) -> None:
         self._summary = summary
-        keys = list(tuples(summary, names))
-        self._series: dict[tuple[Any, ...], list[int]] = {}
-        for series, key in enumerate(keys):
-            self._series.setdefault(key, []).append(series)
-        self._firsts = [series[0] for series in self._series.values()]
-        row_of = {key: row for row, key in enumerate(self._series)}
+        keys = [_codes(summary[name])[0] for name in names]
+        self._row = group_numbers(keys, len(summary))
+        self._firsts = first_rows(self._row)
 
-        counts: Counter[str] = Counter()
-        for name, value in tuples(summary, ["metric", "value"]):
-            counts[name] += value is not None
+        metric, found = _codes(summary["metric"])
+        has_value = summary["value"].is_valid().to_numpy()
+        counts = dict(zip(found, np.bincount(metric, has_value), strict=True))
         ordered = sorted(counts, key=lambda name: (name != "time", -counts[name], name))
         self.metric_count = len(ordered)
         #: Time first, and then those that most points have.
         self.metrics = [
-            Metric(name, [None] * len(self), [None] * len(self)) for name in ordered[:_MOST_METRICS]
+            self._metric(name, np.flatnonzero(metric == found.index(name)))
+            for name in ordered[:_MOST_METRICS]
         ]
-        named = {metric.name: metric for metric in self.metrics}
-        measured = tuples(summary, ["metric", "value", "unit"])
-        for key, (name, value, unit) in zip(keys, measured, strict=True):
-            if metric := named.get(name):
-                metric.values[row_of[key]], metric.units[row_of[key]] = value, unit
+
+    def _metric(self, name: str, series: np.ndarray) -> Metric:
+        of_row = np.full(len(self), -1)
+        of_row[self._row[series]] = series
+        taken = self._summary.select(["value", "unit"]).take(pa.array(of_row, mask=of_row < 0))
+        unit, units = _codes(taken["unit"])
+        return Metric(name, taken["value"].to_pylist(), np.array(units, object)[unit].tolist())
 
     def __len__(self) -> int:
         return len(self._firsts)
@@ -64,11 +65,10 @@ class SideBySide:
 
     def statuses(self) -> list[str]:
         """A row has its series' gravest status. A metric that was skipped does not count."""
-        status = self._summary["status"].to_pylist()
-        return [
-            min((status[at] for at in series), key=_GRAVEST_FIRST.index)
-            for series in self._series.values()
-        ]
+        gravity = pc.index_in(self._summary["status"], pa.array(_GRAVEST_FIRST)).to_numpy()
+        gravest = np.full(len(self), len(_GRAVEST_FIRST))
+        np.minimum.at(gravest, self._row, gravity)
+        return np.array(_GRAVEST_FIRST, object)[gravest].tolist()
 
     def find(self, wanted: Iterable[tuple[Any, ...]], names: Sequence[str]) -> list[int | None]:
         """For each tuple of values for `names`, the row that has them, if only one does."""
@@ -76,3 +76,9 @@ class SideBySide:
         for row, key in enumerate(zip(*(self[name] for name in names), strict=True)):
             rows[key] = None if key in rows else row
         return list(map(rows.get, wanted))
+
+
+def _codes(column: pa.ChunkedArray) -> tuple[np.ndarray, list[Any]]:
+    """Each cell's place among the distinct values, and those. Null is one of them."""
+    distinct = column.unique()
+    return pc.index_in(column, distinct).to_numpy(), distinct.to_pylist()

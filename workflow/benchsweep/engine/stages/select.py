@@ -28,7 +28,7 @@ def run(spec: SelectSpec, workspace: Workspace) -> Product:
         selection.warnings.clear()
     written = Written(folder)
     if tables.info.history:
-        # Its libraries take a second to load.
+        # Other sweeps need not load its libraries.
         from benchsweep.history.table import write_steps
 
         selection.warnings += write_steps(tables, spec.compare, spec.first_launches, folder)

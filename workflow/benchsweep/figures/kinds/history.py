@@ -64,8 +64,9 @@ def draw(request: Request) -> Drawing:
         [text.assignments(names, key) for key in keys[names].to_numpy()],
         [x_axis] * len(shown),
         value_axes(y_scales, metric),
-        PanelSize(narrowest=3.0 if len(shown) > 3 else 5.4, widest=6.4, aspect=0.36),
+        PanelSize(narrowest=2.6 if len(shown) > 3 else 5.4, widest=6.4, aspect=0.36),
         [Legend(entries)],
+        columns=2,
     )
     sheet, panels = lay_out(page)
     drawn = []
