@@ -24,7 +24,6 @@ from benchsweep.figures.layout import text
 from benchsweep.files import write_atomically
 from benchsweep.tables.csvfile import write_csv
 
-_DPI = 200
 # Of height. A hundred tall panels would otherwise take gigabytes.
 _MOST_PIXELS = 16000
 _MOST_VECTOR_POINTS = 4000
@@ -78,10 +77,10 @@ def _font_with(character: str) -> str:
 
 
 def save(
-    figure: Figure, data: pd.DataFrame | None, folder: Path, name: str, pdf: bool | None
+    figure: Figure, data: pd.DataFrame | None, folder: Path, name: str, dpi: int, pdf: bool | None
 ) -> list[str]:
     """Gives the names of the files."""
-    figure.set_dpi(min(_DPI, int(_MOST_PIXELS / figure.get_figheight())))
+    figure.set_dpi(min(dpi, int(_MOST_PIXELS / figure.get_figheight())))
     contents = {"png": _png(figure)}
     _rasterise_if_dense(figure)
     contents["svg"] = _svg(figure)

@@ -34,9 +34,9 @@ def render(
                 request.warn(f"it was not drawn: {reason}. Choose figures under `figures`.")
                 texts: dict[str, Any] = {"title": name, "caption": None, "files": []}
             else:
-                # A PDF adds a quarter to the cost, and a figure for a paper is one that was chosen.
-                pdf = False if figures is None else spec.pdf
-                files = output.save(drawing.figure, drawing.data, out_folder, name, pdf)
+                # Print quality costs half as much again, so it is for figures that were chosen.
+                dpi, pdf = (144, False) if figures is None else (200, spec.pdf)
+                files = output.save(drawing.figure, drawing.data, out_folder, name, dpi, pdf)
                 texts = {"title": drawing.title, "caption": drawing.caption, "files": files}
             described.append(
                 {"name": name, "kind": spec.kind, **texts, "warnings": request.warnings}

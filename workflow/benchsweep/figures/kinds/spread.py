@@ -63,14 +63,13 @@ def _draw_panel(panel: Panel, rows: pd.DataFrame, seen: pd.DataFrame, slots: Slo
     series = seen.groupby("id")
     offset = ((series.cumcount() + 0.5) / series["id"].transform("size") - 0.5) * slots.width * 0.8
     seen = seen.assign(slot=seen["id"].map(rows.groupby("id")["slot"].first()) + offset)
-    seen = seen.sort_values("id", kind="stable")
     size = min(marks.dot_size(len(seen)), 4.4, max(1.8, slots.inches(panel) * 50))
-    for style, own in slots.coloring.groups(rows):
-        marks.crosses(
-            panel.axes, color=style.color, **slots.at_foot(panel, own["slot"][~own["usable"]])
-        )
-        mine = seen[np.isin(seen["id"], own["id"][own["usable"]])]
-        marks.dots(panel.axes, *slots.xy(mine["slot"], mine["value"]), style, size, alpha=0.85)
+    for style, failed in slots.coloring.groups(rows[~rows["usable"]]):
+        marks.crosses(panel.axes, color=style.color, **slots.at_foot(panel, failed["slot"]))
+    ids, x, y = seen["id"].to_numpy(), *slots.xy(seen["slot"].to_numpy(), seen["value"].to_numpy())
+    for style, own in slots.coloring.groups(rows[rows["usable"]]):
+        mine = np.isin(ids, own["id"])
+        marks.dots(panel.axes, x[mine], y[mine], style, size, alpha=0.85)
     half = slots.width / 2
     ends = (
         *slots.xy(rows["slot"] - half, rows["value"]),
