@@ -3,12 +3,10 @@
 import os
 import shutil
 
+from benchsweep.dependencies import contents
+from benchsweep.store import lines
 from tests.support.project import Project
-from tests.support.watching import configure, edit_unnoticeably, git, measure, times
-
-
-def shell(line, **keys):
-    return {"command": line, "shell": True, **keys}
+from tests.support.watching import configure, edit_unnoticeably, git, measure, shell, times
 
 
 def test_links_new_files_and_deleted_ones(project, tmp_path):
@@ -24,14 +22,14 @@ def test_links_new_files_and_deleted_ones(project, tmp_path):
     }
     for link, target in (links | {"loop": "."}).items():
         (project.folder / link).symlink_to(target)
-    lines = {
+    commands = {
         "link": "cat current",
         "far": "cat far",
         "mount": "cat mount/file",
         "glob": "cat inputs/*.txt | tail -1",
         "gone": "cat gone.txt || echo took 2 ms",
     }
-    configure(project, {name: shell(line) for name, line in lines.items()})
+    configure(project, {name: shell(line) for name, line in commands.items()})
     measure(project)
     project.write("inputs/notes.md", "")
     project.write("v3.txt", "")
@@ -42,8 +40,8 @@ def test_links_new_files_and_deleted_ones(project, tmp_path):
         outside.write(name, "took 2 ms\n")
     project.write("inputs/b.txt", "took 2 ms\n")
     (project.folder / "gone.txt").unlink()
-    assert measure(project) == dict.fromkeys(lines, 2)
-    assert [times(project, name) for name in lines] == [[2]] * len(lines)
+    assert measure(project) == dict.fromkeys(commands, 2)
+    assert [times(project, name) for name in commands] == [[2]] * len(commands)
 
 
 def test_the_whole_work_tree_counts_and_may_move(project, tmp_path):
@@ -108,8 +106,6 @@ def test_an_exempt_file_measures_nothing_while_it_is_exempt(project):
 
 
 def test_a_large_input_is_hashed_once(project, monkeypatch):
-    from benchsweep.dependencies import contents
-
     for name in ("read.bin", "listed.bin"):
         os.utime(project.write(name, "took 1 ms\n"), (1, 1))
     hashed, file_digest = [], contents.file_digest
@@ -138,3 +134,19 @@ def test_a_launch_whose_dependencies_are_damaged_is_measured_again(project):
     (sitting,) = (project.results / "raw").glob("*.jsonl")
     sitting.write_text(sitting.read_text().replace("file:time", "file:tame"))
     assert measure(project) == {"s": 2}
+
+
+def test_launches_without_a_record_count_until_their_point_is_seen_to_have_changed(project):
+    project.write("time.txt", "took 1 ms\n")
+    configure(project, {"s": {"command": "cat time.txt"}})
+    measure(project)
+    (sitting,) = (project.results / "raw").glob("*.jsonl")
+    released = [it for it in project.records() if it["type"] != "dependencies"]
+    for record in released:
+        record.pop("crc"), record.pop("dependencies", None)
+    sitting.write_bytes(b"".join(map(lines.encode, released)))
+    project.write("time.txt", "took 1 ms, and a remark\n")
+    configure(project, {"s": {"command": "cat time.txt", "launches": 3}})
+    assert measure(project) == {"s": 1}
+    project.write("time.txt", "took 2 ms\n")
+    assert measure(project) == {"s": 3}

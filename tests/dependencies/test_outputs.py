@@ -2,13 +2,9 @@
 
 import pytest
 
-from tests.support.watching import configure, measure, times
+from tests.support.watching import configure, measure, shell, times
 
 COUNTING = "n=$(cat count); echo $((n + 1)) >count; echo took 1 ms"
-
-
-def shell(line, **keys):
-    return {"command": line, "shell": True, **keys}
 
 
 def in_launch(number, action):

@@ -8,6 +8,10 @@ PATTERN = {"name": "pattern", "result": r"took (?P<value>\S+) (?P<unit>ms)"}
 C_MAIN = '#include <stdio.h>\nint main(void) { printf("took %d ms\\n", TIME); }\n'
 
 
+def shell(line, **keys):
+    return {"command": line, "shell": True, **keys}
+
+
 def configure(project, sweeps, **top):
     common = {"launches": 2, "figures": {}}
     timed = {name: {} if "function" in it else {"format": PATTERN} for name, it in sweeps.items()}

@@ -25,6 +25,9 @@ FILES = {
     "src/tile.h": "#define TIME 1\n",
     "bench.py": "import kernel\n\ndef make():\n    print(kernel.TIME)\n    return kernel.work\n",
     "kernel.py": "TIME = 1\nwork = dict\n",
+    "raising.py": "import fragile\n\ndef make(n):\n    return dict\n",
+    "fragile.py": "assert 1 == 4 - 3\n",
+    "numbers.sh": 'echo "took $1 ms" >numbers.txt\n',
     "k.c": f"#define TIME 1\n{C_MAIN}",
     "env.sh": "export TIME=1\n",
     "made/Makefile": "all: a b\na: a.o\nb: b.o\n",
@@ -48,6 +51,8 @@ PYTEST = f"{sys.executable} -m pytest -qs -p no:cacheprovider test_b.py::test_x"
 SWEEPS = {
     "header": {"build": "cc src/gemm.c -o {exe}", "command": "{exe}"},
     "module": {"function": "bench:make", "warmup": 1, "iterations": 1},
+    "raises": {"function": "raising:make", "params": {"n": 1}, "warmup": 1, "iterations": 1},
+    "setups": {"setup": "sh numbers.sh {n}", "command": "cat numbers.txt", "params": {"n": [1, 2]}},
     "refs": {
         "build": "git show {ref}:k.c | cc -x c - -o {exe}",
         "command": "{exe}",
@@ -73,6 +78,7 @@ SWEEPS = {
 EDITED = {
     "src/tile.h": "header",
     "kernel.py": "module",
+    "fragile.py": "raises 1",
     "env.sh": "sourced",
     "made/a.c": "make a",
     "prog": "copied",
@@ -136,7 +142,9 @@ def story(tmp_path_factory):
     git(project, "commit", "-am", "broken")
     seen["plan"] = project.command("plan").output
     run("edited", succeeds=False)
-    seen["module output"] = [it["stdout"] for it in project.stored() if "timings" in it]
+    seen["module output"] = [
+        it["stdout"] for it in project.stored() if it.get("timings") and it["stdout"]
+    ]
     seen["report"] = (project.results / "report.html").read_text()
 
     for name in EDITED:
@@ -166,6 +174,18 @@ def test_the_new_launches_run_the_new_code(story):
         assert (sweep, story["first"][1][sweep], now[sweep]) == (sweep, [1], [2])
     assert now["make"] == now["data"] == [2, 1]
     assert story["module output"] == ["1\n", "1\n", "2\n", "2\n"]
+
+
+def test_a_module_that_now_raises_fails_its_point(story):
+    assert story["edited"][1]["raises"] == [None]
+
+
+def test_each_point_reads_the_file_of_its_own_setup(story):
+    assert story["first"][1]["setups"] == [1, 2]
+
+
+def test_the_report_lists_the_toolchain(story):
+    assert "/2/cc" in story["report"]
 
 
 def test_a_committed_syntax_error_fails_the_gate(story):

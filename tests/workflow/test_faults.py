@@ -134,7 +134,8 @@ def test_a_damaged_record_is_reported_and_measured_again(project):
     (sitting,) = (project.results / "raw").glob("*.jsonl")
     damaged = sitting.read_bytes().replace(b"output of", b"outpux of", 1)
     sitting.write_bytes(damaged)
-    assert f"{sitting.name}:4: skipped 1 damaged record" in project.run().output
+    line = damaged.partition(b"outpux")[0].count(b"\n") + 1
+    assert f"{sitting.name}:{line}: skipped 1 damaged record" in project.run().output
     assert len(project.lines("started.txt")) == 7
     assert_complete(project, 3)
     assert sitting.read_bytes() == damaged

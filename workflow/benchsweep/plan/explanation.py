@@ -1,5 +1,6 @@
 """A sweep's plan in words: what is stored, what would be measured and why, and for how long."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -115,7 +116,9 @@ def _difference(
             else {}
         )
         if old is not None:
-            names = [path for path in {*old, *new} if old.get(path) != new.get(path)] or names
+            # A file that is still there, and no longer a source, has turned out to be an output.
+            gone = [path for path in old if not os.path.exists(path)]
+            names = [*gone, *(path for path in new if old.get(path) != new[path])] or names
         elif new:
             return f"changed sources ({_some(new)})"
     return f"changed {_some(names)}"

@@ -98,7 +98,12 @@ class Index:
 
     def launches(self, identity: str) -> list[LaunchRef]:
         """Oldest first: those that were not set aside, and whose dependencies are unchanged."""
-        return [launch for launch in self.unforgotten(identity) if not self.changes(launch)]
+        launches = self.unforgotten(identity)
+        # One without a record stands or falls with the point's first that has one.
+        first = next((it for it in launches if it.dependencies), None) if self.notes else None
+        if first is None:
+            return [it for it in launches if not it.dependencies]
+        return [it for it in launches if not self.changes(it if it.dependencies else first)]
 
     def unforgotten(self, identity: str) -> list[LaunchRef]:
         return [
