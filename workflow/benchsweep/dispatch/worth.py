@@ -1,7 +1,6 @@
 """Fits a selector, and finds what it is worth on problems that it has not seen."""
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -10,9 +9,9 @@ from benchsweep import wording
 from benchsweep.config.sections import Dispatch, Reading
 from benchsweep.decide.labels import candidate_label
 from benchsweep.dispatch.exports import picker
-from benchsweep.dispatch.features import kind_of
-from benchsweep.dispatch.guards import Guards
-from benchsweep.dispatch.selector import Selector, fit
+from benchsweep.dispatch.fitting import fit
+from benchsweep.dispatch.permits import Permits
+from benchsweep.dispatch.selector import Selector
 from benchsweep.dispatch.slowdowns import Floats, Ints, Slowdowns
 from benchsweep.errors import UserError
 
@@ -27,12 +26,10 @@ def judged_selector(
         raise UserError(
             "no candidate is usable and right, so nothing can be picked.", ("dispatch",)
         )
-    kinds = {name: kind_of(data.problems[name]) for name in data.problems.column_names}
-    guards = Guards(reading.where, reading.derive, kinds)
-    guard_of = cache(lambda column: guards.of(data.candidates[column]))
+    permits = Permits(data, reading)
 
     def fitted(part: Slowdowns) -> Selector:
-        return fit(part, margin, wanted.max_candidates, guard_of)
+        return fit(part, margin, wanted.max_candidates, permits)
 
     selector = fitted(data)
     selector.name = wanted.name
@@ -65,7 +62,7 @@ def judged_selector(
     selector.warnings += [
         f"The selector cannot test `{clause}`, so check that yourself in a problem that was "
         "not measured."
-        for clause in sorted(guards.left_out)
+        for clause in sorted(permits.guards.left_out)
     ]
     return selector, _picks_table(selector, data, own, left_out)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -25,6 +25,7 @@ from benchsweep.workspace import Workspace
 
 if TYPE_CHECKING:
     from benchsweep.tables.model import Tables
+    from benchsweep.tables.records import Records
 
 
 def run(spec: MeasureSpec, workspace: Workspace, snakemake: int | None) -> None:
@@ -47,11 +48,12 @@ def run(spec: MeasureSpec, workspace: Workspace, snakemake: int | None) -> None:
 
     def sit(restless: Collection[str]) -> None:
         with open_sitting(batch, workspace, snakemake, restless) as sitting:
-            seen = Observations(sitting.counting, partial(_tabulate, spec, sitting, workspace))
+            parse = partial(_parse, spec, sitting, workspace)
+            seen = Observations(sitting.counting, partial(_tabulate, spec, parse))
             ground = None
             if searches:
                 ground = SearchGround(
-                    searched, searches.point, sitting.index, sitting.writer.append
+                    searched, searches.point, sitting.index, sitting.writer.append, parse
                 )
             outcome = follow(strategy.steps(replace(task, searches=ground), seen), seen, sitting)
             if spec.rules:
@@ -82,18 +84,24 @@ def _course(points: list[Point], seen: Observations, outcome: Outcome) -> Course
     return Course(points, stored, own, outcome.warnings, outcome.records)
 
 
-def _tabulate(
+def _parse(
     spec: MeasureSpec,
     sitting: Sitting,
     workspace: Workspace,
     points: Sequence[Point],
     ledger: Ledger,
-) -> Tables:
+) -> Records:
     # A fixed count never looks, and starts a second sooner without the tables.
-    from benchsweep.engine.stages.normalise import checked_tables
     from benchsweep.engine.stages.parse import parse_stored
 
     names = {launch.sitting for point in points for launch in ledger[point.identity]}
     sittings = {name: records.Sitting(name) for name in names}
-    parsed = parse_stored(points, ledger, sitting.stored, sittings, spec.format, workspace)
-    return checked_tables(parsed, spec.normalise)
+    return parse_stored(points, ledger, sitting.stored, sittings, spec.format, workspace)
+
+
+def _tabulate(
+    spec: MeasureSpec, parse: Callable[..., Records], points: Sequence[Point], ledger: Ledger
+) -> Tables:
+    from benchsweep.engine.stages.normalise import checked_tables
+
+    return checked_tables(parse(points, ledger), spec.normalise)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from benchsweep.search.problems import SearchedProblem
     from benchsweep.search.space import Space
     from benchsweep.tables.model import Tables
+    from benchsweep.tables.records import Records
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class SearchGround:
     point: Callable[[Space, Configuration], Point]
     index: Index
     write: Callable[[dict[str, Any]], object]
+    parse: Callable[[Sequence[Point], Ledger], Records]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from benchsweep.measure.strategies.search.trials import Judge
 
 def steps(task: Task, seen: Observations) -> Steps:
     assert task.searches and task.sweep.search
-    trail, judge = Trail(task.searches), Judge(seen, task.compare)
+    trail, judge = Trail(task.searches), Judge(seen, task)
     screenings = [Screening(problem, task, trail, judge) for problem in task.searches.problems]
     # A problem's reference may lie in one that is searched later.
     for screening in screenings:

@@ -80,7 +80,7 @@ class Screening:
         return Trial(point, configuration, step, None if is_needed else cutoff)
 
     def best_in(self, part: Space | None) -> Trial | None:
-        inside = (trial for trial in ranked(self.trials) if part and trial.configuration in part)
+        inside = (trial for trial in ranked(self.trials) if trial.configuration in (part or ()))
         return next(inside, None)
 
     def read_all(self) -> None:
@@ -122,8 +122,8 @@ class Screening:
         for trial in trials:
             [launch] = self._judge.launches[trial.point.identity]
             self._trail.note(self.problem, trial, launch, took if trial.step else 0)
-        # With the best, since a failed launch lacks the names that only a log gives.
-        self._judge.read([*trials, *ranked(self.trials)[:1]])
+        reference = self.best_in(self.problem.reference)
+        self._judge.read_new(trials, ranked(self.trials)[:1], reference)
         self.trials += trials
 
     def _add_references(self) -> None:

@@ -12,12 +12,15 @@ from benchsweep.config.sections import Compare
 from benchsweep.decide.metrics import choose_metric, is_rate, units_by_metric, usual_better
 from benchsweep.errors import UserError
 from benchsweep.measure.recipe import Point
-from benchsweep.measure.strategies.base import Fill, Observations, Request
+from benchsweep.measure.strategies.base import Fill, Observations, Request, Task
+from benchsweep.measure.strategies.search.glance import agrees, glance
 from benchsweep.search.axes import Configuration
 from benchsweep.store.ledger import Ledger
 from benchsweep.tables.model import Tables
 
 Requests = Generator[Sequence[Request], None, None]
+
+_GLANCES_CHECKED = 3
 
 
 @dataclass(eq=False)
@@ -39,8 +42,13 @@ class Trial:
 class Judge:
     """Gives trials their one launch, and reads it as the sweep's tables will."""
 
-    def __init__(self, seen: Observations, compare: Compare | None) -> None:
-        self.seen, self.compare = seen, compare or Compare()
+    def __init__(self, seen: Observations, task: Task) -> None:
+        assert task.searches
+        self.seen, self.compare = seen, task.compare or Compare()
+        self._parse, self._verify = task.searches.parse, task.sweep.verify
+        self._metric, self._sign = "", 1
+        #: How often a glance gave what the tables did. Below zero once it has not.
+        self._good_glances = 0
         #: Each trial's screening launch.
         self.launches: Ledger = {}
         #: Points whose answers others are checked against.
@@ -74,15 +82,50 @@ class Judge:
         own_units = units.get(metric, set())
         sign = 1 if (self.compare.better or usual_better(metric, own_units)) == "lower" else -1
         if own_units:
+            self._metric, self._sign = metric, sign
             self.follows_time = own_units == {"s"} if sign > 0 else is_rate(metric, own_units)
         for trial in trials:
             trial.status, trial.value = _result(series[trial.point.identity], metric)
             trial.cost = math.inf if trial.value is None else sign * trial.value
             outcome = (self.launches | (launches or {}))[trial.point.identity][-1].outcome
-            if outcome == "timeout":
-                trial.status = "skipped" if trial.cutoff else "timeout"
-            elif outcome != "ok" and trial.status == "invalid":
-                trial.status = "failed"
+            if outcome == "timeout" or (outcome != "ok" and trial.status == "invalid"):
+                trial.status = _failure(trial, outcome)
+
+    def read_new(self, trials: Sequence[Trial], best: list[Trial], reference: Trial | None) -> None:
+        """As `read`, but quick. A failed launch lacks the log's names, so `best` goes along."""
+        glanced = {trial: self._glance(trial, reference) for trial in trials}
+        if self._good_glances >= _GLANCES_CHECKED:
+            for trial, value in glanced.items():
+                if value is not None:
+                    trial.status, trial.value, trial.cost = "ok", value, self._sign * value
+                elif (outcome := self.launches[trial.point.identity][0].outcome) != "ok":
+                    trial.status = _failure(trial, outcome)
+            trials = [trial for trial in trials if trial.status == "invalid"]
+        if trials:
+            self.read([*trials, *best])
+        for trial in trials:
+            if (value := glanced[trial]) is not None and self._good_glances >= 0:
+                is_same = trial.value is not None and math.isclose(value, trial.value)
+                self._good_glances = self._good_glances + 1 if is_same else -1
+
+    def _glance(self, trial: Trial, reference: Trial | None) -> float | None:
+        if self._good_glances < 0 or (self._verify and not reference):
+            return None
+        records = self._parse([trial.point], self.launches)
+        if not (parts := glance(records, self._metric)):
+            return None
+        if self._verify and reference:
+            right = self._parse([reference.point], self.launches).answers
+            answers = records.answers.get(trial.point.identity), right.get(reference.point.identity)
+            if not agrees(*answers, list(parts), self._verify):
+                return None
+        return parts.get("total", sum(parts.values()))
+
+
+def _failure(trial: Trial, outcome: str) -> str:
+    if outcome == "timeout":
+        return "skipped" if trial.cutoff else "timeout"
+    return "failed"
 
 
 def _result(series: Sequence[dict[str, Any]], metric: str) -> tuple[str, float | None]:
