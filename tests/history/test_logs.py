@@ -33,7 +33,7 @@ def test_hashes_keep_the_order_of_their_rows_and_a_date_only_labels_them(project
     (step,) = project.table("s", "steps")
     assert (step["name"], step["before"], step["after"]) == ("parse", hashes[19], hashes[20])
     assert step["change_low"] < 0.3 < step["change_high"] and step["confirmed"] is False
-    assert "name=parse became 30% slower" in output and "confirmed" not in output
+    assert "s: parse became 30% slower" in output and "confirmed" not in output
     assert (project.results / "figures/s/history.png").exists()
 
 

@@ -129,6 +129,20 @@ def test_the_work_tree_is_measured_again_only_for_what_was_read(project, outside
     assert not (project.folder / "built").exists()
 
 
+def test_a_new_file_in_the_work_tree_mends_it_or_joins_a_glob(project, outside):
+    repo, _ = grow(project, [100])
+    build = "cat {commit:tree}/parts/*.ms >sum; echo $(($(paste -sd+ sum))) 10 >{exe}"
+    configure(project, ["main", "WORKTREE"], build=f"cd {{commit:tree}}; {build}", launches=1)
+    repo.commit({"parts/a.ms": "100\n"})
+    (project.folder / "parts/a.ms").unlink()
+    values = []
+    for files in ({}, {"parts/b.ms": "200\n"}, {"parts/c.ms": "100\n"}):
+        repo.write(files)
+        project.pipeline(skip=TABLES)
+        values.append(project.table("parse", "summary")[-1]["value"])
+    assert values == pytest.approx([None, 0.2, 0.3], rel=0.02)
+
+
 def test_each_build_of_a_revision_has_its_own_checkout(project, outside):
     grow(project, [100])
     build = "cd {commit:tree}; test -e built || echo {ms} 10 >built"

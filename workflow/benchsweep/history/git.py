@@ -50,6 +50,11 @@ class Repository:
             return cls(Path(git_dir), None)
         return cls(Path(git_dir), Path(run_git(folder, "rev-parse", "--show-toplevel")))
 
+    @property
+    def folder(self) -> str:
+        """From the working directory."""
+        return os.path.relpath(self.root or self.git_dir)
+
     def run(self, *arguments: str, feed: str = "") -> str:
         # A submodule's git folder names a work tree, which may be gone.
         place = self.root or self.git_dir

@@ -28,8 +28,6 @@ class Revision:
 
 @dataclass
 class Revisions:
-    #: As the config names it.
-    folder: str
     repository: Repository
     ordered: list[Revision]
     warnings: list[str] = field(default_factory=list)
@@ -67,7 +65,7 @@ def resolve(axis: GitAxis) -> Revisions:
         warnings.append(
             f"Uncommitted changes are not measured. To include them, list {WORKTREE} under `git`."
         )
-    return Revisions(axis.repo, repository, ordered, warnings)
+    return Revisions(repository, ordered, warnings)
 
 
 def _open(repo: str) -> Repository:
@@ -92,7 +90,7 @@ def _commit(repository: Repository, ref: str) -> str:
         cure = suggest(ref, [*names, "HEAD", WORKTREE])
         if len(cure) > 200 or not cure.endswith("?"):
             cure = "Check it with `git log`, or get it with `git fetch --tags`."
-    raise UserError(f"'{ref}' names no commit in {repository.root or repository.git_dir}. {cure}")
+    raise UserError(f"'{ref}' names no commit in {os.path.abspath(repository.folder)}. {cure}")
 
 
 def _range(repository: Repository, text: str) -> list[str]:

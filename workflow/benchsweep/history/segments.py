@@ -2,7 +2,7 @@
 
 First a segmentation that no outlier can move proposes places. Then a regression, under the model
 of noise that fits best, keeps those that a drifting machine does not explain. The segmenters of
-ruptures do neither, and take longer for one long series than this may take for two hundred.
+ruptures take the noise for independent and of known size, and so find steps in every drift.
 """
 
 from collections.abc import Iterator

@@ -1,10 +1,17 @@
-"""What a history with a budget is expected to measure, before its steps are known."""
+"""What the planner expects of a sweep over revisions."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
+from benchsweep.config.git_axis import WORKTREE
 from benchsweep.measure.recipe import Point
 from benchsweep.plan.points import MeasuredSweep
+
+
+def of_work_trees(planned: MeasuredSweep) -> list[str]:
+    """The identities of the points that measure the files as they are."""
+    names = planned.revisions.by_parameter
+    return [it.identity for name in names for it in planned.points if it.params[name] == WORKTREE]
 
 
 def within_budget(

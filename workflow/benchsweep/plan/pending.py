@@ -8,7 +8,7 @@ from typing import Any
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point
 from benchsweep.plan.courses import Course, course_key, load_courses
-from benchsweep.plan.history import within_budget
+from benchsweep.plan.history import of_work_trees, within_budget
 from benchsweep.plan.points import MeasuredSweep, Problem, points_of
 from benchsweep.plan.searches import Searches
 from benchsweep.search.problems import FINALISTS
@@ -64,7 +64,10 @@ def find_pending(
 ) -> Pending:
     """`rules` is the digest of all that steers the strategy, and None for a fixed count."""
     pending = take_stock(planned, index, workspace, rules)
-    if retried := _worth_retrying(pending.ledger, index, retry):
+    # A work tree may have been mended by a file that is new, and that no launch could have read.
+    unsettled = {it: pending.ledger[it] for it in of_work_trees(planned) if it in pending.ledger}
+    retried = _worth_retrying(pending.ledger, index, retry)
+    if retried := retried or _worth_retrying(unsettled, index, asked=True):
         return take_stock(planned, index, workspace, rules, retried)
     return pending
 

@@ -12,6 +12,7 @@ from benchsweep.config.templates import tree_name
 from benchsweep.config.values import written
 from benchsweep.errors import UserError
 from benchsweep.history.revisions import Revisions, resolve
+from benchsweep.measure.workshops import MOST_WORKSHOPS
 
 
 @dataclass
@@ -40,8 +41,8 @@ class SweepRevisions:
         """Each checkout's top and its `src`, after the place that the project has in it."""
         folders = []
         for name, each in self.by_parameter.items():
-            place = os.path.relpath(os.curdir, each.repository.root or each.repository.git_dir)
-            places = [] if place.startswith(os.curdir) else [f"/{place}"]
+            place = os.path.relpath(os.curdir, each.repository.folder)
+            places = [] if place.split(os.sep)[0] in (os.curdir, os.pardir) else [f"/{place}"]
             tops = [f"{{{tree_name(name)}}}{it}" for it in (*places, "")]
             folders += [f"{top}{inner}" for top in tops for inner in ("", "/src")]
         return folders
@@ -49,7 +50,11 @@ class SweepRevisions:
     def of_point(self, texts: Mapping[str, str]) -> dict[str, dict[str, str]]:
         """A recipe's `revisions`."""
         return {
-            name: {"value": value, "commit": each.by_value[value].commit, "repo": each.folder}
+            name: {
+                "value": value,
+                "commit": each.by_value[value].commit,
+                "repo": each.repository.folder,
+            }
             for name, each in self.by_parameter.items()
             if (value := texts.get(name))
         }
@@ -66,6 +71,12 @@ def resolve_revisions(sweep: SweepConfig) -> tuple[SweepConfig, SweepRevisions]:
             raise UserError(str(error), ("params", name)) from None
     if not found.by_parameter:
         return sweep, found
+    for each in found.by_parameter.values():
+        if len(each.ordered) > MOST_WORKSHOPS and not sweep.history:
+            each.warnings.append(
+                f"Only {MOST_WORKSHOPS} revisions take turns at a time, so a drifting machine may "
+                "set the others apart. `history` checks each difference side by side."
+            )
     update: dict[str, Any] = {"params": grids}
     if sweep.function and sweep.imports is None:
         update["imports"] = found.usual_imports()

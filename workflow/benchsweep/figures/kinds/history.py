@@ -51,6 +51,9 @@ def draw(request: Request) -> Drawing:
     broken = [_broken(tracks, own["position"].to_numpy()) for own in series]
 
     names = [name for name in keys if tracks.keys.loc[chosen, name].nunique(dropna=False) > 1]
+    # A `name` that the others were cut from only repeats them.
+    fewer = [name for name in names if name not in sweep.info.cut_from]
+    names = fewer if fewer and not keys.duplicated(fewer).any() else names
     refs = {value: it["ref"] for value, it in sweep.info.labels.get(tracks.over, {}).items()}
     x_axis = CategoryAxis([tracks.over], [(refs.get(str(it)) or it,) for it in tracks.values])
     y_scales = [_scale(request, *it) for it in zip(series, keys["unit"], strict=True)]
@@ -59,7 +62,7 @@ def draw(request: Request) -> Drawing:
     entries += [LegendEntry("no result", _BROKEN, patch=True)] * any(map(len, broken))
     left_out = f"The {len(shown)} of {len(chosen):,} series with the largest steps"
     page = Page(
-        request.spec.title or f"{metric} over {tracks.over}",
+        request.spec.title or f"{metric[:1].upper()}{metric[1:]} over {tracks.over}",
         left_out if len(shown) < len(chosen) else "",
         [text.assignments(names, key) for key in keys[names].to_numpy()],
         [x_axis] * len(shown),

@@ -164,10 +164,14 @@ class Observer:
         for path in activity.written & self._copied.keys():
             if path not in activity.read_first:
                 del self._copied[path]
+        originals = Activity()
         for path in activity.read & self._copied.keys():
-            original = self._copied[path]
+            originals.read.add(original := self._copied[path])
+            if os.path.dirname(path) in activity.listed:
+                originals.listed.add(os.path.dirname(original) or ".")
             content = self.contents.of_file(original if path in activity.written else path)
             activity.found[f"file:{original}"] = content
+        activity.found |= listings(originals, lambda _: False)
         for paths in (activity.read, activity.written, activity.listed):
             paths -= {path for path in paths if os.path.isabs(path)}
 

@@ -3,7 +3,15 @@
 from collections.abc import Callable
 
 from benchsweep.report.chapter import Chapter
-from benchsweep.report.chapters import changes, dispatch, history, scaling, search, trade_offs
+from benchsweep.report.chapters import (
+    changes,
+    dispatch,
+    history,
+    revisions,
+    scaling,
+    search,
+    trade_offs,
+)
 from benchsweep.report.results import SweepResults
 
 #: In the order in which they are told. Each gives None for a sweep that it is not about.
@@ -14,4 +22,5 @@ CHAPTERS: list[Callable[[SweepResults], Chapter | None]] = [
     scaling.chapter,
     changes.chapter,
     trade_offs.chapter,
+    revisions.chapter,
 ]

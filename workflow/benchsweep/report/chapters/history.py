@@ -87,7 +87,7 @@ class _Step:
         why += [f"{unmeasured:,} beyond the `budget`"] if unmeasured else []
         return (
             f"{change} between {self._named(self.own['before'])} and {after}{ending} The cause is "
-            f"that one or any in between: {' and '.join(why)}."
+            f"the later one, or one of those between them: {' and '.join(why)}."
         )
 
     def _named(self, value: object) -> str:
@@ -97,11 +97,11 @@ class _Step:
 
     def _change(self) -> str:
         own, metric = self.own, self.row["metric"]
-        name = wording.point(self.benchmark) or self._sweep.name
+        values = [value for value in self.benchmark.values() if value is not None]
+        is_named = len(values) == 1 and isinstance(values[0], str)
+        name = values[0] if is_named else wording.point(self.benchmark) or self._sweep.name
         if own["change"] is None:
-            return (
-                f"the {metric} of {name} went from {self.level('before')} to {self.level('after')}"
-            )
+            return f"{name}'s {metric} went from {self.level('before')} to {self.level('after')}"
         sign = 1 if own["change"] > 0 else -1
         size, interval = percent(sign * own["change"]), ""
         if own["change_low"] is not None and self.check != "refuted":
@@ -110,7 +110,7 @@ class _Step:
             interval = f" ({low} to {high})" if low != high else ""
         if metric == "time":
             return f"{name} became {size} {'slower' if sign > 0 else 'faster'}{interval}"
-        return f"the {metric} of {name} {'rose' if sign > 0 else 'fell'} by {size}{interval}"
+        return f"{name}'s {metric} {'rose' if sign > 0 else 'fell'} by {size}{interval}"
 
     def level(self, side: str) -> str:
         return quantity(self.own[f"value_{side}"], self.row["unit"] or "")
