@@ -20,8 +20,8 @@ TRUTH = [1, 1.02, 1.1, 1.3, 2]
 SCIPY_PROBLEMS = 200
 
 
-def select_seconds(times):
-    tables = grid_tables(times)
+def select_seconds(times, rounds=False):
+    tables = grid_tables(times, rounds=rounds)
     start = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
         select(tables, Compare(among=["method"], baseline={"method": 0})).save(Path(folder))
@@ -44,6 +44,9 @@ def main():
     size = f"{len(TRUTH)} candidates, {times.size:,} launches"
     show(f"seconds to select and save {PROBLEMS:,} problems", whole, at_most=10, detail=size)
     show("that time over the time for a tenth of them", whole / tenth, at_most=15)
+    show("with rounds, over without", select_seconds(times, rounds=True) / whole, at_most=2)
+    small = 1000 * min(select_seconds(times[:2], rounds=True) for _ in range(10))
+    show("milliseconds to select and save two problems", small, at_most=100)
     detail = f"extrapolated from {SCIPY_PROBLEMS} problems"
     show("SciPy's test alone, in a loop, over ours", looped / whole, at_least=20, detail=detail)
 

@@ -34,7 +34,7 @@ def series(launches=(), **fields):
     return {"launches": launches if isinstance(launches, dict) else {"s1": launches}, **fields}
 
 
-def make_tables(*listed, **info):
+def make_tables(*listed, rounds=False, **info):
     names = [name for one in listed for name in one if name not in SUMMARY_SCHEMA.names]
     parameters = [name for name in dict.fromkeys(names) if name != "launches"]
     summary, samples = [], []
@@ -46,6 +46,7 @@ def make_tables(*listed, **info):
         ]
         samples += [
             dict(zip(SAMPLES_SCHEMA.names, (f"s{index}", sitting, n, i, "steady", v), strict=False))
+            | {"round": n if rounds else None}
             for n, (sitting, values) in enumerate(launches)
             for i, v in enumerate(values)
         ]
@@ -64,9 +65,9 @@ def make_tables(*listed, **info):
     )
 
 
-def choose(*listed, race=None, info=None, **compare):
+def choose(*listed, race=None, info=None, rounds=False, **compare):
     """The selection among `method`, unless told otherwise."""
-    tables = make_tables(*listed, **info or {})
+    tables = make_tables(*listed, rounds=rounds, **info or {})
     return select(tables, Compare(**{"among": ["method"]} | compare), race)
 
 

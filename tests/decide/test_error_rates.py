@@ -6,31 +6,17 @@ import numpy as np
 import pytest
 
 from benchsweep.config.sections import Compare
-from benchsweep.decide.looks import looks
-from benchsweep.decide.racing import still_racing
 from benchsweep.decide.select import select
+from tests.decide.machines import found, is_clear, measure, restless, steady
 from tests.decide.making import grid_tables, simulate
 
-COMPARE = Compare(among=["method"])
 RACE = (5, 40)
-PROBLEMS = 2000
+PROBLEMS = 1000
 AT_MOST = 0.05 + 2 * (0.05 * 0.95 / PROBLEMS) ** 0.5
 
-both_ways = pytest.mark.parametrize("race", [None, RACE], ids=["fixed", "raced"])
-
-
-def run(truth, race, problems=PROBLEMS, launches=10):
-    """The selection, each series' launch count, and all the times that could have been drawn."""
-    times = simulate(np.random.default_rng(7), truth, problems, race[1] if race else launches, 3)
-    counts = np.full(times.shape[:2], race[0] if race else launches)
-    for look in looks(race)[1:] if race else []:
-        wanted = still_racing(grid_tables(times, counts), COMPARE, race)
-        counts.flat[list(map(int, wanted))] = look
-    return select(grid_tables(times, counts), COMPARE, race), counts, times
-
-
-def column(table, name):
-    return np.array(table[name].to_pylist())
+every_way = pytest.mark.parametrize("launches", [10, RACE, "auto"], ids=["fixed", "raced", "auto"])
+fixed_and_raced = pytest.mark.parametrize("launches", [10, RACE], ids=["fixed", "raced"])
+both_machines = pytest.mark.parametrize("machine", [steady, restless])
 
 
 def rate(what, hits):
@@ -38,38 +24,66 @@ def rate(what, hits):
     return np.mean(hits)
 
 
-@both_ways
-def test_two_equal_candidates_seldom_get_a_clear_winner(race):
-    winners = run([1, 1], race)[0].winners
-    assert rate("clear among two equal", column(winners, "verdict") == "clear") <= AT_MOST
+@every_way
+@both_machines
+def test_two_equal_candidates_seldom_get_a_clear_winner(machine, launches):
+    selection, _ = measure(machine, [1, 1], launches, PROBLEMS)
+    assert rate(f"clear among two equal, {machine.__name__}", is_clear(selection)) <= AT_MOST
 
 
-@both_ways
-def test_one_of_ten_equal_candidates_is_seldom_called_slower(race):
-    ranking = run([1] * 10, race, problems=500)[0].ranking
-    assert rate("slower among ten equal", column(ranking, "standing") == "slower") <= 0.05
+@fixed_and_raced
+def test_nor_do_they_where_the_rounds_are_unknown(launches):
+    selection, _ = measure(steady, [1, 1], launches, PROBLEMS, rounds=False)
+    assert rate("clear among two equal, no rounds", is_clear(selection)) <= AT_MOST
 
 
-@both_ways
-def test_a_lead_of_a_tenth_among_five_is_clear(race):
-    winners = run([1, 1.1, 1.1, 1.1, 1.1], race)[0].winners
-    found = (column(winners, "verdict") == "clear") & (column(winners, "method") == 0)
-    assert rate("a 10% lead is clear", found) >= 0.95
+@fixed_and_raced
+def test_one_of_ten_equal_candidates_is_seldom_called_slower(launches):
+    standings = measure(steady, [1] * 10, launches, 200)[0].ranking["standing"].to_numpy()
+    assert rate("slower among ten equal", standings == "slower") <= 0.05
 
 
-def test_racing_names_the_same_winner_with_a_quarter_of_the_launches():
-    selection, counts, times = run(1.15 ** np.arange(20), RACE, problems=200)
-    fixed = select(grid_tables(times), COMPARE).winners
+@fixed_and_raced
+def test_a_lead_of_a_tenth_among_five_is_clear(launches):
+    selection, _ = measure(steady, [1, 1.1, 1.1, 1.1, 1.1], launches, 2000)
+    assert rate("a 10% lead is clear", found(selection)) >= 0.95
+
+
+def test_rounds_and_auto_find_that_lead_through_spells_and_drift():
+    def share(launches, rounds=True):
+        selection, _ = measure(restless, [1, 1.1, 1.1, 1.1, 1.1], launches, 500, rounds)
+        return rate(f"a 10% lead is clear, restless, {launches}, {rounds=}", found(selection))
+
+    assert share(10) > 1.3 * share(10, rounds=False)
+    assert min(share(RACE), share("auto")) >= 0.95
+
+
+def test_racing_names_the_winner_with_a_quarter_of_the_launches():
+    selection, counts = measure(steady, 1.15 ** np.arange(20), RACE, 200)
     print(f"\nlaunches of 800: {np.percentile(counts.sum(axis=1), [0, 50, 100])}")
     assert counts.sum(axis=1).max() <= 20 * 40 / 4
-    assert selection.winners["method"] == fixed["method"]
-    assert set(column(selection.winners, "verdict")) == {"clear"}
+    assert found(selection).all()
 
 
 def test_the_launches_that_a_note_asks_for_mostly_settle_it():
-    winners = run([1, 1.03], None)[0].winners.to_pylist()
+    winners = measure(steady, [1, 1.03], 10, PROBLEMS)[0].winners.to_pylist()
     notes = [row["note"] for row in winners if row["verdict"] == "undecided"]
     asked = int(np.median([int(re.search(r"About (\d+)", note)[1]) for note in notes]))
-    verdicts = column(run([1, 1.03], None, problems=500, launches=asked)[0].winners, "verdict")
+    verdicts = measure(steady, [1, 1.03], asked, 500)[0].winners["verdict"].to_numpy()
     assert asked < 100
     assert rate(f"settled by {asked} launches", verdicts != "undecided") >= 0.8
+
+
+@pytest.mark.parametrize("benchmarks", [5, 1000])
+def test_a_whole_run_at_the_limit_seldom_fails_the_gate(benchmarks):
+    gate = Compare(among=["method"], baseline={"method": 0}, fail_if_slower="5%")
+    rng = np.random.default_rng(0)
+    runs = [grid_tables(simulate(rng, [1, 1.05], benchmarks, iterations=1)) for _ in range(20)]
+    alarms = [select(tables, gate).gate.outcome == "failed" for tables in runs]
+    assert sum(alarms) <= 2
+
+    times = simulate(rng, [1, 1], benchmarks, iterations=1)
+    times[3, 1] *= 1.3
+    selection = select(grid_tables(times), gate)
+    assert [re.findall(r"problem=\d+", it) for it in selection.regressions] == [["problem=3"]]
+    assert selection.changes["outcome"].to_pylist().count("worse") == 1

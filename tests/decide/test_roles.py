@@ -175,3 +175,9 @@ def test_a_candidate_that_is_always_alone_costs_the_others_no_mean():
     listed = [series(around(time), method=m, size=size) for (m, size), time in times.items()]
     overall = choose(*listed, per=["size"]).overall
     assert overall["geomean"].to_pylist() == [1, pytest.approx(2), None]
+
+
+def test_the_direction_of_a_bare_number_is_said_to_be_a_guess():
+    points = grid(method="ab", metric=["score"], unit=[""])
+    assert "lower is taken to be better" in roles(points, metric="score").warnings[0]
+    assert roles(points, metric="score", better="higher").warnings == []

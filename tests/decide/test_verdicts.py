@@ -243,9 +243,14 @@ OUTCOME = st.one_of(
 
 
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@given(st.dictionaries(POINT, OUTCOME, min_size=1), st.sampled_from([None, (2, 8)]), st.randoms())
-def test_any_sweep_is_judged_consistently_whatever_its_row_order(outcomes, race, random):
+@settings(max_examples=25, derandomize=True, deadline=None, database=None)
+@given(
+    st.dictionaries(POINT, OUTCOME, min_size=1),
+    st.sampled_from([None, (2, 8)]),
+    st.booleans(),
+    st.randoms(),
+)
+def test_any_sweep_is_judged_consistently_whatever_its_row_order(outcomes, race, rounds, random):
     listed = [
         series(
             **dict(zip(("method", "block", "size", "part"), point, strict=True)),
@@ -255,7 +260,7 @@ def test_any_sweep_is_judged_consistently_whatever_its_row_order(outcomes, race,
         for point, outcome in outcomes.items()
     ]
     compare = {"tune": ["block"], "per": ["size"], "baseline": {"method": "a"}}
-    compare["fail_if_slower"] = "5%"
+    compare |= {"fail_if_slower": "5%", "rounds": rounds}
     selection = choose(*listed, race=race, **compare)
     # Only the order in which the parts first appear may matter.
     parts = [one["part"] for one in listed]

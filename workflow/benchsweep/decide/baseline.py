@@ -13,6 +13,7 @@ from benchsweep.decide.frames import Floats, Ints, Mask, group_numbers, has_valu
 from benchsweep.decide.metrics import is_rate
 from benchsweep.decide.standings import Standings
 from benchsweep.decide.statistics import quotient
+from benchsweep.tables.grouping import first_rows
 from benchsweep.wording import count, scalar
 
 
@@ -27,44 +28,59 @@ class Baselines:
         #: For each entrant, whether it has the baseline's values.
         self.matches: Mask = np.full(lineup.size, bool(self.wanted))
         for name, wanted in self.wanted.items():
-            self.matches &= has_value(series[name], wanted)[self.rows_for(name)]
+            rows = lineup.problem_row if name in roles.per else lineup.row
+            self.matches &= has_value(series[name], wanted)[rows]
         rest = group_numbers(series, [name for name in roles.per if name not in self.wanted])
         #: Entrants with one number agree on the part, and on all that the baseline does not name.
         self.family: Ints = pd.factorize(rest[lineup.problem_row] << 32 | lineup.part)[0]
 
         eligible = np.flatnonzero(self.matches & lineup.usable)
-        best = self._best(eligible, self.family, main, main and main.baseline[main.judged])
+        best = self._best(eligible, self.family, main and main.chosen(main.baseline[main.judged]))
         of_family = np.full(lineup.size, -1)
         of_family[self.family[best]] = best
         baseline, unit = of_family[self.family], series["unit"].array.codes[lineup.row]
         #: For each entrant, the entrant that is its baseline, or -1.
-        self.baseline = np.where(lineup.usable & (unit != unit[baseline]), -1, baseline)
+        self.baseline: Ints = np.where(lineup.usable & (unit != unit[baseline]), -1, baseline)
         #: The entrants that can be set against a baseline.
-        self.judged = np.flatnonzero(lineup.usable & ~self.matches & (self.baseline >= 0))
+        self.judged: Ints = np.flatnonzero(lineup.usable & ~self.matches & (self.baseline >= 0))
         #: One setting of each candidate in each contest.
         self.shown: Ints = standings.ranked
         if main and roles.tune:
-            self.shown = self._best(np.arange(lineup.size), lineup.place, main, main.shown)
+            self.shown = self._best(np.arange(lineup.size), lineup.place, main.chosen(main.shown))
         value = standings.value
         #: For each entrant, its value over its baseline's.
         self.ratio = quotient(value, np.where(self.baseline >= 0, value[self.baseline], np.nan))
 
-    def rows_for(self, name: str) -> Ints:
-        """For each entrant, the summary's row that gives its value of a parameter."""
-        return self.lineup.problem_row if name in self.lineup.roles.per else self.lineup.row
+    def chosen(self, entrants: Ints) -> pd.DataFrame:
+        return self.lineup.entrants.iloc[entrants]
 
-    def _best(self, among: Ints, group: Ints, main: Baselines | None, chosen: Ints | None) -> Ints:
-        """Each group's best. Those that `main` has `chosen` come first, above all in this part."""
+    def _best(self, among: Ints, group: Ints, theirs: pd.DataFrame | None) -> Ints:
+        """Each group's best. The points of `theirs` come first, above all in the same part."""
         lineup = self.lineup
         keys = [lineup.sign * self.standings.comparable[among]]
-        if main:
-            own, theirs = lineup.entrants.iloc[among], main.lineup.entrants.iloc[chosen]
+        if theirs is not None:
+            own = self.chosen(among)
             keys += [
                 ~pd.MultiIndex.from_frame(own[on]).isin(pd.MultiIndex.from_frame(theirs[on]))
                 for on in (["point"], ["point", "part"])
             ]
         ordered = among[np.lexsort(keys)]
-        return ordered[np.unique(group[ordered], return_index=True)[1]]
+        return ordered[first_rows(group[ordered])]
+
+    @cached_property
+    def side_names(self) -> list[str]:
+        """The parameters that tell the baseline from a rival, and not just from another setting.
+
+        They are those that it names, and a candidate's that go with them, as a commit's hash does.
+        """
+        series, roles = self.lineup.catalogue.series, self.lineup.roles
+        named = [name for name in self.wanted if name not in roles.tune]
+        sides = group_numbers(series, named).max(initial=0)
+        return named + [
+            name
+            for name in roles.among
+            if name not in named and group_numbers(series, [*named, name]).max(initial=0) == sides
+        ]
 
     @cached_property
     def behind(self) -> Differences:

@@ -10,6 +10,7 @@ from benchsweep.config.values import Value
 from benchsweep.decide.frames import Ints, Mask, Texts, group_numbers, series_frame
 from benchsweep.decide.labels import candidate_label
 from benchsweep.decide.roles import Roles
+from benchsweep.tables.grouping import first_rows
 from benchsweep.tables.model import Tables
 from benchsweep.wording import point
 
@@ -44,7 +45,8 @@ class Catalogue:
         self.unrelated = self._unrelated()
 
     def holds(self, name: str, *values: str) -> Mask:
-        return self.series[name].isin(values).to_numpy()
+        column = self.series[name].values
+        return np.array([it in values for it in [*column.categories, None]])[column.codes]
 
     def values(self, names: Sequence[str], row: int) -> dict[str, Value]:
         return {name: self.summary[name][int(row)].as_py() for name in names}
@@ -56,7 +58,7 @@ class Catalogue:
     def labels(self, names: Sequence[str], rows: Ints) -> Texts:
         """What the series in `rows` are called, going by the parameters `names`."""
         kinds = group_numbers(self.series.iloc[rows], names)
-        examples = rows[np.unique(kinds, return_index=True)[1]]
+        examples = rows[first_rows(kinds)]
         values = self.summary.select(names).take(examples).to_pylist()
         return np.array([candidate_label(each) for each in values], object)[kinds]
 

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from benchsweep.decide.baseline import Baselines
 from benchsweep.decide.frames import Floats, Mask
+from benchsweep.decide.metrics import better_is_a_guess
 from benchsweep.decide.notes import exclusion_reasons, percent
 from benchsweep.decide.output import parameters_of, table_of, take
 from benchsweep.decide.removed import find_removed
@@ -26,7 +28,7 @@ class Changes:
     """One metric's changes.
 
     A row of `rows` is about its `entrant`. If it has an `example`, it is about a rival that lacks
-    the result of that entrant, and that differs from it as the example does.
+    the result of that entrant, and that differs from it as that row of the summary does.
     """
 
     def __init__(self, baselines: Baselines, certainly_worse: Mask | None = None) -> None:
@@ -58,6 +60,9 @@ class Changes:
         cases = [np.isnan(behind.width), same, differs & (behind.gap > 0), differs]
         outcome = np.select(cases, [UNTESTED, SAME, WORSE, BETTER], UNDECIDED)
         drift = percent(standings.compare.drift)
+        lineup, compare = self.lineup, standings.compare
+        is_told = compare.better and lineup.metric == lineup.roles.metric
+        is_guess = not is_told and better_is_a_guess(lineup.metric, lineup.units)
         notes = {
             "Its time is 0: the work or the timer is probably gone.": standings.idle[judged],
             "It is flaky: some of its launches failed.": self.lineup.flaky[judged],
@@ -67,6 +72,7 @@ class Changes:
             f"The two did not take turns, so up to {drift} can be drift.": (
                 (np.abs(behind.gap) > behind.width) & (outcome == UNDECIDED)
             ),
+            "Lower is taken to be better.": np.isin(outcome, (WORSE, BETTER)) & is_guess,
         }
         note = np.array([*notes, ""], object)[np.select([*notes.values()], range(len(notes)), -1)]
         numbers = dict(zip(_NUMBERS, (old, new, ratio - 1, low - 1, high - 1), strict=True))
@@ -94,9 +100,9 @@ class Changes:
         lineup, rows, summary = self.lineup, self.rows, self.lineup.catalogue.summary
         entrant, example = rows["entrant"].to_numpy(), rows["example"].to_numpy()
         parameters = parameters_of(lineup, entrant)
-        for name in parameters.keys() & self.baselines.wanted.keys() - set(lineup.roles.tune):
-            at = self.baselines.rows_for(name)[np.where(example < 0, entrant, example)]
-            parameters[name] = take(summary[name], at)
+        for name in parameters.keys() & self.baselines.side_names:
+            rivals = take(summary[name], example, example >= 0)
+            parameters[name] = pc.if_else(example >= 0, rivals, parameters[name])
         for name in lineup.roles.tune:
             is_own = lineup.usable[entrant] & (example < 0)
             parameters[name] = take(summary[name], lineup.row[entrant], is_own)

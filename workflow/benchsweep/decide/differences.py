@@ -5,6 +5,7 @@ mean of their differences within rounds is free of whatever the machine did to b
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri, stdtr
@@ -19,7 +20,10 @@ POWER = 0.8
 _ROUNDING = 1e-12
 # Differences have half the degrees of freedom, which matters only while rounds are few. At this
 # many rounds the two tests get equal shares of the error rate.
-_EVEN_ROUNDS = 10
+_EVEN_ROUNDS = 17
+# The trimmed mean of one sample errs more often than its t says: far more often for five or six
+# values, and about a quarter more for ten.
+_FEWEST_TO_TRIM, _CAUTION = 7, 0.75
 
 
 @dataclass
@@ -68,44 +72,65 @@ class Differences:
         return np.where(room > _ROUNDING, np.ceil(more), np.inf)
 
 
-def between(one: Estimates, other: Estimates, level: Floats) -> Differences:
-    """Yuen's test, for series that are independent."""
-    variance, freedom = _welch(one.variance, one.freedom, other.variance, other.freedom)
+class Turns(NamedTuple):
+    """For the pairs that `took_turns`: their scores in the rounds that they share, end to end."""
+
+    took_turns: Mask
+    one: Floats
+    other: Floats
+    rounds: Ints
+
+    def mean_differences(self) -> tuple[Floats, Floats, Floats]:
+        return statistics.trimmed_means(self.one - self.other, self.rounds, _FEWEST_TO_TRIM)
+
+
+def between(
+    one: Estimates, other: Estimates, level: Floats, turns: Turns | None = None
+) -> Differences:
+    took_turns = turns.took_turns if turns else np.zeros(len(level), bool)
+    apart = ~took_turns
+    tests = np.ones((5, len(level)))
+    tests[:3] = (
+        one.score - other.score,
+        *_welch(one.variance, one.freedom, other.variance, other.freedom),
+    )
+    tests[4, apart] = statistics.quantile(tests[2, apart], level[apart])
+    observations = np.minimum(one.observations, other.observations)
+    if turns:
+        tests[:, took_turns] = _on_rounds(turns, level[took_turns])
+        observations[took_turns] = turns.rounds
+    gap, variance, freedom, share, quantile = tests
+
     step = np.maximum(one.resolution, other.resolution)
     smaller = np.minimum(*(statistics.above_zero(it.value, it.resolution) for it in (one, other)))
     error, coarseness = np.sqrt(variance), np.log1p(step / np.abs(smaller))
     return Differences(
-        *(one.score - other.score, error, freedom, coarseness),
-        observations=np.minimum(one.observations, other.observations),
-        share=np.ones(len(level)),
-        level=level,
-        width=error * statistics.quantile(freedom, level) + coarseness,
-        took_turns=np.zeros(len(level), bool),
+        *(gap, error, freedom, coarseness, observations, share, level),
+        width=error * quantile + coarseness,
+        took_turns=took_turns,
         medians_differ=one.value != other.value,
     )
 
 
-def judge_on_rounds(
-    found: Differences, pairs: Mask, one: Floats, other: Floats, rounds: Ints
-) -> None:
-    """Tests `pairs` anew, on their scores in the rounds that they share.
+def _on_rounds(turns: Turns, level: Floats) -> Floats:
+    """Each pair's gap, variance, freedom, share of the error rate and quantile.
 
     Both tests are made, they share the error rate, and the one that shows more counts. So rounds
     gain much where the noise comes in spells, and cost little where it does not.
     """
-    first, second = (statistics.trimmed_means(scores, rounds) for scores in (one, other))
-    apart = first[0] - second[0], *_welch(*first[1:], *second[1:])
-    gap, variance, freedom = np.stack([apart, statistics.trimmed_means(one - other, rounds)], 1)
-    within = rounds / (rounds + _EVEN_ROUNDS)
-    share, error = np.stack([1 - within, within]), np.sqrt(variance)
-    width = error * statistics.quantile(freedom, share * found.level[pairs])
+    one, other = (statistics.trimmed_means(it, turns.rounds) for it in (turns.one, turns.other))
+    apart = one[0] - other[0], *_welch(*one[1:], *other[1:])
+    gap, variance, freedom = np.stack([apart, turns.mean_differences()], axis=1)
+    due = 1 / (1 + (_EVEN_ROUNDS / turns.rounds) ** 2)
+    # Where rounds explain nearly all the noise, Yuen's test is far too wide to use its share.
+    explained = 1 - np.nan_to_num(statistics.quotient(variance[1], variance[0]), nan=1)
+    share = np.stack([1 - due, np.maximum(due, (explained.clip(0) ** 4).round(2)) * _CAUTION])
+    quantile = np.stack([*map(statistics.quantile, freedom, share * level)])
+    width = np.sqrt(variance) * quantile
     shows = np.abs(gap) > width
-    better = np.where(shows[0] == shows[1], width[1] < width[0], shows[1])
-    chosen = better.astype(int), np.arange(len(rounds))
-    found.gap[pairs], found.error[pairs] = gap[chosen], error[chosen]
-    found.freedom[pairs], found.share[pairs] = freedom[chosen], share[chosen]
-    found.width[pairs] = width[chosen] + found.coarseness[pairs]
-    found.observations[pairs], found.took_turns[pairs] = rounds, True
+    is_within = np.where(shows[0] == shows[1], width[1] < width[0], shows[1])
+    tests = np.stack([gap, variance, freedom, share, quantile])
+    return np.where(is_within, tests[:, 1], tests[:, 0])
 
 
 def _welch(

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from benchsweep.decide import differences, statistics
-from benchsweep.decide.differences import Differences
+from benchsweep.decide import statistics
+from benchsweep.decide.differences import Differences, Turns, between
 from benchsweep.decide.frames import Floats, Ints, Mask
 from benchsweep.decide.launches import Observations
 from benchsweep.decide.lineup import Lineup
@@ -44,7 +44,7 @@ class Evidence:
         return np.where(self.pooled | (self.kind == ITERATIONS), np.log1p(drift), 0.0)
 
     @cached_property
-    def _turns(self) -> pd.Series:
+    def _scores(self) -> pd.Series:
         """The scores of the launches that have a round, by entrant and round as one number."""
         seen = self.seen
         known = self.used & (seen.round >= 0)
@@ -53,20 +53,27 @@ class Evidence:
         turns = pd.Series(scores, entrant << 32 | seen.round[known]).sort_index(kind="stable")
         return turns[~turns.index.duplicated()]
 
+    def turns(self, one: Ints, other: Ints) -> Turns | None:
+        """The rounds that each entrant in `one` shares with its counterpart in `other`."""
+        if self._scores.empty:
+            return None
+        keys, scores = self._scores.index.to_numpy(), self._scores.to_numpy()
+        pair, own = statistics.matches(one, keys >> 32)
+        wanted = keys[own] + ((other - one) << 32)[pair]
+        theirs = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        shared = keys[theirs] == wanted
+        rounds, observations = (
+            np.bincount(pair[shared], minlength=len(one)),
+            self.estimates.observations,
+        )
+        enough = _SHARE_IN_ROUNDS * np.minimum(observations[one], observations[other])
+        took_turns = rounds >= np.maximum(2, enough)
+        shared &= took_turns[pair]
+        return Turns(took_turns, scores[own[shared]], scores[theirs[shared]], rounds[took_turns])
+
     def differences(self, one: Ints, other: Ints, level: Floats) -> Differences:
         """How far each entrant in `one` is behind its counterpart in `other`."""
-        found = differences.between(self.estimates[one], self.estimates[other], level)
-        if self._turns.empty:
-            return found
-        keys, scores = self._turns.index.to_numpy(), self._turns.to_numpy()
-        pair, own = statistics.matches(one, keys >> 32)
-        shared, theirs = statistics.matches(keys[own] + ((other - one)[pair] << 32), keys)
-        pair, own = pair[shared], own[shared]
-        rounds = np.bincount(pair, minlength=len(one))
-        paired = rounds >= np.maximum(2, _SHARE_IN_ROUNDS * found.observations)
-        own, theirs = own[paired[pair]], theirs[paired[pair]]
-        differences.judge_on_rounds(found, paired, scores[own], scores[theirs], rounds[paired])
-        return found
+        return between(self.estimates[one], self.estimates[other], level, self.turns(one, other))
 
     def beaten_by_any(self, active: Mask, level: Floats, drift: float) -> Mask:
         """The entrants that a race may stop. One launch is too little to stop anything on."""
@@ -75,7 +82,7 @@ class Evidence:
         active = active & (self.kind == LAUNCHES)[contest]
         order, field = np.lexsort((score, ~active, contest)), lineup.count(active)
         least_width = -ndtri(level[contest]) * np.sqrt(estimates.variance) + allowance[contest]
-        sure = 0 if self._turns.empty else _SURE_CHALLENGERS
+        sure = 0 if self._scores.empty else _SURE_CHALLENGERS
         beaten, waiting = np.zeros(lineup.size, bool), np.flatnonzero(active)
         for place in range(field.max(initial=0)):
             waiting = waiting[place < field[contest[waiting]]]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from benchsweep.config.values import Value, written
 from benchsweep.errors import suggest
+from benchsweep.tables import grouping
 from benchsweep.tables.model import Tables
 from benchsweep.wording import scalar
 
@@ -41,11 +42,7 @@ def _categories(column: pa.ChunkedArray, order: Sequence[Value] | None) -> pd.Ca
 
 def group_numbers(frame: pd.DataFrame, names: Sequence[str]) -> Ints:
     """Numbers from 0 for the rows that agree on `names`, in sorted order with null first."""
-    if not names:
-        return np.zeros(len(frame), np.int64)
-    columns = (frame[name].array for name in names)
-    keys = [it.codes if isinstance(it, pd.Categorical) else np.asarray(it) for it in columns]
-    return pd.Series(keys[0]).groupby(keys).ngroup().to_numpy()
+    return grouping.group_numbers((frame[name].values for name in names), len(frame), sort=True)
 
 
 def has_value(column: pd.Series, wanted: Value) -> Mask:

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from benchsweep.decide.baseline import Baselines
-from benchsweep.decide.changes import MISSING, Changes
+from benchsweep.decide.changes import BETTER, MISSING, WORSE, Changes
 from benchsweep.decide.frames import Floats, Ints
 from benchsweep.decide.notes import exclusion_reasons, percent
 from benchsweep.decide.statistics import quotient
+from benchsweep.tables.grouping import first_rows
 from benchsweep.wording import count, point
 
 _MOST_SENTENCES = 10
@@ -107,7 +108,9 @@ def judge_gate(
     lacking = {
         problem
         for it, rows in unchecked
-        for problem in it.lineup.problem[rows["entrant"][rows["baseline"].notna()]].tolist()
+        for problem in it.lineup.problem[
+            rows["entrant"][rows["outcome"].between(WORSE, BETTER)]
+        ].tolist()
     }
     checked, not_shown = len(limit.checked) + len(lacking), len(limit.not_shown) + len(lacking)
 
@@ -151,7 +154,7 @@ def _crashes(baselines: Baselines) -> list[str]:
         who = lineup.describe_candidate(entrant)
         return f"{who} has no result in {where}. Its status is {reason}"
 
-    return _sentences(failed[np.unique(lineup.candidate[failed], return_index=True)[1]], failure)
+    return _sentences(failed[first_rows(lineup.candidate[failed])], failure)
 
 
 def _missing(changes: Changes, rows: pd.DataFrame) -> list[str]:
@@ -162,12 +165,15 @@ def _missing(changes: Changes, rows: pd.DataFrame) -> list[str]:
         entrant, example, note = rows.iloc[row][["entrant", "example", "note"]]
         who = values(lineup.roles.among, lineup.row[entrant])
         why = f" ({note.rstrip('.')})" if note else ""
-        for name in baselines.wanted.keys() - set(lineup.roles.tune) if example >= 0 else ():
-            who |= values([name], baselines.rows_for(name)[example])
+        problem = values(lineup.roles.per, lineup.problem_row[entrant])
+        if example >= 0:
+            who |= values(baselines.side_names, example)
+        where = point({name: value for name, value in problem.items() if name not in who})
+        if lineup.catalogue.total:
+            where += f" ({lineup.catalogue.parts[lineup.part[entrant]]})"
         return (
-            f"{point(who)} has no result for what the baseline measured in "
-            f"{lineup.describe_contest(entrant)}{why}. If it was "
-            "removed on purpose, set allow_missing: true."
+            f"{point(who)} lacks the baseline's result for {where.strip() or 'the one problem'}"
+            f"{why}. If that was removed on purpose, set allow_missing: true."
         )
 
     return _sentences(np.arange(len(rows)), absence)

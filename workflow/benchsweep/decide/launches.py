@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from benchsweep.decide import statistics
 from benchsweep.decide.frames import Floats, Ints
 from benchsweep.decide.lineup import Lineup
+from benchsweep.tables.grouping import first_rows, group_numbers
 from benchsweep.tables.model import Tables
 
 
@@ -45,25 +46,28 @@ def read_launches(tables: Tables) -> Launches:
         samples = samples.filter(is_steady)
     both = pa.concat_tables([samples.select(tables.reported.column_names), tables.reported])
     series, number = both["series"], both["launch"].to_numpy()
-    # A launch's rows are adjacent, so its text needs looking up only once.
-    opens = np.ones(len(number), bool)
-    opens[1:] = (number[1:] != number[:-1]) | pc.not_equal(series[1:], series[:-1]).to_numpy()
-    starts = np.flatnonzero(opens)
-    steady = pa.LargeListArray.from_arrays(
-        np.append(starts, len(number)), both["value"].combine_chunks()
-    )
-    heads = both.select(["series", "sitting", "round"]).filter(opens)
+    # A series' rows are adjacent, and so are a launch's. So text needs looking up only once.
+    opens_series = np.ones(len(number), bool)
+    opens_series[1:] = pc.not_equal(series[1:], series[:-1]).to_numpy()
+    found = pc.index_in(series.filter(opens_series), tables.summary["series"].combine_chunks())
+    opens = opens_series | (np.diff(number, prepend=0) != 0)
+    row = found.fill_null(-1).to_numpy().astype(np.int64)[np.cumsum(opens_series[opens]) - 1]
 
-    row = pc.index_in(heads["series"], tables.summary["series"].combine_chunks())
-    row = row.fill_null(-1).to_numpy().astype(np.int64)
-    order = row.argsort(kind="stable")[np.sum(row < 0) :]
-    sitting, names = pd.factorize(heads["sitting"].fill_null("").to_pandas(), sort=True)
-    turn = heads["round"].fill_null(-1).to_numpy()
-    rounds = np.full(len(turn), -1)
-    rounds[turn >= 0] = pd.factorize((turn * len(names) + sitting)[turn >= 0])[0]
+    offsets = np.append(np.flatnonzero(opens), len(number))
+    steady = pa.LargeListArray.from_arrays(offsets, both["value"].combine_chunks())
+    heads = (
+        both.select(["launch", "sitting", "round"]).filter(opens).append_column("steady", steady)
+    )
+    if (np.diff(row, prepend=0) < 0).any():
+        order = row.argsort(kind="stable")[np.sum(row < 0) :]
+        row, heads = row[order], heads.take(order)
+    sittings = heads["sitting"].fill_null("").combine_chunks().dictionary_encode()
+    sitting, turn = sittings.indices.to_numpy().astype(np.int64), heads["round"].fill_null(-1)
+    rounds, known = turn.to_numpy().copy(), turn.to_numpy() >= 0
+    rounds[known] = pd.factorize(rounds[known] * len(sittings.dictionary) + sitting[known])[0]
     return Launches(
-        *(row[order], number[starts[order]], sitting[order], names.tolist()),
-        *(rounds[order], steady.take(order)),
+        *(row, heads["launch"].to_numpy(), sitting, sittings.dictionary.to_pylist()),
+        *(rounds, heads["steady"].combine_chunks()),
     )
 
 
@@ -126,7 +130,7 @@ def _summed(
     """
     if members.max(initial=0) <= 1:
         return np.arange(len(values)), values, np.ones(len(values), bool)
-    group = pd.Series(values).groupby([entrant, *keys]).ngroup().to_numpy()
+    group = group_numbers([entrant, *keys], len(values), sort=True)
     counted = np.bincount(group)[group] == members[entrant]
-    first = np.unique(group, return_index=True)[1]
+    first = first_rows(group)
     return first[counted[first]], np.bincount(group, values)[counted[first]], counted

@@ -16,6 +16,9 @@ Better = Literal["lower", "higher"]
 
 _RATE_UNIT = re.compile(r"(/|per[ _])([mnuµ]?s|sec|second|min|h)$|(hz|ops|fps|bps|qps|rps)$", re.I)
 _RATE_METRIC = re.compile(r"per_sec|throughput|bandwidth|flops$|^(fps|qps|rps|[gm]bps)$", re.I)
+_COST = re.compile(
+    r"time|size|byte|mem|rss|alloc|miss|fault|error|loss|cycle|instr|latency|cost|energy", re.I
+)
 
 
 def units_by_metric(summary: pa.Table) -> dict[str, set[str]]:
@@ -50,6 +53,11 @@ def choose_metric(asked: str, units: dict[str, set[str]], warnings: list[str]) -
 def is_rate(metric: str, units: Collection[str]) -> bool:
     has_rate_name = "s" not in units and _RATE_METRIC.search(metric)
     return bool(has_rate_name) or any(_RATE_UNIT.search(unit) for unit in units)
+
+
+def better_is_a_guess(metric: str, units: Collection[str]) -> bool:
+    """A bare number, such as a score or a harness's own counter, may go either way."""
+    return set(units) == {""} and not (is_rate(metric, units) or _COST.search(metric))
 
 
 def usual_better(metric: str, units: Collection[str]) -> Better:

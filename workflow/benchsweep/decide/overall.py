@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from benchsweep.decide.output import table_of, take
 from benchsweep.decide.standings import BEST, CLEAR, Standings
+from benchsweep.tables.grouping import first_rows
 from benchsweep.wording import count
 
 OWN_COLUMNS = pa.schema(
@@ -90,7 +91,7 @@ def _lines(standings: Standings) -> pd.DataFrame:
             "logs": np.log(np.where(counted, ratio, 1)),
         }
     )
-    sums, first = results.groupby(line).sum(), ranked[np.unique(line, return_index=True)[1]]
+    sums, first = results.groupby(line).sum(), ranked[first_rows(line)]
     contests = np.bincount(lineup.part[lineup.starts])[lineup.part[first]]
     return sums.assign(
         row=lineup.row[first],

@@ -35,16 +35,23 @@ class Parameters:
     ) -> None:
         self.names = names
         self._column = cache(column)
+        self._values = cache(lambda name: set(self._column(name)))
         self._derived, self._cut_from, self._usable = derived, cut_from, usable
 
     @classmethod
     def of(cls, tables: Tables) -> Parameters:
         summary, info = tables.summary, tables.info
+
+        def column(name: str) -> list[Any]:
+            # Each distinct value becomes a Python object once.
+            encoded = summary[name].combine_chunks().dictionary_encode("encode")
+            values = encoded.dictionary.to_pylist()
+            return list(map(values.__getitem__, encoded.indices.to_numpy().tolist()))
+
         usable = None
         if not set(summary["status"].unique().to_pylist()) <= set(USABLE_STATUSES):
-            usable = [status in USABLE_STATUSES for status in summary["status"].to_pylist()]
-        names = [*info.parameters, "machine"]
-        return cls(names, lambda it: summary[it].to_pylist(), info.derived, info.cut_from, usable)
+            usable = [status in USABLE_STATUSES for status in column("status")]
+        return cls([*info.parameters, "machine"], column, info.derived, info.cut_from, usable)
 
     def varying(self) -> list[str]:
         """Those that vary in their own right: not what others were cut from, nor computed."""
@@ -87,7 +94,10 @@ class Parameters:
         return [name for name in kept if name not in following]
 
     def varies(self, name: str) -> bool:
-        return not self._determine([], name, self._stating(name))
+        values = self._values(name)
+        if len(values) == 2 and None in values:
+            return not self._determine([], name, self._stating(name))
+        return len(values) > 1
 
     def _tuples(self, names: Sequence[str], rows: Rows) -> Iterator[tuple[Any, ...]]:
         every = zip(*map(self._column, names), strict=True) if names else repeat(())
@@ -110,7 +120,7 @@ class Parameters:
         return [usable or value is not None for usable, value in pairs]
 
     def _having_any(self, names: Sequence[str], rows: Rows) -> Rows:
-        if any(None not in self._column(name) for name in names):
+        if any(None not in self._values(name) for name in names):
             return rows
         pairs = zip(self._tuples(names, None), rows or repeat(True), strict=False)
         return [wanted and values.count(None) < len(names) for values, wanted in pairs]
@@ -166,7 +176,7 @@ class Parameters:
     def _plainly_follows(self, name: str, tune: list[str]) -> bool:
         """One value that only some candidates have, or the product of the tuned numbers."""
         # `combine` adds `sweep`, and its very purpose is to set the sweeps' candidates together.
-        if name == "sweep" or len(set(self._column(name)) - {None}) == 1:
+        if name == "sweep" or len(self._values(name) - {None}) == 1:
             return True
         factors = [setting for setting in tune if self._is_number(setting)]
         if not factors or not self._is_number(name):
@@ -177,8 +187,8 @@ class Parameters:
         )
 
     def _is_number(self, name: str) -> bool:
-        values = [value for value in set(self._column(name)) if value is not None]
-        return bool(values) and not any(isinstance(value, bool | str) for value in values)
+        kinds = set(map(type, self._values(name))) - {type(None)}
+        return bool(kinds) and not any(issubclass(kind, bool | str) for kind in kinds)
 
 
 def sources(names: Sequence[str], derived: Mapping[str, Sequence[str]]) -> set[str]:

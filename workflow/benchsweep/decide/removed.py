@@ -4,47 +4,42 @@ import numpy as np
 import pandas as pd
 
 from benchsweep.decide.baseline import Baselines
-from benchsweep.decide.frames import group_numbers
+from benchsweep.decide.frames import Mask, group_numbers, has_value
+from benchsweep.tables.grouping import first_rows
 
 
 def find_removed(baselines: Baselines) -> pd.DataFrame:
-    """A row for each: the baseline's `entrant`, and an `example` entrant of the rival elsewhere.
+    """A row for each: the baseline's `entrant`, and the summary's row of an `example` of the rival.
 
-    A rival, or side, is any other set of values for the parameters that the baseline names.
+    A rival, or side, is any other set of values for the parameters that tell sides apart.
     """
-    lineup = baselines.lineup
-    series, roles = lineup.catalogue.series, lineup.roles
-    named = [name for name in baselines.wanted if name in roles.among + roles.per]
-    sides = {name: series[name].array.codes[baselines.rows_for(name)] for name in named}
-    others = [name for name in roles.among if name not in named]
-    entrants = pd.DataFrame(
-        {
-            "entrant": np.arange(lineup.size),
-            "family": baselines.family,
-            "kind": group_numbers(series, others)[lineup.row],
-            "side": group_numbers(pd.DataFrame(sides, range(lineup.size)), named),
-        }
-    )
-    own = entrants.iloc[baselines.shown]
-    own = own[(lineup.usable & lineup.in_any_setting(baselines.matches))[own["entrant"]]]
-    rivals = entrants[~entrants["side"].isin(entrants["side"][baselines.matches])]
-    examples = rivals.drop_duplicates("side")[["side", "entrant"]]
-    expected = own.drop(columns="side").merge(
-        examples.rename(columns={"entrant": "example"}), how="cross"
-    )
-    slot = ["family", "kind", "side"]
-    present = pd.MultiIndex.from_frame(expected[slot]).isin(pd.MultiIndex.from_frame(rivals[slot]))
-    absent = expected[~present]
-    if len(absent):
+    lineup, named = baselines.lineup, baselines.side_names
+    catalogue, series = lineup.catalogue, lineup.catalogue.series
+    side = group_numbers(series, named)
+    wanted = baselines.wanted
+    matches = [has_value(series[name], wanted[name]) for name in named if name in wanted]
+    # A point that crashed may have no log to say which side it is.
+    is_known = catalogue.usable | series[named].notna().any(axis=1).to_numpy()
+    rows = np.flatnonzero(~np.all(matches, axis=0) & is_known & ~catalogue.unrelated)
+    examples = rows[first_rows(side[rows])]
+
+    others = group_numbers(series, [name for name in lineup.roles.among if name not in named])
+    slot = pd.factorize(baselines.family << 32 | others[lineup.row])[0]
+    own = baselines.shown
+    own = own[(lineup.usable & lineup.in_any_setting(baselines.matches))[own]]
+    entrant, example = np.repeat(own, len(examples)), np.tile(examples, len(own))
+    present = slot << 32 | side[lineup.row]
+    absent = ~pd.Index(slot[entrant] << 32 | side[example]).isin(present)
+    if absent.any():
         # Where a config sets some rivals against the baseline, it meant to leave the others out.
-        is_opposed = absent["family"].isin(rivals["family"])
-        absent = absent[~(is_opposed & _is_own_point(baselines)[absent["entrant"]])]
-    return absent[["entrant", "example"]]
+        is_opposed = np.isin(baselines.family[entrant], baselines.family[~baselines.matches])
+        absent &= ~(is_opposed & _is_own_point(baselines)[entrant])
+    return pd.DataFrame({"entrant": entrant[absent], "example": example[absent]})
 
 
-def _is_own_point(baselines: Baselines) -> np.ndarray:
-    """For each entrant, whether it was launched for itself: a log's origin is `file:line`."""
+def _is_own_point(baselines: Baselines) -> Mask:
+    """For each entrant, whether it was launched for itself. A log's origin is `file:line`."""
     lineup = baselines.lineup
     origin = lineup.catalogue.summary["origin"].take(lineup.row).to_pandas()
-    is_alone = lineup.entrants.groupby(origin)["problem"].transform("nunique") == 1
-    return (is_alone & ~origin.str.contains(":", regex=False)).to_numpy()
+    shared = lineup.entrants.groupby(origin)[["problem", "candidate"]].transform("nunique")
+    return (shared.eq(1).all(axis=1) & ~origin.str.contains(":", regex=False)).to_numpy()

@@ -6,7 +6,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from benchsweep.config.sections import Compare
-from benchsweep.decide.metrics import Better, choose_metric, units_by_metric, usual_better
+from benchsweep.decide.metrics import (
+    Better,
+    better_is_a_guess,
+    choose_metric,
+    units_by_metric,
+    usual_better,
+)
 from benchsweep.decide.parameters import Parameters
 from benchsweep.errors import UserError, suggest
 
@@ -41,6 +47,11 @@ def resolve_roles(tables: Tables, compare: Compare | None) -> Roles | None:
         raise
     if not (compare and compare.better):
         roles.better = usual_better(roles.metric, units.get(roles.metric, ()))
+        if better_is_a_guess(roles.metric, units.get(roles.metric, ())):
+            roles.warnings.append(
+                f"{roles.metric} has no unit, and lower is taken to be better. Say which with "
+                "better: lower or better: higher under compare."
+            )
     return roles
 
 

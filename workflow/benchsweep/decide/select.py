@@ -14,7 +14,7 @@ from benchsweep.decide.frames import group_numbers
 from benchsweep.decide.gate import Gate, Limit, judge_gate
 from benchsweep.decide.launches import Launches, read_launches
 from benchsweep.decide.lineup import Lineup
-from benchsweep.decide.metrics import units_by_metric, usual_better
+from benchsweep.decide.metrics import better_is_a_guess, units_by_metric, usual_better
 from benchsweep.decide.roles import resolve_roles
 from benchsweep.decide.selection import Selection
 from benchsweep.decide.settling import launches_to_settle
@@ -46,17 +46,20 @@ def select(tables: Tables, compare: Compare | None, race: Race | None = None) ->
         ranking.ranking_table(standings, baselines.ratio, notes.ranking_notes(standings, needed)),
         ranking.winners_table(standings, baselines.ratio, winner_notes),
         *(across.table, roles, _usual_unit(standings), compare.margin),
-        warnings=roles.warnings + splits.split_warnings(lineup, compare) + baselines.warnings(),
+        warnings=list(roles.warnings),
         gain=across.gain,
         advice=notes.sweep_advice(standings, needed, tables.info),
         fail_if_slower=compare.fail_if_slower,
         scaling_kind=compare.scaling,
     )
+    selection.scaling = scaling_table(standings, selection.warnings)
+    if selection.scaling is None:
+        selection.warnings += splits.split_warnings(lineup, compare)
+    selection.warnings += baselines.warnings()
     if roles.baseline:
         _add_changes(selection, tables, launches, baselines)
     if compare.trade_off:
         _add_trade_offs(selection, launches, standings, compare.trade_off)
-    selection.scaling = scaling_table(standings, selection.warnings)
     selection.warnings += across.warnings + conditions.no_time_warnings(standings) + measuring
     return selection
 
@@ -122,4 +125,9 @@ def _add_trade_offs(selection: Selection, launches: Launches, main: Standings, m
         )
     selection.trade_offs = trade_offs_table(main, _in_metric(metric, launches, main))
     better = usual_better(metric, units[metric])
+    if better_is_a_guess(metric, units[metric]):
+        selection.warnings.append(
+            f"{metric} has no unit, so the trade-off takes lower to be better. If higher is, make "
+            f"it the `metric`, with better: higher and trade_off: {main.lineup.metric}."
+        )
     selection.trade_off = {"metric": metric, "unit": min(units[metric]), "better": better}

@@ -15,6 +15,7 @@ from benchsweep.decide.launches import Launches, observe
 from benchsweep.decide.lineup import Lineup
 from benchsweep.decide.looks import chances_to_err, looks
 from benchsweep.decide.statistics import quotient
+from benchsweep.tables.grouping import first_rows
 
 STANDINGS = ("best", "equivalent", "unresolved", "slower", "excluded")
 BEST, EQUIVALENT, UNRESOLVED, SLOWER, EXCLUDED = range(5)
@@ -40,7 +41,8 @@ class Standings:
         #: For each entrant, whether a race beat it and went on without it.
         self.stopped = self._replay_race()
         self._weigh()
-        self._find_leaders()
+        self._follow_rounds()
+        self._test_against_leaders()
         self._judge_rivals()
         self._rank_candidates()
         self._give_verdicts()
@@ -84,17 +86,16 @@ class Standings:
         first = np.lexsort((scores, ~self.running, self.lineup.contest))[self.lineup.starts]
         return np.where(self.running[first], first, -1)
 
-    def _find_leaders(self) -> None:
-        """The best median leads, unless another entrant is ahead of it round for round."""
-        self._test_against_leaders()
-        ahead = self.behind.took_turns & (self.behind.gap < 0) & self.running[self.rivals]
-        # Where the medians agree with the rounds on how small the gap is, they keep their order.
-        ahead &= self.behind.gap < -self.behind.error
-        if ahead.any():
-            scores = np.where(self.leads, 0, np.inf)
-            scores[self.rivals[ahead]] = self.behind.gap[ahead]
+    def _follow_rounds(self) -> None:
+        """The best median leads, unless another entrant is ahead of it by an error or more in the
+        rounds that they share."""
+        leader = self.leader[self.lineup.contest]
+        scores = np.where(np.arange(self.lineup.size) == leader, 0, np.inf)
+        rivals = np.flatnonzero(self.running & (scores > 0))
+        if turns := self.evidence.turns(rivals, leader[rivals]):
+            gap, variance, _ = turns.mean_differences()
+            scores[rivals[turns.took_turns]] = np.where(gap < -np.sqrt(variance), gap, np.inf)
             self.leader = self._least(scores)
-            self._test_against_leaders()
 
     def _test_against_leaders(self) -> None:
         contest = self.lineup.contest
@@ -133,7 +134,7 @@ class Standings:
         lineup = self.lineup
         order = np.lexsort((lineup.sign * self.comparable, ~self.leads, lineup.contest))
         #: The entrant of each candidate's best setting, by contest and then by rank.
-        self.ranked: Ints = order[np.sort(np.unique(lineup.place[order], return_index=True)[1])]
+        self.ranked: Ints = order[np.sort(first_rows(lineup.place[order]))]
         ranked = self.ranked
         self.rank = statistics.places(lineup.contest[ranked]) + 1
         cases = {

@@ -5,8 +5,10 @@ as their values end to end, and the length of each.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from benchsweep.decide.frames import Floats, Ints
@@ -16,10 +18,11 @@ TRIM = 0.2
 # Stands for 0 where a log gives no resolution: far below any measurement, yet with a logarithm.
 _NEAR_ZERO = 1e-100
 
-#: A record for each series: its median `value` and its `resolution` in its own unit, the trimmed
+#: A NumPy record for each series: its median `value` and its `resolution` in its own unit, the trimmed
 #: mean `score` with its `variance` and degrees of `freedom`, and the number of `observations`.
 #: Under two observations, `variance` is NaN.
-Estimates = np.recarray
+Estimates = Any
+_FIELDS = ("value", "resolution", "score", "variance", "freedom")
 
 
 def places(group: Ints) -> Ints:
@@ -32,7 +35,7 @@ def matches(wanted: Ints, ordered: Ints) -> tuple[Ints, Ints]:
     """The positions in `wanted` and in the sorted `ordered` of every pair of equal numbers."""
     first, last = (np.searchsorted(ordered, wanted, side) for side in ("left", "right"))
     which = np.repeat(np.arange(len(wanted)), last - first)
-    return which, first[which] + places(which)
+    return which, np.arange(len(which)) + (last - np.cumsum(last - first))[which]
 
 
 def matrices(values: Floats, lengths: Ints) -> Iterator[tuple[Ints, Floats]]:
@@ -47,7 +50,10 @@ def medians(values: Floats, lengths: Ints) -> Floats:
     """NaN for an empty series."""
     result = np.full(len(lengths), np.nan)
     for series, matrix in matrices(values, lengths):
-        result[series] = np.median(matrix, axis=1)
+        # Several times quicker than np.median for many short rows.
+        matrix.sort()
+        middle = matrix.shape[1] - 1
+        result[series] = (matrix[:, middle // 2] + matrix[:, -(-middle // 2)]) / 2
     return result
 
 
@@ -61,14 +67,17 @@ def above_zero(values: Floats, resolution: Floats) -> Floats:
     return np.where(values == 0, np.maximum(resolution / 2, _NEAR_ZERO), values)
 
 
-def trimmed_means(values: Floats, lengths: Ints) -> tuple[Floats, Floats, Floats]:
-    """Each series' trimmed mean, the square of Yuen's standard error, and its freedom."""
+def trimmed_means(values: Floats, lengths: Ints, fewest: int = 0) -> tuple[Floats, Floats, Floats]:
+    """Each series' trimmed mean, the square of Yuen's standard error, and its freedom.
+
+    A series shorter than `fewest` is not trimmed.
+    """
     mean, variance, freedom = np.full((3, len(lengths)), np.nan)
     for series, matrix in matrices(values, lengths):
         size = matrix.shape[1]
         if size < 2:
             continue
-        cut = int(size * TRIM)
+        cut = int(size * TRIM) if size >= fewest else 0
         kept = size - 2 * cut
         matrix.sort()
         # Measured from one of themselves, equal values have a variance of exactly 0.
@@ -83,10 +92,8 @@ def trimmed_means(values: Floats, lengths: Ints) -> tuple[Floats, Floats, Floats
 
 def estimate(values: Floats, lengths: Ints, resolution: Floats, sign: int) -> Estimates:
     means = trimmed_means(scores(values, np.repeat(resolution, lengths), sign), lengths)
-    return np.rec.fromarrays(
-        [medians(values, lengths), resolution, *means, lengths],
-        names=["value", "resolution", "score", "variance", "freedom", "observations"],
-    )
+    fields = [*((name, float) for name in _FIELDS), ("observations", int)]
+    return np.rec.fromarrays([medians(values, lengths), resolution, *means, lengths], fields)
 
 
 def interval(series: Estimates, value: Floats) -> tuple[Floats, Floats]:
@@ -97,7 +104,9 @@ def interval(series: Estimates, value: Floats) -> tuple[Floats, Floats]:
 
 def quantile(freedom: Floats, level: Floats) -> Floats:
     """The t that chance exceeds at the rate `level`."""
-    return -stdtrit(freedom, level)
+    # It is slow to compute, and most pairs of arguments repeat.
+    which, distinct = pd.factorize(freedom + 1j * level, use_na_sentinel=False)
+    return -stdtrit(distinct.real, distinct.imag)[which]
 
 
 def quotient(above: Floats, below: Floats) -> Floats:

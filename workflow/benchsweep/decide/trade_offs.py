@@ -41,7 +41,7 @@ def trade_offs_table(first: Standings, second: Standings) -> pa.Table:
     labels = lineup.catalogue.labels(lineup.roles.among + lineup.roles.tune, lineup.row[entrants])
     beaten_by = np.full(len(both), None, object)
     beaten_by[victor.index] = labels[victor]
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for name, standings, at in (("value", first, entrants), ("other", second, others)):
         low, high = value_interval(standings, at)
         columns |= {name: standings.value[at], f"{name}_low": low, f"{name}_high": high}
