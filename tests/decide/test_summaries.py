@@ -51,10 +51,10 @@ def test_next_to_no_time_is_warned_of(time, verdict):
 )
 def test_an_undecided_verdict_comes_with_the_line_to_change(race, line):
     listed = series(around(1, 20, 0.1), method="a"), series(around(1.01, 20, 0.1), method="b")
-    selection = choose(*listed, race=race, info={"sittings": [{"id": "s1"}]})
+    selection = choose(*listed, race=race)
     assert line in only(selection.winners)["note"]
     assert line in selection.advice
-    assert "`launches" not in choose(*listed).advice
+    assert "`launches" not in choose(*(one | {"origin": "runs.csv:2"} for one in listed)).advice
     margin = selection.advice.split("`margin: ")[1].split("`")[0]
     assert only(choose(*listed, race=race, margin=margin).winners)["verdict"] == "tie"
 

@@ -127,9 +127,14 @@ class Baselines:
         if absent := never_has(lineup.catalogue.series, self.wanted):
             return [f"{subject} matches no series: {absent}"]
         problems = count(len(np.unique(lineup.problem[lacking])), "problem")
-        return [
+        found = (
             f"{subject} has no usable series for {problems}, such as "
-            f"{lineup.describe_contest(lacking[0])}, so vs_baseline is empty there. A baseline "
-            "must agree with a problem on every parameter that it does not name: measure it "
-            "there, or name more of its parameters."
+            f"{lineup.describe_contest(lacking[0])}, so vs_baseline is empty there."
+        )
+        # A baseline that most problems have is named well enough.
+        if len(self.judged) and 2 * len(lacking) <= len(leaders):
+            return [found]
+        return [
+            f"{found} A baseline must agree with a problem on every parameter that it does not "
+            "name: measure it there, or name more of its parameters."
         ]

@@ -1,9 +1,11 @@
 """A sweep's series, each with the number of its problem, candidate and setting."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from benchsweep.columns import USABLE_STATUSES
 from benchsweep.config.values import Value
@@ -43,6 +45,17 @@ class Catalogue:
         self.usable = self.holds("status", *USABLE_STATUSES)
         #: For each series, whether it is of a benchmark that has no candidates.
         self.unrelated = self._unrelated()
+
+    @cached_property
+    def telling(self) -> list[str]:
+        """The parameters that tell problems apart; all of the problem's, where there is one."""
+        per = self.roles.per
+        return [name for name in per if self.series[name].nunique(dropna=False) > 1] or per
+
+    @cached_property
+    def launched(self) -> Mask:
+        """For each series, whether a config launched it. A log's `origin` is `file:line`."""
+        return ~pc.match_substring(self.summary["origin"].fill_null(":"), ":").to_numpy()
 
     def holds(self, name: str, *values: str) -> Mask:
         column = self.series[name].values

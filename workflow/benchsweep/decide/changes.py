@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from benchsweep.decide.baseline import Baselines
-from benchsweep.decide.frames import Floats, Mask
+from benchsweep.decide.frames import Floats, Ints, Mask
 from benchsweep.decide.metrics import better_is_a_guess
 from benchsweep.decide.notes import exclusion_reasons, percent
 from benchsweep.decide.output import parameters_of, table_of, take
@@ -95,6 +95,9 @@ class Changes:
         found = pd.DataFrame(own | {"baseline": old, "value": value[at]})
         # What both sides skipped is no change.
         return found[usable | (baseline >= 0) | lineup.broken[at]]
+
+    def problems(self, rows: pd.DataFrame) -> Ints:
+        return self.lineup.problem[rows["entrant"]]
 
     def table(self) -> pa.Table:
         lineup, rows, summary = self.lineup, self.rows, self.lineup.catalogue.summary

@@ -100,26 +100,18 @@ def judge_gate(
     """The gate, and why it fails if it does. The compared metric is the first of `metrics`."""
     baselines, size = limit.baselines, percent(limit.limit)
     compare, (main, *others) = baselines.standings.compare, metrics
-    # A benchmark that has only other metrics, such as a rate among times, was not checked.
-    compared = main.lineup.problem[main.rows["entrant"]]
-    unchecked = [
-        (it, it.rows[~np.isin(it.lineup.problem[it.rows["entrant"]], compared)]) for it in others
-    ]
-    lacking = {
-        problem
-        for it, rows in unchecked
-        for problem in it.lineup.problem[
-            rows["entrant"][rows["outcome"].between(WORSE, BETTER)]
-        ].tolist()
-    }
-    checked, not_shown = len(limit.checked) + len(lacking), len(limit.not_shown) + len(lacking)
+    elsewhere = [(changes, _outside(changes, main)) for changes in others]
+    unchecked: set[int] = set()
+    for changes, rows in elsewhere:
+        unchecked |= set(changes.problems(rows[rows["outcome"].between(WORSE, BETTER)]))
+    checked, not_shown = (len(it) + len(unchecked) for it in (limit.checked, limit.not_shown))
 
     guilty = limit.worst_first(limit.checked[limit.over[limit.checked]])
     failures = [f"The two sides ran the same code. {sentence}" for sentence in same_code[:1]]
     failures += _sentences(guilty, lambda it: f"{limit.describe(it)}; the limit is {size}.")
     failures += _crashes(baselines)
     if not compare.allow_missing:
-        for changes, rows in [(main, main.rows), *unchecked]:
+        for changes, rows in [(main, main.rows), *elsewhere]:
             failures += _missing(changes, rows[rows["outcome"] == MISSING])
     if not failures and not len(limit.checked):
         why = baselines.warnings() or [f"Only the baseline has a {main.lineup.metric}."]
@@ -138,6 +130,11 @@ def judge_gate(
     who = "the one result is" if checked == 1 else f"all {checked:,} results are"
     sentence = f"The fail_if_slower check passes: {who} shown to be under the limit of {size}."
     return Gate("passed", checked, 0, sentence), []
+
+
+def _outside(changes: Changes, main: Changes) -> pd.DataFrame:
+    """The rows of benchmarks that lack the compared metric, such as a rate among times."""
+    return changes.rows[~np.isin(changes.problems(changes.rows), main.problems(main.rows))]
 
 
 def _crashes(baselines: Baselines) -> list[str]:
@@ -165,7 +162,7 @@ def _missing(changes: Changes, rows: pd.DataFrame) -> list[str]:
         entrant, example, note = rows.iloc[row][["entrant", "example", "note"]]
         who = values(lineup.roles.among, lineup.row[entrant])
         why = f" ({note.rstrip('.')})" if note else ""
-        problem = values(lineup.roles.per, lineup.problem_row[entrant])
+        problem = values(lineup.catalogue.telling, lineup.problem_row[entrant])
         if example >= 0:
             who |= values(baselines.side_names, example)
         where = point({name: value for name, value in problem.items() if name not in who})

@@ -64,10 +64,13 @@ class Lineup:
         """For each entrant, whether that holds for some setting of its candidate there."""
         return np.bincount(self.place, holds)[self.place] > 0
 
+    def describe_problem(self, entrant: int) -> str:
+        catalogue = self.catalogue
+        return catalogue.describe(catalogue.telling, self.problem_row[entrant]) or "the one problem"
+
     def describe_contest(self, entrant: int) -> str:
         """`size=8 (fprop)`, for messages."""
-        catalogue = self.catalogue
-        problem = catalogue.describe(self.roles.per, self.problem_row[entrant]) or "the one problem"
+        catalogue, problem = self.catalogue, self.describe_problem(entrant)
         return f"{problem} ({catalogue.parts[self.part[entrant]]})" if catalogue.total else problem
 
     def describe_candidate(self, entrant: int) -> str:

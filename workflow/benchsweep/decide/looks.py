@@ -2,8 +2,26 @@
 
 from benchsweep.config.models import AUTO_LAUNCHES, Race
 
-# Each is about a third above the last, so that a problem is seldom measured long after it settles.
-AUTO_LOOKS = (AUTO_LAUNCHES[0], 6, 8, 11, 15, 20, 27, 36, 48, 64, 85, 113, 150, AUTO_LAUNCHES[1])
+# They lie close together, so that a problem is seldom measured long after it settles.
+AUTO_LOOKS = (
+    AUTO_LAUNCHES[0],
+    6,
+    8,
+    11,
+    15,
+    20,
+    26,
+    32,
+    39,
+    47,
+    57,
+    69,
+    83,
+    100,
+    125,
+    160,
+    AUTO_LAUNCHES[1],
+)
 # Looks this close share most of their launches, and so err together. Between equal candidates,
 # all of them err less often than this many independent looks would.
 _INDEPENDENT_AUTO_LOOKS = 10

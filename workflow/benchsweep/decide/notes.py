@@ -98,7 +98,7 @@ def winner_notes(standings: Standings, needed: Floats, hardware: Texts, info: Sw
     notes = _Notes(lineup.contests)
 
     def advice(launches: float) -> str:
-        return _how_many(launches, launches_line(launches, standings.race, info))
+        return _how_many(launches, launches_line(launches, standings, info))
 
     needed = lineup.largest(needed)
     notes.spell(needed > 0, needed, advice)
@@ -121,7 +121,7 @@ def winner_notes(standings: Standings, needed: Floats, hardware: Texts, info: Sw
         standings.in_doubt & (lineup.count(standings.seen.entrant[~evidence.used]) > 0),
         "Launches from sittings that lack a rival were not counted.",
     )
-    line = launches_line(10, standings.race, info)
+    line = launches_line(10, standings, info)
     notes.add(
         tested & (evidence.kind == ITERATIONS),
         f"A series has one launch only, so its iterations stand in and beating a rival takes "
@@ -150,20 +150,23 @@ def winner_notes(standings: Standings, needed: Floats, hardware: Texts, info: Sw
 
 def sweep_advice(standings: Standings, needed: Floats, info: SweepInfo) -> str:
     """One sentence with what to change for the sweep's open verdicts; empty if it has none."""
-    evidence, needed = standings.evidence, standings.lineup.largest(needed)
+    lineup, evidence = standings.lineup, standings.evidence
     doubted = standings.in_doubt & (standings.field > 1) & (standings.verdict != UNTESTED)
     if not doubted.any():
         return ""
-    if info.sittings and evidence.pooled[doubted].all():
+    # Where totals are open, they are what a reader wants settled.
+    totals = doubted & (lineup.part[lineup.starts] == lineup.catalogue.total)
+    doubted = totals if totals.any() else doubted
+    if lineup.catalogue.launched.any() and evidence.pooled[doubted].all():
         return "To settle what is undecided, set `recheck: true`: rivals were measured apart."
-    needed = np.where(evidence.kind == LAUNCHES, needed, 10)[doubted]
+    needed = np.where(evidence.kind == LAUNCHES, lineup.largest(needed), 10)[doubted]
     # The hardest problem may need any number, so a count for most of them is the more useful.
     launches = np.quantile(needed, 0.8, method="higher")
     scope = "what is" if launches >= needed.max() else "most of what is"
     cures = []
     if launches <= MOST_LAUNCHES_WORTH_ASKING:
         more = f"give each candidate about {launches:,.0f} launches"
-        cures.append(launches_line(launches, standings.race, info) or more)
+        cures.append(launches_line(launches, standings, info) or more)
     if 0 < (margin := margins_to_tie(standings)[doubted].max()) < 0.25:
         cures.append(f"accept ties with {margin_line(margin)}")
     cure = ", or ".join(cures) or "time more work, print more digits, or use a quieter machine"

@@ -133,7 +133,7 @@ def _reasons(standings: Standings) -> dict[int, str]:
     problems, phrases = len(np.unique(lineup.problem)), {}
     for (candidate, kind), number, entrant in found.itertuples():
         where = (
-            f" in {number:,} of {problems:,} problems, such as {lineup.describe_contest(entrant)}"
+            f" in {number:,} of {problems:,} problems, such as {lineup.describe_problem(entrant)}"
         )
         phrases[candidate, kind] = _FAULTS[kind] + where * (problems > 1)
     return pd.Series(phrases).groupby(level=0).agg("; ".join).to_dict()

@@ -38,8 +38,8 @@ def find_removed(baselines: Baselines) -> pd.DataFrame:
 
 
 def _is_own_point(baselines: Baselines) -> Mask:
-    """For each entrant, whether it was launched for itself. A log's origin is `file:line`."""
+    """For each entrant, whether it was launched for itself alone."""
     lineup = baselines.lineup
     origin = lineup.catalogue.summary["origin"].take(lineup.row).to_pandas()
     shared = lineup.entrants.groupby(origin)[["problem", "candidate"]].transform("nunique")
-    return (shared.eq(1).all(axis=1) & ~origin.str.contains(":", regex=False)).to_numpy()
+    return shared.eq(1).all(axis=1).to_numpy() & lineup.catalogue.launched[lineup.row]

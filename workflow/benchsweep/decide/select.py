@@ -53,7 +53,9 @@ def select(tables: Tables, compare: Compare | None, race: Race | None = None) ->
         scaling_kind=compare.scaling,
     )
     selection.scaling = scaling_table(standings, selection.warnings)
-    if selection.scaling is None:
+    # These two give a purpose to problems with one candidate each.
+    is_lone_against_baseline = len(baselines.judged) and not lineup.candidate.any()
+    if selection.scaling is None and not is_lone_against_baseline:
         selection.warnings += splits.split_warnings(lineup, compare)
     selection.warnings += baselines.warnings()
     if roles.baseline:

@@ -5,7 +5,6 @@ from operator import itemgetter
 
 import numpy as np
 
-from benchsweep.config.models import Race
 from benchsweep.decide.evidence import LAUNCHES
 from benchsweep.decide.frames import Floats
 from benchsweep.decide.looks import AUTO_LOOKS
@@ -45,9 +44,10 @@ def rounded_up(launches: Floats) -> Floats:
     return np.ceil(launches / step) * step
 
 
-def launches_line(launches: float, race: Race | None, info: SweepInfo) -> str:
+def launches_line(launches: float, standings: Standings, info: SweepInfo) -> str:
     """The config's line that gives that many launches; empty where logs were only read."""
-    if not info.sittings:
+    race = standings.race
+    if not standings.lineup.catalogue.launched.any():
         return ""
     if race == "auto":
         if launches <= AUTO_LOOKS[-1] and (stops := info.records.get("auto")):

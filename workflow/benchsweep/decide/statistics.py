@@ -18,9 +18,9 @@ TRIM = 0.2
 # Stands for 0 where a log gives no resolution: far below any measurement, yet with a logarithm.
 _NEAR_ZERO = 1e-100
 
-#: A NumPy record for each series: its median `value` and its `resolution` in its own unit, the trimmed
-#: mean `score` with its `variance` and degrees of `freedom`, and the number of `observations`.
-#: Under two observations, `variance` is NaN.
+#: A NumPy record for each series: its median `value` and its `resolution` in its own unit, the
+#: trimmed mean `score` with its `variance` and degrees of `freedom`, and its `observations`.
+#: Under two of those, `variance` is NaN.
 Estimates = Any
 _FIELDS = ("value", "resolution", "score", "variance", "freedom")
 

@@ -38,7 +38,10 @@ def trade_offs_table(first: Standings, second: Standings) -> pa.Table:
     lost = (worse & no_better_too) | (worse_too & no_better)
     victor = pd.Series(challenger[lost], tried[lost]).groupby(level=0).first()
 
-    labels = lineup.catalogue.labels(lineup.roles.among + lineup.roles.tune, lineup.row[entrants])
+    names = lineup.roles.among + lineup.roles.tune
+    labels = lineup.catalogue.labels(names, lineup.row[entrants])
+    if len(names) == 1 and not pa.types.is_string(lineup.catalogue.summary[names[0]].type):
+        labels = f"{names[0]}=" + labels
     beaten_by = np.full(len(both), None, object)
     beaten_by[victor.index] = labels[victor]
     columns: dict[str, np.ndarray] = {}

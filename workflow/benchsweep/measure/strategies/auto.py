@@ -134,7 +134,7 @@ def _ending(
     outcome.warnings.append(
         f"{_still_open(task, doubts)} after {duration(seen.seconds)} of launches, as the budget is "
         f"spent. With `budget: {_as_budget(total)}` it goes on from here, and should settle "
-        + ("what it can: some gaps look too small for the noise." if hopeless else "it.")
+        + ("what it can: some gaps look too small for the noise." if hopeless else "that.")
     )
     return outcome
 
