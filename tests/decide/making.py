@@ -71,6 +71,15 @@ def choose(*listed, race=None, info=None, rounds=False, **compare):
     return select(tables, Compare(**{"among": ["method"]} | compare), race)
 
 
+def pair(old, new, **fields):
+    sides = {"old": old, "new": new}
+    return [series(it, method=side, **fields) for side, it in sides.items() if it is not None]
+
+
+def gate(*listed, **compare):
+    return choose(*listed, **{"baseline": {"method": "old"}, "fail_if_slower": "5%"} | compare)
+
+
 def only(table):
     (row,) = table.to_pylist()
     return row

@@ -1,12 +1,8 @@
 import pytest
 
-from tests.decide.making import around, choose, series
+from tests.decide.making import around, choose, gate, series
 
 OLD = series(around(1), method="old")
-
-
-def gate(*listed, **compare):
-    return choose(*listed, **{"baseline": {"method": "old"}, "fail_if_slower": "5%"} | compare)
 
 
 def test_the_baseline_is_the_best_match_even_in_another_problem():

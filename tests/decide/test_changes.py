@@ -4,18 +4,13 @@ import pytest
 from benchsweep.config.sections import Compare
 from benchsweep.decide.select import select
 from benchsweep.decide.selection import own_column
-from tests.decide.making import around, by, choose, grid_tables, only, series
+from tests.decide.making import around, by, choose, grid_tables, only, pair, series
 
 ALLOCS = {"metric": "allocs", "unit": "allocs"}
 
 
 def against_old(*listed, **compare):
     return choose(*listed, **{"baseline": {"method": "old"}} | compare)
-
-
-def pair(old, new, **fields):
-    sides = {"old": old, "new": new}
-    return [series(it, method=side, **fields) for side, it in sides.items() if it is not None]
 
 
 def test_every_outcome_worst_first():
@@ -34,9 +29,9 @@ def test_every_outcome_worst_first():
     rows = selection.changes.to_pylist()
     assert [(row["case"], row["outcome"]) for row in rows] == [
         ("crashed", "failed"),
-        ("removed", "missing"),
         ("much slower", "worse"),
         ("slower", "worse"),
+        ("removed", "missing"),
         ("noisy", "undecided"),
         ("once", "untested"),
         ("same", "same"),
@@ -44,11 +39,11 @@ def test_every_outcome_worst_first():
         ("added", "new"),
     ]
     assert {(row["method"], row["unit"]) for row in rows} == {("new", "s")}
-    assert [(row["baseline"], row["value"]) for row in (rows[0], rows[1], rows[-1])] == [
+    assert [(row["baseline"], row["value"]) for row in (rows[0], rows[3], rows[-1])] == [
         *[(pytest.approx(1), None)] * 2,
         (None, pytest.approx(1)),
     ]
-    assert 0.29 < rows[3]["change_low"] < rows[3]["change"] < rows[3]["change_high"] < 0.31
+    assert 0.29 < rows[2]["change_low"] < rows[2]["change"] < rows[2]["change_high"] < 0.31
     mean = (1.3 * 2 * 0.5 * 1.01 * 1.1 * 1.05) ** (1 / 6) - 1
     assert selection.mean_changes == [
         {"candidate": "new", "metric": "time", "change": pytest.approx(mean), "results": 6}
@@ -61,11 +56,13 @@ def test_every_metric_has_its_own_direction():
         *pair(around(1), around(1)),
         *pair({"a": [50] * 5}, {"b": [51.5] * 5}, **ALLOCS),
         *pair([0] * 5, [64] * 5, metric="bytes", unit="B"),
+        *pair([1] * 5, [2] * 5, metric="allocs/op", unit="allocs/op", printed_step=1.0),
         *pair(around(100), around(200), metric="rate", unit="B/s"),
     )
     rows = by(selection.changes, "metric")
     assert {metric: row["outcome"] for metric, row in rows.items()} == {
         "bytes": "worse",
+        "allocs/op": "worse",
         "allocs": "worse",
         "time": "same",
         "rate": "better",

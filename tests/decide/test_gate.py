@@ -1,13 +1,8 @@
 import pytest
 
-from tests.decide.making import around, choose, series
-from tests.decide.test_changes import pair
+from tests.decide.making import around, gate, pair, series
 
 SOUND = pair(around(1), around(1), case="sound")
-
-
-def gate(*listed, **compare):
-    return choose(*listed, **{"baseline": {"method": "old"}, "fail_if_slower": "5%"} | compare)
 
 
 def test_a_pass_says_how_much_was_shown():

@@ -10,7 +10,6 @@ import pandas as pd
 from benchsweep.decide.differences import Differences
 from benchsweep.decide.evidence import ITERATIONS
 from benchsweep.decide.frames import Floats, Ints, Mask, group_numbers, has_value, never_has
-from benchsweep.decide.metrics import is_rate
 from benchsweep.decide.standings import Standings
 from benchsweep.decide.statistics import quotient
 from benchsweep.tables.grouping import first_rows
@@ -103,7 +102,7 @@ class Baselines:
             apart = np.where(here == there, apart, sittings[judged] != sittings[baseline])
         apart |= (evidence.kind[here] == ITERATIONS) | (evidence.kind[there] == ITERATIONS)
         # A size or a count that never varies does not depend on the machine's speed.
-        if "s" not in lineup.units and not is_rate(lineup.metric, lineup.units):
+        if not lineup.is_timed:
             apart &= self.behind.error > 0
         return apart * np.log1p(self.standings.compare.drift)
 

@@ -18,8 +18,8 @@ from benchsweep.decide.standings import as_in_rounds, bounds
 from benchsweep.decide.statistics import quotient
 
 #: Worst first.
-OUTCOMES = ("failed", "missing", "worse", "undecided", "untested", "same", "better", "new")
-FAILED, MISSING, WORSE, UNDECIDED, UNTESTED, SAME, BETTER, NEW = range(8)
+OUTCOMES = ("failed", "worse", "missing", "undecided", "untested", "same", "better", "new")
+FAILED, WORSE, MISSING, UNDECIDED, UNTESTED, SAME, BETTER, NEW = range(8)
 
 _NUMBERS = ["baseline", "value", "change", "change_low", "change_high"]
 

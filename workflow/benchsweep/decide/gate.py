@@ -1,37 +1,20 @@
 """`fail_if_slower`: which candidates are shown to be over the limit, which under, and which not."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from benchsweep.decide.baseline import Baselines
-from benchsweep.decide.changes import BETTER, MISSING, WORSE, Changes
+from benchsweep.decide.changes import MISSING, Changes
 from benchsweep.decide.frames import Floats, Ints
 from benchsweep.decide.notes import exclusion_reasons, percent
+from benchsweep.decide.selection import Gate
 from benchsweep.decide.statistics import quotient
 from benchsweep.tables.grouping import first_rows
 from benchsweep.wording import count, point
 
 _MOST_SENTENCES = 10
-
-
-@dataclass
-class Gate:
-    """What `fail_if_slower` found."""
-
-    #: `passed` only where every rival of a baseline was shown to be under the limit.
-    outcome: Literal["passed", "undecided", "failed"]
-    #: The results that had a baseline, and those of them shown neither over nor under the limit.
-    checked: int
-    not_shown: int
-    sentence: str
-
-    @classmethod
-    def failed(cls, checked: int = 0, not_shown: int = 0) -> Self:
-        return cls("failed", checked, not_shown, "The fail_if_slower check fails.")
 
 
 class Limit:
@@ -103,7 +86,7 @@ def judge_gate(
     elsewhere = [(changes, _outside(changes, main)) for changes in others]
     unchecked: set[int] = set()
     for changes, rows in elsewhere:
-        unchecked |= set(changes.problems(rows[rows["outcome"].between(WORSE, BETTER)]))
+        unchecked |= set(changes.problems(rows.dropna(subset=["baseline", "value"])))
     checked, not_shown = (len(it) + len(unchecked) for it in (limit.checked, limit.not_shown))
 
     guilty = limit.worst_first(limit.checked[limit.over[limit.checked]])

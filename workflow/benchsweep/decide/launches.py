@@ -111,11 +111,15 @@ def observe(lineup: Lineup, launches: Launches) -> Observations:
         combine.at(result, owner, values)
         return result
 
+    resolution = gathered("printed_step", np.add)
+    if not lineup.is_timed:
+        # Whole bytes and allocations are counted, not rounded: 2 is twice 1.
+        resolution[resolution == 1] = 0
     return Observations(
         *(entrant, launches.sitting[launch[whole]], launches.round[launch[whole]], medians),
         *(pass_owner[whole_pass], iterations),
         value=np.where(lineup.usable, gathered("value", np.add), np.nan),
-        resolution=gathered("printed_step", np.add),
+        resolution=resolution,
         failed=gathered("n_failed", np.maximum),
         attempted=gathered("n_launches", np.maximum),
     )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from benchsweep.decide.catalogue import Catalogue
 from benchsweep.decide.entrants import FAILED, USABLE, find_entrants
 from benchsweep.decide.frames import Ints, Mask, group_numbers
-from benchsweep.decide.metrics import Better
+from benchsweep.decide.metrics import Better, is_rate
 from benchsweep.errors import UserError
 
 
@@ -41,6 +41,11 @@ class Lineup:
     def units(self) -> set[str]:
         found = self.catalogue.summary["unit"].take(self.member_row).unique()
         return {unit or "" for unit in found.to_pylist()}
+
+    @cached_property
+    def is_timed(self) -> bool:
+        """Whether the metric is a time or a rate, and so depends on the machine's speed."""
+        return self.metric == "time" or "s" in self.units or is_rate(self.metric, self.units)
 
     @cached_property
     def broken(self) -> Mask:

@@ -11,12 +11,12 @@ from benchsweep.decide.baseline import Baselines
 from benchsweep.decide.catalogue import Catalogue
 from benchsweep.decide.changes import Changes, changes_table
 from benchsweep.decide.frames import group_numbers
-from benchsweep.decide.gate import Gate, Limit, judge_gate
+from benchsweep.decide.gate import Limit, judge_gate
 from benchsweep.decide.launches import Launches, read_launches
 from benchsweep.decide.lineup import Lineup
 from benchsweep.decide.metrics import better_is_a_guess, units_by_metric, usual_better
 from benchsweep.decide.roles import resolve_roles
-from benchsweep.decide.selection import Selection
+from benchsweep.decide.selection import Gate, Selection
 from benchsweep.decide.settling import launches_to_settle
 from benchsweep.decide.speedups import scaling_table
 from benchsweep.decide.standings import Standings

@@ -2,12 +2,11 @@
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchsweep.decide.gate import Gate
 from benchsweep.decide.roles import Roles
 from benchsweep.files import read_json, write_json
 from benchsweep.tables.csvfile import write_csv
@@ -16,6 +15,22 @@ from benchsweep.tables.model import read_parquet
 #: Only some sweeps have these.
 _OPTIONAL_TABLES = ("changes", "trade_offs", "scaling")
 _TABLES = ("ranking", "winners", "overall", *_OPTIONAL_TABLES)
+
+
+@dataclass
+class Gate:
+    """What `fail_if_slower` found."""
+
+    #: `passed` only where every rival of a baseline was shown to be under the limit.
+    outcome: Literal["passed", "undecided", "failed"]
+    #: The results that had a baseline, and those of them shown neither over nor under the limit.
+    checked: int
+    not_shown: int
+    sentence: str
+
+    @classmethod
+    def failed(cls, checked: int = 0, not_shown: int = 0) -> Self:
+        return cls("failed", checked, not_shown, "The fail_if_slower check fails.")
 
 
 @dataclass
