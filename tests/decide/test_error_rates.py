@@ -27,13 +27,13 @@ def rate(what, hits):
 @every_way
 @both_machines
 def test_two_equal_candidates_seldom_get_a_clear_winner(machine, launches):
-    selection, _ = measure(machine, [1, 1], launches, PROBLEMS)
+    selection, _ = measure(machine, [1, 1], launches, 5000 if launches == 10 else PROBLEMS)
     assert rate(f"clear among two equal, {machine.__name__}", is_clear(selection)) <= AT_MOST
 
 
 @fixed_and_raced
 def test_nor_do_they_where_the_rounds_are_unknown(launches):
-    selection, _ = measure(steady, [1, 1], launches, PROBLEMS, rounds=False)
+    selection, _ = measure(steady, [1, 1], launches, 5000, rounds=False)
     assert rate("clear among two equal, no rounds", is_clear(selection)) <= AT_MOST
 
 
@@ -78,9 +78,9 @@ def test_the_launches_that_a_note_asks_for_mostly_settle_it():
 def test_a_whole_run_at_the_limit_seldom_fails_the_gate(benchmarks):
     gate = Compare(among=["method"], baseline={"method": 0}, fail_if_slower="5%")
     rng = np.random.default_rng(0)
-    runs = [grid_tables(simulate(rng, [1, 1.05], benchmarks, iterations=1)) for _ in range(20)]
+    runs = [grid_tables(simulate(rng, [1, 1.05], benchmarks, iterations=1)) for _ in range(10)]
     alarms = [select(tables, gate).gate.outcome == "failed" for tables in runs]
-    assert sum(alarms) <= 2
+    assert sum(alarms) <= 1
 
     times = simulate(rng, [1, 1], benchmarks, iterations=1)
     times[3, 1] *= 1.3

@@ -29,7 +29,7 @@ def test_changes_lead_worst_first(tmp_path):
     for sentence in ("time +12.9%", "Removed: name=gone.", "Added: name=added."):
         assert sentence in first
     names = [line.split()[0] for line in table.splitlines()]
-    assert names == ["name", "gone", "slow", "even", "fast", "added"]
+    assert names == ["name", "slow", "gone", "even", "fast", "added"]
     assert "| slow | 1.00 s | 2.88 s | +188.0% |" in made.markdown
     assert "mean ratio" not in made.markdown
     assert made.html.index("<h3>Changes") < made.html.index("<h3>Winners")

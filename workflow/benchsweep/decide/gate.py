@@ -30,7 +30,8 @@ class Limit:
 
         # One false alarm fails the whole run, so all results share the error rate. A pass needs
         # every one of them to be shown, and so needs no such care.
-        chance = behind.chance_of_size(bar + baselines.allowance) * len(self.checked)
+        # Far out in its tail Yuen's test errs about twice as often as it says, hence the factor.
+        chance = behind.chance_of_size(bar + baselines.allowance) * (2 * len(self.checked) - 1)
         innocent = lineup.usable.copy()
         innocent[judged] = ~((chance < behind.level) & behind.shown_above(bar))
         self._setting_over = ~innocent
