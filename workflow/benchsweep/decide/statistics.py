@@ -102,7 +102,7 @@ def interval(series: Estimates, value: Floats) -> tuple[Floats, Floats]:
     return value * np.exp(-spread), value * np.exp(spread)
 
 
-def quantile(freedom: Floats, level: Floats) -> Floats:
+def quantile(freedom: Floats, level: Floats | float) -> Floats:
     """The t that chance exceeds at the rate `level`."""
     # It is slow to compute, and most pairs of arguments repeat.
     which, distinct = pd.factorize(freedom + 1j * level, use_na_sentinel=False)

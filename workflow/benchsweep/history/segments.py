@@ -164,7 +164,7 @@ def _eliminate(design: Floats, values: Floats) -> Iterator[tuple[list[int], Floa
 
     Yields the rows kept, their coefficients, the unit variances of those, and the squared error.
     """
-    inverse = np.linalg.inv(design @ design.T)
+    inverse: Floats = np.linalg.inv(design @ design.T).astype(float, copy=False)
     sizes = inverse @ (design @ values)
     squares = float(np.sum((values - sizes @ design) ** 2))
     kept = list(range(len(design)))

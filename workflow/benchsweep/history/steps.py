@@ -92,7 +92,7 @@ def _checked(
     outcome = np.select(
         [is_confirmed, is_refuted | is_slight, is_checked],
         ["confirmed", "refuted", "undecided"],
-        None,  # type: ignore[arg-type]
+        np.array(None),
     )
     # A refuted step keeps the size that it has on its track.
     is_fresh = is_checked & (outcome != "refuted")

@@ -37,7 +37,10 @@ def steps_table(tables: Tables, steps: Steps, compare: Compare | None) -> pa.Tab
     is_paired = found["side_by_side"].isin(["confirmed", "undecided"]).to_numpy()
     new = np.where(has_ratio & is_paired, old * np.exp(size), new)
     keys = tracks.keys.iloc[after["track"]]
-    wants_more = [_better(*it, compare) == "higher" for it in keys[["metric", "unit"]].to_numpy()]
+    wants_more = [
+        _better(metric, unit, compare) == "higher"
+        for metric, unit in keys[["metric", "unit"]].to_numpy()
+    ]
     start, end = before["position"].to_numpy() + 1, after["position"].to_numpy()
     broken = np.searchsorted(tracks.tried, end) - np.searchsorted(tracks.tried, start)
 

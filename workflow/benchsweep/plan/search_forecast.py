@@ -35,7 +35,7 @@ class SearchForecast:
         for identity, problem in self._problems.items():
             steps = {it["id"]: it for it in counting_steps(stored.get(problem.key, ()), index)}
             done = [it for it in steps.values() if index.launches(it["id"])]
-            taken, size = sum(not it["free"] for it in done), problem.space.size.count
+            taken, size = sum(not it["free"] for it in done), problem.space.size.total
             self.left[identity] = Remainder(
                 max(0, min(self._budget - taken, size - len(done))),
                 min(FINALISTS, self._budget, size) * planned.sweep.launches.max,

@@ -67,7 +67,7 @@ class Chooser:
 
     @cached_property
     def _pool(self) -> Codes:
-        most = _WHOLE_POOL if self._space.size.count <= _WHOLE_POOL else _SAMPLED_POOL
+        most = _WHOLE_POOL if self._space.size.total <= _WHOLE_POOL else _SAMPLED_POOL
         return np.array(self._space.sample(most, random.Random(self._seed)))
 
     @cached_property

@@ -21,13 +21,13 @@ _GUESSES = 100
 
 
 class Size(NamedTuple):
-    count: int
+    total: int
     is_exact: bool
 
     def __str__(self) -> str:
-        if self.is_exact and self.count < 10**15:
-            return f"{self.count:,}"
-        rounded = float(f"{self.count:.2g}")
+        if self.is_exact and self.total < 10**15:
+            return f"{self.total:,}"
+        rounded = float(f"{self.total:.2g}")
         return f"about {rounded:,.0f}" if rounded < 1e15 else f"about {rounded:.2g}"
 
 

@@ -20,7 +20,7 @@ def chapter(sweep: SweepResults) -> Chapter | None:
         return None
     problems, searches = zip(*found, strict=True)
     extents = {search.extent for search in searches}
-    least = min(searches, key=lambda search: len(search.trials) / search.size.count)
+    least = min(searches, key=lambda search: len(search.trials) / search.size.total)
     sentences = [
         f"{'Each' if len(found) > 1 else 'The'} leader is the {least.extent}."
         if len(extents) == 1
