@@ -47,7 +47,7 @@ def test_the_size_of_what_cannot_be_listed_is_an_estimate():
     names = "abcdefgh"
     space = space_of(dict.fromkeys(names, Range({"from": 1, "to": 30})), where=" < ".join(names))
     assert not space.size.is_exact
-    assert space.size.count == pytest.approx(math.comb(30, 8), rel=0.4)
+    assert space.size.total == pytest.approx(math.comb(30, 8), rel=0.4)
     assert str(space.size).startswith("about ")
 
 

@@ -92,7 +92,7 @@ class Screening:
         space = self.problem.space
         costs = {trial.configuration: trial.cost for trial in self.trials}
         facts = {"search": self.problem.key, "budget": self._search.budget}
-        size = {"size": max(space.size.count, len(costs)), "is_exact": space.size.is_exact}
+        size = {"size": max(space.size.total, len(costs)), "is_exact": space.size.is_exact}
         return facts | size | {"importance": importance(space.axes, costs)}
 
     def rows(self, finalists: Container[str]) -> list[dict[str, Any]]:
