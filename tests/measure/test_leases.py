@@ -58,7 +58,7 @@ def held_elsewhere(path, host="far"):
     return path
 
 
-@pytest.mark.parametrize("stamped", [0, time.time() + 86400])
+@pytest.mark.parametrize("stamped", [0, time.time() + 86400], ids=["long ago", "tomorrow"])
 @pytest.mark.parametrize("host", ["far", socket.gethostname()])
 def test_an_unseen_holder_keeps_its_keys_until_it_has_been_silent(tmp_path, clock, host, stamped):
     theirs = held_elsewhere(tmp_path / "theirs.json", host)
