@@ -101,3 +101,4 @@ def test_every_default_figure_is_drawn(tmp_path, seed):
     assert names == list(defaults.choose(SweepTables(tmp_path)))
     for name in names:
         assert ElementTree.parse(tmp_path / "out" / f"{name}.svg").getroot().tag.endswith("svg")
+        assert (tmp_path / "out" / f"{name}.pdf").read_bytes().startswith(b"%PDF")

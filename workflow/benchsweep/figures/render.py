@@ -11,6 +11,9 @@ from benchsweep.figures.data.request import NothingUsable, Request, Unanswered
 from benchsweep.figures.data.tables import SweepTables
 from benchsweep.figures.drawing.view import Drawing
 
+# A PNG for print costs twice as much, so it is for figures that were chosen.
+_SCREEN_DPI, _PRINT_DPI = 144, 200
+
 
 def render(
     tables_folder: Path, figures: Mapping[str, Figure] | None, out_folder: Path
@@ -34,9 +37,8 @@ def render(
                 request.warn(f"it was not drawn: {reason}. Choose figures under `figures`.")
                 texts: dict[str, Any] = {"title": name, "caption": None, "files": []}
             else:
-                # Print quality costs half as much again, so it is for figures that were chosen.
-                dpi, pdf = (144, False) if figures is None else (200, spec.pdf)
-                files = output.save(drawing.figure, drawing.data, out_folder, name, dpi, pdf)
+                dpi = _SCREEN_DPI if figures is None else _PRINT_DPI
+                files = output.save(drawing.figure, drawing.data, out_folder, name, dpi, spec.pdf)
                 texts = {"title": drawing.title, "caption": drawing.caption, "files": files}
             described.append(
                 {"name": name, "kind": spec.kind, **texts, "warnings": request.warnings}
