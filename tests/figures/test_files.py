@@ -133,7 +133,7 @@ def test_defaults_follow_the_shape(scaling, tuned, tmp_path):
         return [figure.kind for figure in defaults.choose(SweepTables(folder)).values()]
 
     assert kinds(scaling) == ["winners", "lines", "roofline"]
-    assert kinds(tuned) == ["winners", "bars", "heatmap", "spread"]
+    assert kinds(tuned) == ["winners", "bars", "heatmap"]
     assert kinds(build(tmp_path, {"m": ["a", "b"]}, lambda m: 1.0, among="m")) == ["bars", "spread"]
     assert kinds(build(tmp_path, {"m": ["a", "b"]}, lambda m: None, among="m")) == []
 

@@ -1,5 +1,7 @@
 """Changes, scaling and trade-offs, in each form of the report."""
 
+import csv
+
 from benchsweep.config.sections import Figure
 from benchsweep.figures.render import render
 from tests.decide.making import around, make_tables, series
@@ -82,3 +84,51 @@ def test_trade_offs_name_what_nothing_beats(tmp_path):
     assert (tmp_path / "f.svg").read_text().count(">small<") == 2
     rows = [line.split(",") for line in (tmp_path / "f.csv").read_text().splitlines()[1:]]
     assert {row[0]: row[-1] for row in rows} == {"quick": "true", "small": "true", "poor": "false"}
+
+
+def efficiencies(folder):
+    render(folder / "tables/demo", None, folder)
+    rows = csv.DictReader((folder / "efficiency.csv").open())
+    return [round(float(row["value"]), 2) for row in rows if row["value"]]
+
+
+def weak_study(rows=64, **fields):
+    times = {1: 1.0, 2: 1.25, 4: 2.0}
+    return [series(around(rows * t), ranks=n, rows=rows * n, **fields) for n, t in times.items()]
+
+
+def test_weak_scaling_follows_a_problem_that_grows(tmp_path):
+    made = report(tmp_path, *weak_study(), among=["ranks"], scaling="weak")
+    assert "From ranks=1 to 4, the speedup is 2.00× and the efficiency 50%." in made.prose
+    assert efficiencies(tmp_path) == [1, 0.8, 0.5]
+    assert not (tmp_path / "winners.svg").exists()
+
+
+def test_problems_that_grow_side_by_side_keep_apart(tmp_path):
+    listed = weak_study(64, each=64) + weak_study(128, each=128)
+    prose = report(tmp_path, *listed, among=["ranks"], scaling="weak").prose
+    assert "the efficiency 50% over 2 series." in prose
+    assert sorted(efficiencies(tmp_path)) == [0.5, 0.5, 0.8, 0.8, 1, 1]
+    unnamed = weak_study(64) + weak_study(128)
+    assert "50% over 2 series" in report(tmp_path, *unnamed, among=["ranks"], scaling="weak").prose
+
+
+def test_rivals_are_each_told_by_their_own_scaling(tmp_path):
+    listed = weak_study(method="mpi", block=1)
+    listed += [series(around(32), ranks=n, rows=64 * n, method="ucx", block=2) for n in (1, 2, 4)]
+    made = report(tmp_path, *listed, among=["method", "block"], scaling="weak")
+    assert "From ranks=1 to 4, the speedup is 2.00× to 4.00×" in made.prose
+    assert "ucx block=2 is clearly fastest in all 3 problems" in made.prose
+    assert "<h3>Standings" in made.html
+    assert sorted(efficiencies(tmp_path)) == [0.5, 0.8, 1, 1, 1, 1]
+
+
+def test_a_speedup_starts_at_the_fewest_workers_that_ran(tmp_path):
+    listed = [series(threads=1, status="timeout")]
+    listed += [series(around(8 / n), threads=n) for n in (2, 8)]
+    made = report(tmp_path, *listed, among=["threads"])
+    assert made.text.splitlines()[0].endswith(
+        "From threads=2 to 8, the speedup is 4.00× and the efficiency 100%. "
+        "That leaves out 1 failed point."
+    )
+    assert efficiencies(tmp_path) == [1, 1]

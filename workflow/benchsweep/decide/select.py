@@ -18,7 +18,7 @@ from benchsweep.decide.metrics import better_is_a_guess, units_by_metric, usual_
 from benchsweep.decide.roles import resolve_roles
 from benchsweep.decide.selection import Gate, Selection
 from benchsweep.decide.settling import launches_to_settle
-from benchsweep.decide.speedups import scaling_table
+from benchsweep.decide.speedups import scaling_table, workers_of
 from benchsweep.decide.standings import Standings
 from benchsweep.decide.trade_offs import trade_offs_table
 from benchsweep.errors import UserError, suggest
@@ -53,6 +53,7 @@ def select(tables: Tables, compare: Compare | None, race: Race | None = None) ->
         scaling_kind=compare.scaling,
     )
     selection.scaling = scaling_table(standings, selection.warnings)
+    selection.workers = None if selection.scaling is None else workers_of(standings)
     # These two give a purpose to problems with one candidate each.
     is_lone_against_baseline = len(baselines.judged) and not lineup.candidate.any()
     if selection.scaling is None and not is_lone_against_baseline:

@@ -65,8 +65,9 @@ class Selection:
     trade_offs: pa.Table | None = None
     trade_off: dict[str, str] | None = None
 
-    #: Where the candidates are numbers of workers: each one's speedup and efficiency.
+    #: In a study of scaling: each speedup and efficiency, and the parameter that counts workers.
     scaling: pa.Table | None = None
+    workers: str | None = None
     #: `strong` or `weak`, where the config says which.
     scaling_kind: str | None = None
 

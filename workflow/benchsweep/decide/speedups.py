@@ -16,7 +16,7 @@ def scaling_table(standings: Standings, warnings: list[str]) -> pa.Table | None:
     lineup, kind = standings.lineup, standings.compare.scaling
     catalogue, roles = lineup.catalogue, lineup.roles
     entrants = standings.ranked[lineup.usable[standings.ranked]]
-    if not len(entrants) or (name := _workers(standings)) is None:
+    if not len(entrants) or (name := workers_of(standings)) is None:
         return None
     is_rate = metrics.is_rate(lineup.metric, lineup.units)
     if not (is_rate or lineup.units == {"s"} or kind):
@@ -40,23 +40,29 @@ def scaling_table(standings: Standings, warnings: list[str]) -> pa.Table | None:
     spread = series.groupby(workers)[others].nunique(dropna=False).max()
     line = group_numbers(series, [it for it in others if spread[it] > 1])
     line = line << 32 | lineup.part[entrants]
+    if growing and pd.MultiIndex.from_arrays([line, workers]).has_duplicates:
+        # Several problems grow side by side. Each keeps its size for one worker.
+        shares = (numbers[growing[0]] / workers).round(9)
+        line = pd.MultiIndex.from_arrays([line, shares]).factorize(sort=True)[0]
     order = np.lexsort((workers, line))
     entrants, workers, line = entrants[order], workers[order], line[order]
     value, first = standings.value[entrants], np.searchsorted(line, line)
     speedup, efficiency = scaling.speedup_and_efficiency(
         value, value[first], workers / workers[first], is_rate=is_rate, weak=kind == "weak"
     )
+    # Alone on its line, a result would be 100% efficient against itself.
+    known = bool(kind) & (pd.Index(line).duplicated(keep=False) | (workers == workers.min()))
     own = {
         "value": value,
         "unit": take(catalogue.summary["unit"], lineup.row[entrants]),
-        "speedup": np.where(bool(kind), speedup, np.nan),
-        "efficiency": np.where(bool(kind), efficiency, np.nan),
+        "speedup": np.where(known, speedup, np.nan),
+        "efficiency": np.where(known, efficiency, np.nan),
         "kind": np.full(len(entrants), kind, object),
     }
     return table_of("scaling", parameters_of(lineup, entrants), own)
 
 
-def _workers(standings: Standings) -> str | None:
+def workers_of(standings: Standings) -> str | None:
     """The one parameter in `among`, if it counts workers. With `scaling`, one in `per` will do."""
     roles, series = standings.lineup.roles, standings.lineup.catalogue.series
     asked, alone = standings.compare.scaling, roles.among if len(roles.among) == 1 else []

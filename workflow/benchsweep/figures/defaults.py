@@ -35,11 +35,13 @@ def _usual(sweep: SweepTables) -> dict[str, Figure]:
     problem = sweep.per if sweep.among else sweep.identity
     problems, parts = dims.count(rows, problem), dims.count(rows, ["part"])
     figures = {}
-    if sweep.has_speedups:
-        figures["scaling"] = Figure(kind="lines", x=sweep.among, y=["speedup"])
-        figures["efficiency"] = Figure(kind="lines", x=sweep.among, y=["efficiency"])
+    if sweep.trade_off and len(sweep.trade_offs):
+        figures["trade_off"] = Figure(kind="trade_off")
+    if sweep.workers and sweep.has_speedups:
+        figures["scaling"] = Figure(kind="lines", x=[sweep.workers], y=["speedup"])
+        figures["efficiency"] = Figure(kind="lines", x=[sweep.workers], y=["efficiency"])
     top = 30 if dims.count(rows, sweep.among) > 60 else None
-    if dims.count(rows, sweep.among) > 1 and problems > 1:
+    if dims.count(rows, [*problem, *sweep.among]) > problems > 1:
         is_regular = dims.count(rows, [*problem, "part"]) == problems * parts
         by_part = ["part"] if 1 < parts <= 5 and is_regular and problems <= 50 else None
         figures["winners"] = Figure(kind="winners", facet=by_part)
@@ -58,8 +60,6 @@ def _usual(sweep: SweepTables) -> dict[str, Figure]:
         figures["comparison"] = Figure(kind="bars", facet=["part"], top=top)
     else:
         figures["comparison"] = Figure(kind="bars", y=_comparable_quantity(sweep, rows), top=top)
-    if sweep.trade_off and len(sweep.trade_offs):
-        figures["trade_off"] = Figure(kind="trade_off")
     if "gflops" in rows.columns:
         has_roofline = (rows["arithmetic_intensity"] * rows["gflops"] > 0).any()
         if has_roofline or (rows["predicted"] > 0).any():
@@ -73,11 +73,8 @@ def _usual(sweep: SweepTables) -> dict[str, Figure]:
     elif settings:
         kind = "lines" if _numeric(rows, settings, at_least=3) else "bars"
         figures["tuning"] = Figure.model_validate({"kind": kind, "x": settings})
-    if (
-        (problems <= 6 or not sweep.among)
-        and len(rows) <= 200
-        and (rows["max"] > rows["min"]).any()
-    ):
+    is_small = len(rows) <= 200 and (problems <= 6 or not sweep.among)
+    if "winners" not in figures and is_small and (rows["max"] > rows["min"]).any():
         figures["spread"] = Figure(kind="spread", top=top)
     return dict(list(figures.items())[:_MOST_FIGURES])
 

@@ -20,10 +20,11 @@ def unshown(request: Request, rows: pd.DataFrame, shown: Sequence[str]) -> list[
     """The fewest parameters that tell apart the rows which `shown` would mix.
 
     A problem's parameter may not hide behind the candidate: two candidates measured on
-    different problems would look like rivals.
+    different problems would look like rivals. Behind a number of workers it may, since that is
+    what weak scaling means.
     """
     sweep = request.sweep
-    chosen = {*sweep.among, *sweep.tune}
+    chosen = {*sweep.among, *sweep.tune} - set(request.workers)
     best = {*request.parameters("best"), *(sweep.tune if request.spec.tuned else [])}
     names = [name for name in [*sweep.identity, "part"] if name not in best]
     names = [name for name in names if name not in shown and dims.count(rows, [name]) > 1]
@@ -37,7 +38,11 @@ def unshown(request: Request, rows: pd.DataFrame, shown: Sequence[str]) -> list[
             known = [each for each in known if each not in chosen]
         return dims.determines(rows, known, name)
 
-    for name in reversed(names.copy()):
+    order = names[::-1]
+    if request.workers:
+        # A size that grows is dropped before the size for one worker, which names a line.
+        order.sort(key=lambda name: -dims.count(rows, [name]))
+    for name in order:
         if is_told(name, [other for other in names if other != name]):
             names.remove(name)
     return names

@@ -69,6 +69,15 @@ class Request:
         """The parameters that need no axis."""
         return [*self.parameters("color"), *self.parameters("facet"), *self.spec.best]
 
+    @property
+    def workers(self) -> list[str]:
+        """The parameter that a speedup or an efficiency grows along, if the figure shows one."""
+        if self.spec.y not in (["speedup"], ["efficiency"]):
+            return []
+        x = self.spec.x or [self.sweep.workers]
+        is_scaling = self.spec.scaling or self.spec.y == ["efficiency"] or x == [self.sweep.workers]
+        return [name for name in x if name and is_scaling]
+
     def free(self, rows: pd.DataFrame) -> list[str]:
         """The parameters that vary, and that an axis could take."""
         unplaced = [name for name in self.sweep.identity if name not in self.placed]

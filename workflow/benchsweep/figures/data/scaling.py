@@ -51,7 +51,7 @@ def compute(
         reference, first = quantities.baseline_values(sweep, rows), float(start or 1)
         origin = "the baseline"
     else:
-        first = along.min()
+        first = along[rows["usable"]].min()
         starts = rows[along == first]
         placed = [*request.parameters("color"), *request.parameters("facet")]
         placed = [name for name in placed if not dims.determines(rows, x, name)]

@@ -32,6 +32,7 @@ class SweepTables:
         selection = read_json(folder / "selection.json")
         roles: dict[str, Any] = selection["roles"] or {}
         self.scaling_kind: str | None = selection.get("scaling_kind")
+        self.workers: str | None = selection.get("workers")
         self.trade_off: dict[str, str] | None = selection.get("trade_off")
         self.among: list[str] = roles.get("among", [])
         self.tune: list[str] = roles.get("tune", [])
@@ -89,7 +90,7 @@ class SweepTables:
 
     @cached_property
     def has_speedups(self) -> bool:
-        """Whether the candidates are numbers of workers, and the kind of scaling is known."""
+        """Whether the sweep is a study of scaling, and its kind is known."""
         if not (path := self.folder / "scaling.parquet").exists():
             return False
         table = pq.read_table(path)

@@ -95,7 +95,8 @@ class View:
         words = text.assignments(names, dims.keys(rows, names)[0])
         words = ["all parts together" if word == "total" else word for word in words]
         words = [word.replace(" = ", "\xa0=\xa0") for word in words]
-        of_problem = [name for name in self.shown if name not in [*sweep.among, *sweep.tune]]
+        chosen = {*sweep.among, *sweep.tune} - set(self.request.workers)
+        of_problem = [name for name in self.shown if name not in chosen]
         if others := facets.riders(sweep, rows, of_problem):
             others = [name for name in others if name not in [*self.shown, *self.request.spec.best]]
             words += [f"also changing: {', '.join(others)}"] if others else []

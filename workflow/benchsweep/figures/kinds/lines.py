@@ -30,7 +30,7 @@ _HIGHLIGHTED = 8
 def draw(request: Request) -> Drawing:
     sweep, quantity = request.sweep, request.quantity()
     rows = request.series(quantity)
-    x = request.parameters("x") or _default_x(request, rows)
+    x = request.parameters("x") or request.workers or _default_x(request, rows)
     rows = request.at_best(rows, x)
     color = default_color(request, rows, [*x, *request.spec.best])
     coloring = Coloring(sweep, [name for name in color if name not in [*x, *request.spec.best]])
