@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 EXAMPLE = "benchsweep diff old.txt new.txt --fail-if-slower 5%"
 
 _SIDE = "side"
+_COMPARE_KEYS = (
+    *("fail_if_slower", "allow_missing", "fail_if_undecided"),
+    *("metric", "margin", "drift", "ignore"),
+)
+# The table says as much with `new` and `missing`, and the cures of these need a config.
+_OF_A_CONFIG = re.compile(f"The baseline {_SIDE}=old has no usable|No problem has two candidates")
 # Such a name says that its file repeats the others. `size-2.csv` does not.
 _REPEAT = re.compile(
     r"(run|rep|repeat|launch|trial|try|round|sample)[-_. ]?\d+\.\w+", re.IGNORECASE
@@ -46,6 +52,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--metric", metavar="NAME", help="what the limit is on (time)")
     parser.add_argument("--margin", metavar="PERCENT", help="a change too small to matter (2%%)")
+    parser.add_argument(
+        "--drift", metavar="PERCENT", help="what the machine may have changed by in between (5%%)"
+    )
+    parser.add_argument(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="pair benchmarks that differ in this parameter",
+    )
     parser.add_argument("--markdown", action="store_true", help="print it for a pull request")
     add_format_arguments(parser)
     parser.add_argument(
@@ -66,17 +82,19 @@ def run(args: argparse.Namespace) -> int:
     from benchsweep.report.terminal import closing_text
     from benchsweep.tables.reading import read_files
 
-    keys = ("fail_if_slower", "allow_missing", "fail_if_undecided", "metric", "margin")
-    given = {key: getattr(args, key) for key in keys if getattr(args, key)}
+    given = {key: getattr(args, key) for key in _COMPARE_KEYS if getattr(args, key)}
     roles = {"among": [_SIDE], "tune": [], "baseline": {_SIDE: "old"}}
     compare = section_from(Compare, roles | given)
     logs, remarks = _paired({"old": _logs(args.old), "new": _logs(args.new)})
     tables = read_files(logs, section_from(Format, {"name": args.format, **format_options(args)}))
     tables.info.warnings += remarks
-    selection = select(tables, compare.model_copy(update={"per": _benchmark_parameters(tables)}))
+    per = _benchmark_parameters(tables, args.ignore)
+    selection = select(tables, compare.model_copy(update={"per": per}))
     if selection.changes is None:
         first = next(filter(None, tables.summary["message"].to_pylist()), "it is empty")
         raise UserError(f"no benchmark has a usable number. The first: {first}")
+    kept = [warning for warning in selection.warnings if not _OF_A_CONFIG.match(warning)]
+    selection.warnings = _unpaired(tables, per) + kept
     if args.output:
         tables.save(args.output)
         selection.save(args.output)
@@ -85,12 +103,29 @@ def run(args: argparse.Namespace) -> int:
     return int(bool(selection.regressions))
 
 
-def _benchmark_parameters(tables: Tables) -> list[str]:
+def _benchmark_parameters(tables: Tables, ignore: list[str]) -> list[str]:
     """All but the side, whatever competes in the format. A label only where it adds something."""
-    names = [name for name in tables.info.parameters if name != _SIDE]
+    names = [name for name in tables.info.parameters if name not in (_SIDE, *ignore)]
     fewer = [name for name in names if name not in tables.info.cut_from]
     series = tables.summary.group_by([*fewer, _SIDE, "part", "metric"]).aggregate([])
     return fewer if fewer and len(series) == len(tables.summary) else names
+
+
+def _unpaired(tables: Tables, per: list[str]) -> list[str]:
+    """A warning if no benchmark is on both sides, with the parameters that keep them apart."""
+
+    def is_shared(names: list[str]) -> bool:
+        kinds = tables.summary.group_by(names).aggregate([(_SIDE, "count_distinct")])
+        return 2 in kinds[f"{_SIDE}_count_distinct"].to_pylist()
+
+    if is_shared(per):
+        return []
+    apart = [name for name in per if not is_shared([name])]
+    rest = [name for name in per if name not in apart]
+    options = " ".join(f"--ignore {name}" for name in apart)
+    cure = f" To pair them whatever their {', '.join(apart)}, add `{options}`."
+    helps = apart and rest and is_shared(rest)
+    return [f"No benchmark is on both sides, so nothing was compared.{cure if helps else ''}"]
 
 
 def _logs(side: str) -> list[LogFile]:

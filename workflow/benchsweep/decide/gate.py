@@ -7,11 +7,19 @@ import pandas as pd
 
 from benchsweep.decide.baseline import Baselines
 from benchsweep.decide.changes import MISSING, Changes
+from benchsweep.decide.evidence import LAUNCHES
 from benchsweep.decide.frames import Floats, Ints
-from benchsweep.decide.notes import exclusion_reasons, percent
+from benchsweep.decide.notes import drift_cure, exclusion_reasons, percent
 from benchsweep.decide.selection import Gate
+from benchsweep.decide.settling import (
+    FAIR_LAUNCHES,
+    MOST_LAUNCHES_WORTH_ASKING,
+    more_launches,
+    rounded_up,
+)
 from benchsweep.decide.statistics import quotient
 from benchsweep.tables.grouping import first_rows
+from benchsweep.tables.info import SweepInfo
 from benchsweep.wording import count, point
 
 _MOST_SENTENCES = 10
@@ -55,6 +63,27 @@ class Limit:
         at = (self.open & ~self._setting_over)[baselines.judged]
         return baselines.judged[at], needed[at]
 
+    def advice(self, info: SweepInfo) -> str:
+        """What to change so that the open results are shown to be over the limit, or under it."""
+        baselines, standings = self.baselines, self.baselines.standings
+        entrants, needed = self.to_settle()
+        if not len(entrants):
+            return ""
+        contests, at = baselines.lineup.contest[entrants], np.isin(baselines.judged, entrants)
+        is_apart = (baselines.allowance[at] > 0) & (self.slowdown[entrants] > self.limit)
+        launches = rounded_up(needed).max()
+        if (standings.evidence.kind[contests] != LAUNCHES).any() or np.isnan(launches):
+            cure = more_launches(FAIR_LAUNCHES, standings, info)
+        elif (is_apart & baselines.lineup.can_take_turns[contests]).any():
+            cure = "set `recheck: true`: the two sides were measured apart"
+        elif launches <= MOST_LAUNCHES_WORTH_ASKING:
+            cure = more_launches(launches, standings, info)
+        elif is_apart.any():
+            cure = drift_cure(standings)
+        else:
+            cure = "time more work, print more digits, use a quieter machine, or move the limit"
+        return f"To settle the check, {cure}."
+
     def worst_first(self, entrants: Ints) -> Ints:
         return entrants[np.argsort(-np.nan_to_num(self.slowdown[entrants], nan=1e9), kind="stable")]
 
@@ -69,12 +98,12 @@ class Limit:
 
     def warnings(self) -> list[str]:
         suspects = self.worst_first(self.not_shown[self.slowdown[self.not_shown] > self.limit])
-        if not len(suspects):
+        if not len(suspects) or self.baselines.standings.compare.fail_if_undecided:
             return []
         return [
             f"Over the fail_if_slower limit of {percent(self.limit)} as measured, but not shown to "
-            f"be: {count(len(suspects), 'result')}. {self.describe(suspects[0])}. Measure more "
-            "launches of each, in one sitting, or set fail_if_undecided: true."
+            f"be: {count(len(suspects), 'result')}. {self.describe(suspects[0])}. To fail "
+            "such a result, set fail_if_undecided: true."
         ]
 
 
@@ -110,6 +139,9 @@ def judge_gate(
         return Gate.failed(checked, not_shown), failures
     if not_shown:
         sentence = f"The fail_if_slower check is undecided: {unsettled}, nor over it."
+        if unchecked:
+            has = "has" if len(unchecked) == 1 else "have"
+            sentence += f" {len(unchecked):,} {has} no {main.lineup.metric}, which the limit is on."
         return Gate("undecided", checked, not_shown, sentence), []
     who = "the one result is" if checked == 1 else f"all {checked:,} results are"
     sentence = f"The fail_if_slower check passes: {who} shown to be under the limit of {size}."
@@ -133,6 +165,8 @@ def _crashes(baselines: Baselines) -> list[str]:
             where = f"{problems:,} problems, such as {where}"
         (reason,) = exclusion_reasons(lineup, np.array([entrant]))
         who = lineup.describe_candidate(entrant)
+        if baselines.matches[entrant]:
+            where += ", so there is no baseline (leave a new benchmark's out with `where`)"
         return f"{who} has no result in {where}. Its status is {reason}"
 
     return _sentences(failed[first_rows(lineup.candidate[failed])], failure)

@@ -57,6 +57,15 @@ class Lineup:
         members = self.catalogue.holds("status", "flaky")[self.member_row]
         return np.bincount(self.member_entrant[members], minlength=self.size) > 0
 
+    @cached_property
+    def can_take_turns(self) -> Mask:
+        """For each contest, whether more launches could put its entrants in one sitting."""
+        catalogue = self.catalogue
+        places = [name for name in ("machine", "sweep") if name in catalogue.parameters]
+        place = group_numbers(catalogue.series, places)[self.row]
+        apart = ~catalogue.launched[self.row] | (place != place[self.starts][self.contest])
+        return self.count(apart) == 0
+
     def count(self, entrants: Mask | Ints) -> Ints:
         """For each contest, how many of `entrants` it has."""
         return np.bincount(self.contest[entrants], minlength=self.contests)

@@ -11,10 +11,14 @@ from benchsweep.decide.evidence import ITERATIONS, LAUNCHES
 from benchsweep.decide.frames import Floats, Ints, Mask, Texts
 from benchsweep.decide.lineup import Lineup
 from benchsweep.decide.settling import (
+    FAIR_LAUNCHES,
+    LOWER_DRIFT,
     MOST_LAUNCHES_WORTH_ASKING,
+    hidden_by_drift,
     launches_line,
     margin_line,
     margins_to_tie,
+    more_launches,
 )
 from benchsweep.decide.standings import EXCLUDED, NONE, UNTESTED, Standings
 from benchsweep.tables.info import SweepInfo
@@ -102,30 +106,35 @@ def winner_notes(standings: Standings, needed: Floats, hardware: Texts, info: Sw
 
     needed = lineup.largest(needed)
     notes.spell(needed > 0, needed, advice)
-    coarse = np.isinf(needed) & (lineup.count(standings.seen.resolution > 0) > 0)
+    hopeless = (needed > MOST_LAUNCHES_WORTH_ASKING) & ~hidden_by_drift(standings)
+    coarse = hopeless & np.isinf(needed) & (lineup.count(standings.seen.resolution > 0) > 0)
     notes.add(coarse, "The log is too coarse: print more digits, or time more work.")
     notes.spell(
-        (needed > MOST_LAUNCHES_WORTH_ASKING) & ~coarse,
+        hopeless & ~coarse,
         margins_to_tie(standings),
         lambda margin: (
             "The gap is too small for the noise: use a quieter machine, or accept a "
             f"tie with {margin_line(margin)}."
         ),
     )
-    notes.add(
+    notes.spell(
         tested & evidence.pooled & (evidence.kind == LAUNCHES),
-        f"The candidates were measured in different sittings, so beating a rival takes {drift} "
-        "more, for drift. Measure them in one sitting, as recheck: true does.",
+        lineup.can_take_turns,
+        lambda can_take_turns: (
+            f"The candidates were measured in different sittings, so beating a rival takes {drift} "
+            "more, for drift. Measure them in one sitting, "
+            + ("as recheck: true does." if can_take_turns else f"or {LOWER_DRIFT}.")
+        ),
     )
     notes.add(
         standings.in_doubt & (lineup.count(standings.seen.entrant[~evidence.used]) > 0),
         "Launches from sittings that lack a rival were not counted.",
     )
-    line = launches_line(10, standings, info)
+    line = launches_line(FAIR_LAUNCHES, standings, info)
     notes.add(
         tested & (evidence.kind == ITERATIONS),
         f"A series has one launch only, so its iterations stand in and beating a rival takes "
-        f"{drift} more, for drift. About 10 launches of each would give a proper test"
+        f"{drift} more, for drift. About {FAIR_LAUNCHES} launches of each would give a proper test"
         f"{line and f': {line}'}.",
     )
     negative = lineup.count(standings.value < 0) > 0
@@ -148,6 +157,11 @@ def winner_notes(standings: Standings, needed: Floats, hardware: Texts, info: Sw
     return notes.texts
 
 
+def drift_cure(standings: Standings) -> str:
+    drift = percent(standings.compare.drift)
+    return f"{LOWER_DRIFT} ({drift} is allowed between results that did not take turns)"
+
+
 def sweep_advice(standings: Standings, needed: Floats, info: SweepInfo) -> str:
     """One sentence with what to change for the sweep's open verdicts; empty if it has none."""
     lineup, evidence = standings.lineup, standings.evidence
@@ -157,16 +171,17 @@ def sweep_advice(standings: Standings, needed: Floats, info: SweepInfo) -> str:
     # Where totals are open, they are what a reader wants settled.
     totals = doubted & (lineup.part[lineup.starts] == lineup.catalogue.total)
     doubted = totals if totals.any() else doubted
-    if lineup.catalogue.launched.any() and evidence.pooled[doubted].all():
+    if (lineup.can_take_turns & evidence.pooled)[doubted].all():
         return "To settle what is undecided, set `recheck: true`: rivals were measured apart."
-    needed = np.where(evidence.kind == LAUNCHES, lineup.largest(needed), 10)[doubted]
+    needed = np.where(evidence.kind == LAUNCHES, lineup.largest(needed), FAIR_LAUNCHES)[doubted]
     # The hardest problem may need any number, so a count for most of them is the more useful.
     launches = np.quantile(needed, 0.8, method="higher")
     scope = "what is" if launches >= needed.max() else "most of what is"
     cures = []
     if launches <= MOST_LAUNCHES_WORTH_ASKING:
-        more = f"give each candidate about {launches:,.0f} launches"
-        cures.append(launches_line(launches, standings, info) or more)
+        cures.append(more_launches(launches, standings, info))
+    elif hidden_by_drift(standings)[doubted].any():
+        cures.append(drift_cure(standings))
     if 0 < (margin := margins_to_tie(standings)[doubted].max()) < 0.25:
         cures.append(f"accept ties with {margin_line(margin)}")
     cure = ", or ".join(cures) or "time more work, print more digits, or use a quieter machine"

@@ -76,7 +76,7 @@ def assign_roles(parameters: Parameters, compare: Compare) -> Roles:
         for name in getattr(compare, key) or ():
             _check_parameter(name, key, parameters.names)
     tune = list(compare.tune or [])
-    among = list(compare.among or [_only_varying(parameters, compare)])
+    among = list(compare.among or _implied_among(parameters, compare))
     warnings: list[str] = []
     # Several machines make several problems even where `per` forgets them.
     others = parameters.names if compare.per is None else ["machine"]
@@ -95,11 +95,14 @@ def _check_parameter(name: str, key: str, known: list[str]) -> None:
     raise UserError(f"{key} names '{name}', which is not a parameter. {cure}", ("compare", key))
 
 
-def _only_varying(parameters: Parameters, compare: Compare) -> str:
+def _implied_among(parameters: Parameters, compare: Compare) -> list[str]:
+    """The only parameter that varies, or else those of several that the baseline names."""
     taken = {*(compare.tune or []), *(compare.per or []), *compare.ignore}
     varying = [name for name in parameters.varying() if name not in taken]
     if len(varying) == 1:
-        return varying[0]
+        return varying
+    if named := [name for name in varying if name in (compare.baseline or ())]:
+        return named
     raise UserError(
         f"compare needs `among`, since several parameters vary: {', '.join(varying)}. "
         f"Name those that make a candidate, as in among: [{varying[0]}]"

@@ -115,6 +115,7 @@ def _add_changes(selection: Selection, tables: Tables, launches: Launches, main:
     if limit:
         selection.gate, selection.regressions = judge_gate(limit, metrics, tables.info.same_code)
         selection.warnings += limit.warnings()
+        selection.advice = limit.advice(tables.info) or selection.advice
 
 
 def _add_trade_offs(selection: Selection, launches: Launches, main: Standings, metric: str) -> None:

@@ -6,23 +6,43 @@ from operator import itemgetter
 import numpy as np
 
 from benchsweep.decide.evidence import LAUNCHES
-from benchsweep.decide.frames import Floats
+from benchsweep.decide.frames import Floats, Mask
 from benchsweep.decide.looks import AUTO_LOOKS
 from benchsweep.decide.standings import UNRESOLVED, Standings
 from benchsweep.tables.info import SweepInfo
 
 MOST_LAUNCHES_WORTH_ASKING = 10_000
+#: Where a series has one launch, its noise is unknown. This many would be a fair start.
+FAIR_LAUNCHES = 10
+LOWER_DRIFT = "lower `drift` if the machine was steady"
 
 
 def launches_to_settle(standings: Standings) -> Floats:
     """For each entrant; 0 for all but unresolved candidates' best settings with several launches.
 
-    It is what would show a rival slower or else equivalent, with no allowance for drift.
+    It is what would show a rival slower or else equivalent.
     """
     behind, margin = standings.behind, np.log1p(standings.compare.margin)
+    drift = _lasting_drift(standings)[standings.lineup.contest[standings.rivals]]
     needed = np.zeros(standings.lineup.size)
-    needed[standings.rivals] = behind.to_settle(np.maximum(behind.gap, margin - behind.gap))
+    needed[standings.rivals] = behind.to_settle(np.maximum(behind.gap - drift, margin - behind.gap))
     return np.where(_unresolved(standings), rounded_up(needed), 0)
+
+
+def _lasting_drift(standings: Standings) -> Floats:
+    """For each contest, the allowance for drift that further launches would not lift."""
+    allowance = standings.evidence.allowance(standings.compare.drift)
+    return allowance * ~standings.lineup.can_take_turns
+
+
+def hidden_by_drift(standings: Standings) -> Mask:
+    """For each contest, whether that allowance covers the whole gap to an unresolved rival."""
+    lineup, gap = standings.lineup, np.zeros(standings.lineup.size)
+    gap[standings.rivals] = standings.behind.gap
+    covered = (np.log1p(standings.compare.margin) <= gap) & (
+        gap < _lasting_drift(standings)[lineup.contest]
+    )
+    return lineup.count(covered & _unresolved(standings)) > 0
 
 
 def margins_to_tie(standings: Standings) -> Floats:
@@ -32,7 +52,7 @@ def margins_to_tie(standings: Standings) -> Floats:
     return standings.lineup.largest(np.where(_unresolved(standings), bound, 0))
 
 
-def _unresolved(standings: Standings) -> np.ndarray:
+def _unresolved(standings: Standings) -> Mask:
     found = np.zeros(standings.lineup.size, bool)
     found[standings.ranked[standings.standing == UNRESOLVED]] = True
     return found & (standings.evidence.kind == LAUNCHES)[standings.lineup.contest]
@@ -57,6 +77,12 @@ def launches_line(launches: float, standings: Standings, info: SweepInfo) -> str
         most = max(launches, race[0] + 1, race[1] + 1)
         return f"set `launches: {{min: {race[0]}, max: {most:.0f}}}`"
     return f"set `launches: {launches:.0f}`"
+
+
+def more_launches(launches: float, standings: Standings, info: SweepInfo) -> str:
+    """That line, or else what to ask of the logs."""
+    line = launches_line(launches, standings, info)
+    return line or f"give each candidate about {launches:,.0f} launches"
 
 
 def margin_line(margin: float) -> str:

@@ -57,7 +57,8 @@ def _without_logs(sweep: SweepConfig, known: list[str], derived: dict[str, list[
     default = (sweep.log_format and default_compare(sweep.log_format)) or Compare()
     defaults = [*(default.among or ()), *(default.tune or ()), *default.ignore]
     compare = with_defaults(sweep.compare, default, defaults)
-    update: dict[str, object] = {"baseline": None}
+    baseline = {name: it for name, it in (compare.baseline or {}).items() if name in known}
+    update: dict[str, object] = {"baseline": baseline}
     for key in ("among", "tune"):
         if (names := getattr(compare, key)) is not None:
             found = sources([name for name in names if name not in known], derived) | set(names)

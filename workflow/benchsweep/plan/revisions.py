@@ -8,6 +8,7 @@ from typing import Any
 from benchsweep.config.git_axis import GitAxis
 from benchsweep.config.grid import Grid, git_parameters
 from benchsweep.config.models import SweepConfig
+from benchsweep.config.sections import Compare
 from benchsweep.config.templates import tree_name
 from benchsweep.config.values import written
 from benchsweep.errors import UserError
@@ -84,7 +85,20 @@ def resolve_revisions(sweep: SweepConfig) -> tuple[SweepConfig, SweepRevisions]:
         if (section := getattr(sweep, key)) and (values := getattr(section, inner)):
             plain = {name: _value(found, name, it, (key, inner)) for name, it in values.items()}
             update[key] = section.model_copy(update={inner: plain})
+    if (compare := update.get("compare")) and compare.among is None:
+        update["compare"] = _among_revisions(compare, found)
     return sweep.model_copy(update=update), found
+
+
+def _among_revisions(compare: Compare, found: SweepRevisions) -> Compare:
+    """Against a revision each benchmark meets itself, whatever competes in the log's format."""
+    named = list(compare.baseline or ())
+    free = found.by_parameter.keys() - {
+        *(compare.tune or ()),
+        *(compare.per or ()),
+        *compare.ignore,
+    }
+    return compare.model_copy(update={"among": named}) if free >= set(named) else compare
 
 
 def _resolve_parameter(name: str, grids: list[Grid]) -> Revisions:

@@ -1,6 +1,6 @@
 """What changed against the baseline, worst first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -33,12 +33,14 @@ def chapter(sweep: SweepResults) -> Chapter | None:
     names = _telling(sweep, comparison)
     for row, key in zip(rows, tuples(table, names), strict=True):
         row["key"] = dict(zip(names, key, strict=True))
+    rows = _each_absence_once(rows)
     outcomes = Counter(row["outcome"] for row in rows)
     leads = sweep.selection.old_against_new
     sentences = list(_sentences(sweep, comparison, rows, outcomes))
     if leads:
-        # With no gate, a baseline and one rival may as well be two ways to do one thing.
-        sentences += ["" if sweep.selection.gate else who_wins(comparison), sweep.selection.advice]
+        # Otherwise a baseline and one rival may as well be two ways to do one thing.
+        are_versions = sweep.selection.gate or sweep.info.labels or not sweep.folder
+        sentences += ["" if are_versions else who_wins(comparison), sweep.selection.advice]
     return Chapter(
         "Changes",
         sentences,
@@ -49,6 +51,15 @@ def chapter(sweep: SweepResults) -> Chapter | None:
         page_only=not leads,
         terms={word: meaning for word, meaning in terms.OUTCOMES.items() if outcomes[word]},
     )
+
+
+def _each_absence_once(rows: list[Row]) -> list[Row]:
+    """What failed, was added or was removed is so in every metric, and the first says it."""
+    first: dict[object, Row] = {}
+    for number, row in enumerate(rows):
+        same = (row["outcome"], *row["key"].values()) if row["outcome"] in _LISTED else number
+        first.setdefault(same, row)
+    return list(first.values())
 
 
 def _telling(sweep: SweepResults, comparison: Comparison) -> list[str]:
@@ -73,10 +84,13 @@ def _sentences(
             yield f"The worst: {_described(worst)}."
     if means := [_mean(sweep, it) for it in sweep.selection.mean_changes if it["results"] > 1]:
         yield f"Geometric mean: {joined(means, _MOST_MEANS)}."
-    for outcome, title in _LISTED.items():
-        found = [_name(row, without="part") for row in rows if row["outcome"] == outcome]
-        if named := list(dict.fromkeys(filter(None, found))):
-            yield f"{title}: {joined(named)}."
+    listed: dict[str, dict[str, None]] = defaultdict(dict)
+    for row in rows:
+        if (title := _LISTED.get(row["outcome"])) and (name := _name(row, without="part")):
+            is_baselines = row["outcome"] == "failed" and row["value"] is not None
+            listed["The baseline failed" if is_baselines else title][name] = None
+    for title, names in listed.items():
+        yield f"{title}: {joined(list(names))}."
     if outcomes["untested"]:
         yield "Untested means one number on a side, so the change may be noise."
 

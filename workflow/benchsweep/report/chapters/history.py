@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+import pyarrow.compute as pc
+
 from benchsweep import wording
 from benchsweep.columns import USABLE_STATUSES
 from benchsweep.history.columns import column_names
@@ -27,7 +29,10 @@ def chapter(sweep: SweepResults) -> Chapter | None:
     table = sweep.table("steps")
     if table is None or not sweep.info.history or sweep.statuses.isdisjoint(USABLE_STATUSES):
         return None
-    steps = [_Step(sweep, row) for row in table.to_pylist()]
+    # A revision that does not build has no log, and so lacks the parameters that logs give.
+    usable = sweep.summary.filter(pc.field("status").isin(USABLE_STATUSES))
+    telling = [name for name in sweep.varying_columns if len(usable[name].unique()) > 1]
+    steps = [_Step(sweep, row, telling) for row in table.to_pylist()]
     order = sorted(range(len(steps)), key=lambda row: steps[row].weight, reverse=True)
     steps = [steps[row] for row in order]
     real = [step for step in steps if step.check != "refuted"]
@@ -50,13 +55,12 @@ def chapter(sweep: SweepResults) -> Chapter | None:
 
 
 class _Step:
-    def __init__(self, sweep: SweepResults, row: dict[str, Any]) -> None:
+    def __init__(self, sweep: SweepResults, row: dict[str, Any], telling: list[str]) -> None:
         self._sweep, self._over, self.row = sweep, str(sweep.info.history), row
         names = column_names([name for name in sweep.info.parameters if name != self._over])
         self.own = {name: row[column] for name, column in names.items()}
         self.check: str | None = self.own["side_by_side"]
-        telling = (name for name in sweep.varying_columns if name in row)
-        self.benchmark = {name: row[name] for name in telling}
+        self.benchmark = {name: row[name] for name in telling if name in row}
 
     @property
     def weight(self) -> tuple[object, ...]:
