@@ -87,3 +87,26 @@ def test_a_side_without_logs_is_refused(folder, capsys):
     write(folder / "old.txt", Sort=(10, 1))
     assert main(["diff", "old.txt", "nwe.txt"]) == 1
     assert "no file matches 'nwe.txt'" in capsys.readouterr().err
+
+
+def test_a_slowdown_within_drift_is_told_how_to_show(folder, capsys):
+    for number, factor in enumerate(JITTER):
+        for side, ns in (("old", 100), ("new", 108)):
+            write(folder / side / f"run-{number}.txt", [factor], Sort=(ns, 1))
+    words = ["diff", "old", "new", "--fail-if-slower", "5%"]
+    assert main(words) == 0
+    said = capsys.readouterr().out
+    assert all(it in said for it in ("`--drift`", "`--fail-if-undecided`"))
+    assert main([*words, "--drift", "1%"]) == 1
+
+
+def test_sides_with_nothing_in_common_say_what_parts_them(folder, capsys):
+    write(folder / "old.txt", Sort=(10, 1), Find=(5, 1))
+    write(folder / "new.txt", Sort=(20, 1), Find=(5, 1))
+    (folder / "new.txt").write_text((folder / "new.txt").read_text().replace("-2 ", "-4 "))
+    assert main(["diff", "old.txt", "new.txt"]) == 0
+    said = capsys.readouterr().out
+    assert "of 4 results: 2 missing, 2 new" in said
+    assert said.partition("Warnings:")[2].strip().endswith("add `--ignore gomaxprocs`.")
+    assert main(["diff", "old.txt", "new.txt", "--ignore", "gomaxprocs", "-o", "out"]) == 0
+    assert outcomes(folder) == [("Find", "same"), ("Sort", "worse")]

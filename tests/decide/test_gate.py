@@ -78,3 +78,29 @@ def test_a_parameter_that_goes_with_the_side_hides_no_removal_and_invents_none(a
 
     assert outcome(SOUND) == "passed"
     assert outcome(SOUND + pair(around(1), None, case="x")) == "failed"
+
+
+def apart(old, new, **fields):
+    return pair({"monday": old}, {"friday": new}, **fields)
+
+
+@pytest.mark.parametrize(
+    ("listed", "cure"),
+    [
+        (pair(around(1, spread=0.02), around(1.04, spread=0.02)), "set `launches: "),
+        (pair([1], [0.9]), "set `launches: 10`"),
+        (apart(around(1), around(1.08)), "set `recheck: true`"),
+        (apart(around(1), around(1.08), origin="log.txt:1"), "lower `drift`"),
+        (pair([3] * 9, [3] * 9, printed_step=1.0), "time more work, print more digits"),
+    ],
+)
+def test_an_undecided_check_comes_with_its_cure(listed, cure):
+    selection = gate(*listed)
+    assert selection.gate.outcome == "undecided"
+    assert selection.advice.startswith(f"To settle the check, {cure}")
+
+
+def test_the_baseline_names_what_competes_where_nothing_else_does():
+    slower = pair(around(1), around(1.3), case="slower")
+    (sentence,) = gate(*SOUND, *slower, among=None).regressions
+    assert "method=new is 30% slower" in sentence

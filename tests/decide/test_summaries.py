@@ -39,6 +39,27 @@ def test_a_candidate_that_is_wrong_in_one_part_ranks_last_in_all():
     assert selection.overall["method"].to_pylist() == ["b", "a"] * 3
 
 
+def test_a_time_of_0_leaves_the_others_their_standings():
+    times = {"zero": [0] * 5, "slow": around(6), "quick": around(2)}
+    selection = choose(*(series(it, method=m, n=n) for m, it in times.items() for n in (1, 2)))
+    means = [(row["method"], row["geomean"]) for row in selection.overall.to_pylist()]
+    assert means == [("quick", 1), ("slow", pytest.approx(3)), ("zero", None)]
+
+
+@pytest.mark.parametrize("fields", [({"origin": "a.txt:1"},) * 2, ({"sweep": "a"}, {"sweep": "b"})])
+def test_what_cannot_take_turns_is_told_of_drift_and_not_of_recheck(fields):
+    one, other = fields
+    listed = [
+        series({"monday": around(1)}, method="a", **one),
+        series({"friday": around(1.04)}, method="b", **other),
+    ]
+    selection = choose(*listed, per=[])
+    said = f"{selection.advice} {only(selection.winners)['note']}"
+    assert "lower `drift`" in selection.advice
+    assert not any(word in said for word in ("recheck", "About", "coarse"))
+    assert only(choose(*listed, per=[], drift="1%").winners)["verdict"] == "clear"
+
+
 @pytest.mark.parametrize(("time", "verdict"), [(0, "undecided"), (3e-10, "clear")])
 def test_next_to_no_time_is_warned_of(time, verdict):
     selection = choose(series([time] * 5, method="a"), series(around(0.005), method="b"))

@@ -140,7 +140,7 @@ def test_a_new_file_in_the_work_tree_mends_it_or_joins_a_glob(project, outside):
         repo.write(files)
         project.pipeline(skip=TABLES)
         values.append(project.table("parse", "summary")[-1]["value"])
-    assert values == pytest.approx([None, 0.2, 0.3], rel=0.02)
+    assert values == [None, *(pytest.approx(it, rel=0.02) for it in (0.2, 0.3))]
 
 
 def test_each_build_of_a_revision_has_its_own_checkout(project, outside):
@@ -192,3 +192,26 @@ def test_mistakes_are_told_before_anything_runs(project, keys, message):
     grow(project, [100, 100])
     configure(project, "..HEAD", **keys)
     assert re.search(message, project.pipeline(succeeds=False).output)
+
+
+def test_a_revision_that_reads_the_work_trees_code_fails_the_gate(project):
+    repo = Repo(project.folder)
+    repo.commit({"library.sh": "ms=10", "run.sh": ". ./library.sh; echo took $ms.00 ms"})
+    repo.write({"library.sh": "ms=1000"})
+    sweep = {"params": {"commit": {"git": ["main", "WORKTREE"]}}, "format": PRINTED}
+    sweep |= {"command": "sh run.sh {commit:tree}", "launches": 2}
+    sweep |= {"compare": {"baseline": {"commit": "main"}, "fail_if_slower": "5%"}}
+    project.configure({"sweeps": {"parse": sweep}})
+    output = project.pipeline(succeeds=False, skip=TABLES).output
+    assert "differ in library.sh, but both read the work tree's" in output
+    project.configure({"sweeps": {"parse": sweep | {"sources": ["library.sh"]}}})
+    project.pipeline(skip=TABLES)
+
+
+def test_a_broken_revision_does_not_lengthen_the_benchmarks_name(project):
+    lines = [f"BenchmarkSort-2 1 {ns}.00 ns/op" if ns else "" for ns in (10, None, 10, 20)]
+    hashes = Repo(project.folder).grow({"log": line, "n": str(n)} for n, line in enumerate(lines))
+    sweep = {"params": {"commit": {"git": "..HEAD"}}, "command": "grep . {commit:tree}/log"}
+    sweep |= {"format": "go", "launches": 3, "history": {"over": "commit"}, "figures": {}}
+    project.configure({"sweeps": {"sort": sweep}})
+    assert f"sort: sort became 100% slower at {hashes[3]}" in project.pipeline().output

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from benchsweep.decide.frames import Floats
 from benchsweep.decide.output import table_of, take
 from benchsweep.decide.standings import BEST, CLEAR, Standings
+from benchsweep.decide.statistics import quotient
 from benchsweep.tables.grouping import first_rows
 from benchsweep.wording import count
 
@@ -72,7 +74,7 @@ def _lines(standings: Standings) -> pd.DataFrame:
     lineup, ranked = standings.lineup, standings.ranked
     contest, part, usable = lineup.contest[ranked], lineup.part[ranked], lineup.usable[ranked]
     line = pd.factorize(part << 32 | lineup.candidate[ranked], sort=True)[0]
-    ratio, opposed = standings.ratio[ranked], (standings.field > 1)[contest]
+    ratio, opposed = _ratios(standings)[ranked], (standings.field > 1)[contest]
     # A candidate that is always alone in its problems would leave the others none in common.
     meets = np.bincount(line, usable & opposed) > 0
     rated = usable & np.isfinite(ratio) & (meets[line] | ~np.isin(part, part[opposed]))
@@ -102,6 +104,16 @@ def _lines(standings: Standings) -> pd.DataFrame:
         meets=meets,
         rated=sums["rated"] > 0,
     )
+
+
+def _ratios(standings: Standings) -> Floats:
+    """Nothing has a ratio to a time of 0, so there the best real time takes the leader's place."""
+    lineup, ratio = standings.lineup, standings.ratio.copy()
+    if (at := standings.idle[standings.leader][lineup.contest]).any():
+        real = np.where(lineup.usable & ~standings.idle, standings.comparable, np.nan)
+        best = pd.Series(real).groupby(lineup.contest).transform("min").to_numpy()
+        ratio[at] = quotient(real, best)[at]
+    return ratio
 
 
 def _on_common_problems(candidate: np.ndarray, problem: np.ndarray) -> np.ndarray:

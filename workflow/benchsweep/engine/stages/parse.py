@@ -11,6 +11,7 @@ from benchsweep.files import Written, digest, write_json
 from benchsweep.measure.recipe import Point, repeat_command
 from benchsweep.measure.tree_watch import launcher_among
 from benchsweep.measure.watching.same_code import same_code
+from benchsweep.measure.watching.todays_code import todays_code
 from benchsweep.plan.pending import take_stock
 from benchsweep.plan.points import points_of
 from benchsweep.store.index import Index, LaunchRef
@@ -52,7 +53,8 @@ def run(spec: ParseSpec, workspace: Workspace) -> Product:
         write_json(folder / STRATEGY_FILE, [measured.warnings, measured.records])
     machines = {point.identity: point.recipe["machine"] for point in points}
     doubts = toolchain_warnings(index, measured.ledger, machines)
-    write_json(folder / OBSERVED_FILE, [same_code(points, measured.ledger, index), doubts])
+    same = [it for find in (same_code, todays_code) for it in find(points, measured.ledger, index)]
+    write_json(folder / OBSERVED_FILE, [same, doubts])
     return Product(written.files(), measured.digest)
 
 
