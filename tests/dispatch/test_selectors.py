@@ -116,6 +116,7 @@ def test_what_was_wrong_once_is_never_picked(project):
     "where",
     [
         "n % tile == 0",
+        "tile == 1 or abs(100 - n) % tile == 12",
         "tile == 1 or (not n % tile and blocks >= 2)",
         "tile == 1 or min(n, 900) // tile in [2, 3, 4, 8, 16] or ceil(n / tile) ** 2 > 500",
     ],
@@ -134,6 +135,32 @@ def test_where_holds_on_sizes_that_were_never_measured(project, dispatch, where)
     assert picks[127] == {"tile": 16}
     in_c = picks_in_c(project, [f"pick_index({n})" for n in sizes])
     assert [done.facts["candidates"][index] for index in in_c] == picks
+
+
+def measured(project, params, **keys):
+    """A tile of 16 is the quickest."""
+    project.write("k.sh", "[ $1 = 16 ] && echo took 1 || echo took 9")
+    sweep = {"command": "sh k.sh {tile} {n} {variant}", "params": params, "launches": 1}
+    sweep["format"] = {"name": "pattern", "result": r"took (?P<value>\S+)", "unit": "ms"}
+    project.configure({"sweeps": {"s": sweep | {"dispatch": {}} | keys}})
+    project.pipeline(skip=QUICK)
+    return runpy.run_path(project.results / "dispatch/s/pick.py")["pick"]
+
+
+def test_where_holds_for_what_only_describes_a_candidate(project):
+    params = [{"n": [64, 128], "variant": v, "tile": t} for v, t in (("wide", 16), ("plain", 1))]
+    compare = {"among": ["variant"], "ignore": ["tile"]}
+    pick = measured(project, params, where="n % tile == 0", compare=compare)
+    assert [pick(n=n) for n in (96, 100)] == [{"variant": "wide"}, {"variant": "plain"}]
+
+
+def test_a_number_beside_text_stays_a_number(project):
+    params = {"n": [64, 128], "variant": "v", "tile": ["any", 16]}
+    where = "tile == 'any' or n % tile == 0"
+    pick = measured(project, params, where=where, compare={"among": ["tile"]})
+    assert [pick(n=n) for n in (96, 100)] == [{"tile": 16}, {"tile": "any"}]
+    calls = [f"pick_get_tile(pick_index({n}, 0))[0]" for n in (96, 100)]
+    assert bytes(picks_in_c(project, calls)) == b"1a"
 
 
 def test_a_clause_that_cannot_be_exported_is_told(dispatch):

@@ -6,7 +6,7 @@ import math
 
 from benchsweep.config.expressions import Expression
 from benchsweep.search.chooser import Chooser
-from benchsweep.search.constraints import Condition, clauses
+from benchsweep.search.constraints import Condition, clauses, parsed
 from benchsweep.search.problems import spaces_of
 
 CONSTRAINTS = {
@@ -24,7 +24,7 @@ CONSTRAINTS = {
 
 def space_of(*grids, where="true"):
     tests = [Expression(clause) for clause in clauses(where)]
-    conditions = [Condition(frozenset(test.names), test) for test in tests]
+    conditions = [Condition(frozenset(test.names), test, parsed(test.text)) for test in tests]
     [space] = spaces_of(grids, {name for grid in grids for name in grid}, conditions)
     return space
 

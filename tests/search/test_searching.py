@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from benchsweep.search import constraints
 from tests.support.project import REPOSITORY
 
 KERNEL = r"""
@@ -91,6 +92,23 @@ def test_failures_teach_and_never_win_and_luck_is_found_out(project, tuning):
     assert {"progress.svg", "importance.svg"} <= {
         path.name for path in (project.results / "figures/s").iterdir()
     }
+
+
+@pytest.mark.parametrize("shipped", [{}, {"dispatch": {}}])
+def test_the_lead_is_over_the_rivals_best_setting_and_not_its_baseline(project, tuning, shipped):
+    params = {"size": [5, 6], "a": [5, 9], "b": [2, 4, 5]}
+    compare = {"among": ["a"], "tune": ["b"], "baseline": {"a": 9, "b": 5}}
+    tuning(params=params, compare=compare, **shipped)
+    winners = project.table("s", "winners")
+    assert [it["lead"] for it in winners] == pytest.approx([244 / 100, 181 / 109])
+
+
+def test_a_slow_baseline_ranks_below_what_was_only_screened(project, tuning):
+    params = {"size": 5, "a": [5, 8, 9, 12], "b": 2}
+    tuning(params=params, compare={"among": ["a"], "baseline": {"a": 12}})
+    ranking = project.table("s", "ranking")
+    assert [(it["rank"], it["a"]) for it in ranking] == [(1, 5), (2, 8), (3, 9), (4, 12)]
+    assert [it["note"] for it in ranking].count("Screened with one launch, and not raced.") == 1
 
 
 def test_steps_stand_whatever_happens_later(project, tuning):
@@ -205,13 +223,14 @@ def test_unreadable_logs_do_not_use_the_budget_up(tuning):
                 "params": {it: {"from": 1, "to": 1000} for it in ("size", "a", "b", "c")},
                 "compare": {"among": ["size", "a", "b", "c"]},
                 "env": {"C": "{c}"},
-                "where": "size + a + b + c == 4",
+                "where": "(size + a + b + c) % 4001 == 4",
             },
             "too many to try all",
         ),
     ],
 )
-def test_refused_before_anything_is_measured(tuning, keys, words):
+def test_refused_before_anything_is_measured(tuning, monkeypatch, keys, words):
+    monkeypatch.setattr(constraints, "MAX_TESTS", 5000)
     done = tuning(succeeds=False, **keys)
     assert words in done.output and not done.launched
 

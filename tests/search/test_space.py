@@ -7,6 +7,10 @@ import pytest
 
 from benchsweep.config.expressions import Expression
 from benchsweep.config.grid import Range, expand
+from benchsweep.search import constraints
+from benchsweep.search.axes import Axis
+from benchsweep.search.bounds import Span, can_hold, exactly
+from benchsweep.search.constraints import parsed
 from benchsweep.search.problems import following
 from tests.search.recorded import Recorded, replay, space_of
 
@@ -41,6 +45,51 @@ def test_a_trillion_under_tight_constraints_is_counted_and_drawn_from():
     factorings = sum(360 % a == 0 and 360 // a <= 100 for a in axis)
     assert space.size == (factorings * 99 * (24 + 49 + 74 + 99), True)
     assert all(Expression(where)(space.params(it)) for it in space.sample(50, random.Random(1)))
+
+
+@pytest.mark.parametrize(
+    ("where", "total"),
+    [
+        # The ways to share 2**8 and 3 among four, and to cut 12 in four.
+        ("a * b * c * d == 768", math.comb(11, 3) * 4),
+        ("a + b + c + d == 12", math.comb(11, 3)),
+        ("a * b * c * d == 1009", 0),
+    ],
+)
+def test_what_random_draws_would_never_hit_is_found_by_bounds(monkeypatch, where, total):
+    monkeypatch.setattr(constraints, "MAX_TESTS", 60_000)
+    up, down = Range({"from": 1, "to": 1000}), Range({"from": 1000, "to": 1, "step": -1})
+    space = space_of({"a": up, "b": down, "c": list(up), "d": up}, where=where)
+    assert space.size == (total, True)
+    assert all(it in space for it in space.sample(total, random.Random(1)))
+
+
+def test_bounds_rule_nothing_out_that_holds():
+    chance = random.Random(1)
+
+    def term(depth):
+        if not depth or chance.random() < 0.3:
+            return chance.choice(["a", "b", "a", "b", "0", "2", "6", "0.5"])
+        sign = chance.choice(["+", "-", "*", "*", "/", "//", "%"])
+        return f"({term(depth - 1)} {sign} {term(depth - 1)})"
+
+    refused = 0
+    for _ in range(1500):
+        text = f"{term(2)} {chance.choice(['<', '<=', '==', '==', '>', '!='])} {term(1)}"
+        a, low = chance.randint(-4, 6), chance.randint(-4, 6)
+        if not can_hold(parsed(text), {"a": exactly(a), "b": Span(low, low + 3, 1)}):
+            refused += 1
+            for b in range(low, low + 4):
+                assert not eval(text, {"a": a, "b": b}), (text, a, b)
+    assert refused > 300
+
+
+@pytest.mark.parametrize("bounds", [(1, 10**6, 1), (90, 10, -5), (0.5, 3, 0.25)])
+def test_a_value_is_found_in_a_range(bounds):
+    values = Range(dict(zip(("from", "to", "step"), bounds, strict=True)))
+    axis, last = Axis.of("x", [{"x": values}]), len(values) - 1
+    assert [axis.code(values[at]) for at in (0, 3, last)] == [0, 3, last]
+    assert [axis.code(it) for it in (-1, 1.1, 10**7, None, True)] == [None] * 5
 
 
 def test_the_size_of_what_cannot_be_listed_is_an_estimate():

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, WithJsonSchema
 from benchsweep.config.git_axis import GIT_AXIS_SCHEMA, GitAxis
 from benchsweep.config.values import SCALAR_SCHEMA, Value, check_value, unspelt, written
 from benchsweep.errors import suggest
+from benchsweep.wording import scalar
 
 MAX_POINTS = 1_000_000
 
@@ -158,6 +159,16 @@ def textual_parameters(grids: Sequence[Grid]) -> set[str]:
         if len(kinds) > 1 or len(values) < len(set(map(written, given))):
             textual.add(name)
     return textual
+
+
+def untexted(grids: Sequence[Grid]) -> dict[str, dict[str, Value]]:
+    """Those parameters' numbers and booleans by their text, unless one is spelt like `1.10`."""
+    found = {}
+    for name in sorted(textual_parameters(grids)):
+        given = [unspelt(it) for grid in grids for it in grid.get(name, [])]
+        if all(written(it) == scalar(it) for it in given):
+            found[name] = {written(it): it for it in given if isinstance(it, int | float)}
+    return found
 
 
 def _is_number(value: Value) -> bool:

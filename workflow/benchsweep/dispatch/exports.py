@@ -12,6 +12,7 @@ from benchsweep.dispatch import terms
 from benchsweep.dispatch.selector import Selector, Tree
 from benchsweep.dispatch.terms import Language, c_literal, identifiers, python_literal
 from benchsweep.files import write_atomically
+from benchsweep.wording import scalar
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -52,7 +53,10 @@ def c_header(selector: Selector) -> str:
     fields = []
     for name, spelt in identifiers(list(selector.candidates[0])).items():
         values = [candidate[name] for candidate in selector.candidates]
-        kind = next((type(value) for value in values if value is not None), int)
+        kind, *others = {type(value) for value in values if value is not None} or {int}
+        if others:
+            # As in [auto, 16]. C has one type for a field.
+            kind, values = str, [None if it is None else scalar(it) for it in values]
         fields.append({"name": spelt, "type": _C_TYPES[kind], "each": values})
     return _render("selector.h.jinja", selector, language, body, fields=fields)
 

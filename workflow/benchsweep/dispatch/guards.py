@@ -11,9 +11,10 @@ from benchsweep.config.expressions import Expression
 from benchsweep.config.values import Value
 from benchsweep.dispatch.terms import Term, parameter
 from benchsweep.errors import UserError
-from benchsweep.search.constraints import clauses
+from benchsweep.search.constraints import clauses, parsed
 
 _SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
+_SIGNS |= {ast.Mod: "%"}
 _SIGNS |= {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _TRUTHS = ("<", "<=", ">", ">=", "==", "!=", "same", "and", "or", "not")
 
@@ -34,7 +35,7 @@ class Guards:
         """True where the candidate is allowed in every problem."""
         guard: Term = True
         for clause in self._clauses:
-            node = self._expanded(_parse(clause), set(candidate))
+            node = self._expanded(parsed(clause), set(candidate))
             names = Expression(ast.unparse(node)).names
             if names & candidate.keys() and names & self._kinds.keys():
                 try:
@@ -49,7 +50,7 @@ class Guards:
 
         class Expand(ast.NodeTransformer):
             def visit_Name(self, name: ast.Name) -> ast.AST:
-                return self.visit(_parse(derive.pop(name.id))) if name.id in derive else name
+                return self.visit(parsed(derive.pop(name.id))) if name.id in derive else name
 
         while derive.keys() & Expression(ast.unparse(node)).names:
             node = Expand().visit(node)
@@ -87,10 +88,8 @@ class Guards:
                 return functools.reduce(lambda a, b: ["*", a, b], factors)
             case ast.BinOp(left=left, op=op, right=right) if not isinstance(op, ast.Pow):
                 a, b = number(left), number(right)
-                if type(op) in _SIGNS:
-                    return [_SIGNS[type(op)], a, b]
-                whole = ["floor", ["/", a, b]]
-                return whole if isinstance(op, ast.FloorDiv) else ["-", a, ["*", b, whole]]
+                is_plain = type(op) in _SIGNS
+                return [_SIGNS[type(op)], a, b] if is_plain else ["floor", ["/", a, b]]
             case ast.Compare(left=left, ops=[op], comparators=[ast.List() | ast.Tuple() as items]):
                 tests = (self._compare("==", term(left), term(item)) for item in items.elts)
                 found = functools.reduce(functools.partial(_join, "or"), tests, False)
@@ -100,6 +99,8 @@ class Guards:
             case ast.Call(func=ast.Name(id="min" | "max" as name), args=[_, _, *_] as args):
                 sign = "<" if name == "min" else ">"
                 return functools.reduce(lambda a, b: ["if", [sign, a, b], a, b], map(number, args))
+            case ast.Call(func=ast.Name(id="abs"), args=[only]):
+                return ["if", ["<", number(only), 0.0], ["-", 0.0, number(only)], number(only)]
             case ast.Call(func=ast.Name(id="floor"), args=[only]):
                 return ["floor", number(only)]
             case ast.Call(func=ast.Name(id="ceil"), args=[only]):
@@ -121,10 +122,6 @@ class Guards:
         if term is None or self._is_text(term) or _is_truth(term):
             raise _Untranslatable
         return term if isinstance(term, list | dict) else float(term)
-
-
-def _parse(text: str) -> ast.expr:
-    return ast.parse(" ".join(text.strip().splitlines()), mode="eval").body
 
 
 def _is_truth(term: Term) -> bool:

@@ -1,7 +1,7 @@
 """Where each candidate is allowed, also between the problems that were measured."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -18,14 +18,16 @@ _PROBES = 200
 
 
 class Permits:
-    """Candidates go by their columns in `data`."""
+    """Candidates go by their columns in `data`. `known` has all that `where` may ask of each."""
 
-    def __init__(self, data: Slowdowns, reading: Reading) -> None:
+    def __init__(
+        self, data: Slowdowns, reading: Reading, known: Sequence[Mapping[str, Any]]
+    ) -> None:
         self._data, self.parameters = data, _describe(data)
         kinds = {name: seen["kind"] for name, seen in self.parameters.items()}
         self.guards = Guards(reading.where, reading.derive, kinds)
         #: The test that a problem must pass to get a candidate.
-        self.guard = cache(lambda column: self.guards.of(data.candidates[column]))
+        self.guard = cache(lambda column: self.guards.of(known[column]))
         self._allowed = cache(self._allowed_probes)
         chance = random.Random(0)
         self._probes = [

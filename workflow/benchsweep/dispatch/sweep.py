@@ -1,6 +1,7 @@
 """From a sweep's tables to its selector, and the table of its picks."""
 
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -8,20 +9,31 @@ import pyarrow.parquet as pq
 
 from benchsweep.config.models import Race
 from benchsweep.config.sections import Compare, Dispatch, Reading
-from benchsweep.decide.roles import resolve_roles
+from benchsweep.config.values import Value
+from benchsweep.decide.roles import Roles, resolve_roles
+from benchsweep.dispatch.permits import Permits
 from benchsweep.dispatch.selector import SELECTOR_FILE, Selector
 from benchsweep.dispatch.slowdowns import Slowdowns
 from benchsweep.dispatch.worth import judged_selector
 from benchsweep.errors import UserError
 from benchsweep.files import write_json
 from benchsweep.search.verdict import only_points, select_after_search
+from benchsweep.tables.grouping import tuples
 from benchsweep.tables.model import Tables
 
 
 def fit_sweep(
-    tables: Tables, compare: Compare | None, race: Race | None, wanted: Dispatch, reading: Reading
+    tables: Tables,
+    compare: Compare | None,
+    race: Race | None,
+    wanted: Dispatch,
+    reading: Reading,
+    untexted: Mapping[str, Mapping[str, Value]],
 ) -> tuple[Selector, pa.Table]:
-    """`reading` has the sweep's `where` and `derive`, which say where a candidate is allowed."""
+    """`reading` has the sweep's `where` and `derive`, which say where a candidate is allowed.
+
+    `untexted` has the config's numbers and booleans by the text that the tables hold for them.
+    """
     if not (roles := resolve_roles(tables, compare)):
         cure = "Give the sweep compare: {among: [...]}."
         raise UserError(f"nothing competes, so there is nothing to pick. {cure}", ("dispatch",))
@@ -37,12 +49,33 @@ def fit_sweep(
     )
     ranking = select_after_search(_contenders(tables), every_setting, race).ranking
     data = Slowdowns.of(ranking, tables.summary, roles, compare.margin)
-    return judged_selector(data, wanted, compare.margin, reading)
+
+    def as_given(values: Mapping[str, Value]) -> dict[str, Value]:
+        return {name: untexted.get(name, {}).get(str(it), it) for name, it in values.items()}
+
+    known = _described(data.candidates, tables, roles, reading)
+    data = replace(data, candidates=list(map(as_given, data.candidates)))
+    permits = Permits(data, reading, list(map(as_given, known)))
+    return judged_selector(data, wanted, compare.margin, permits)
 
 
 def save(selector: Selector, picks: pa.Table, folder: Path) -> None:
     write_json(folder / SELECTOR_FILE, asdict(selector))
     pq.write_table(picks, folder / "picks.parquet")
+
+
+def _described(
+    candidates: Sequence[dict[str, Value]], tables: Tables, roles: Roles, reading: Reading
+) -> list[dict[str, Value]]:
+    """With the parameters that follow from a candidate, as in `{variant: wide, tile: 16}`."""
+    own, described = [*roles.among, *roles.tune], list(map(dict, candidates))
+    for name in set(tables.info.parameters) - {*own, *roles.per, *reading.derive}:
+        rows = set(tuples(tables.summary, [*own, name])) if reading.where else set()
+        values = {row[:-1]: row[-1] for row in rows}
+        if len(values) == len(rows) and len(set(values.values())) > 1:
+            for candidate in described:
+                candidate[name] = values[tuple(map(candidate.get, own))]
+    return described
 
 
 def _contenders(tables: Tables) -> Tables:

@@ -76,11 +76,13 @@ PYTHON = {
     "not": "(not ({}))",
     "if": "({1} if {0} else {2})",
     "/": "_divide({}, {})",
+    "%": "_modulo({}, {})",
     "floor": "_floor({})",
 }
 
 
 def c_spellings(prefix: str) -> dict[str, str]:
     spellings = {"and": "&&", "or": "||", "not": "!({})", "if": "({} ? {} : {})"}
-    calls = {"same": "same({}, {})", "/": "divide({}, {})", "floor": "floor({})"}
+    calls = {"same": "same({}, {})", "floor": "floor({})"}
+    calls |= {"/": "divide({}, {})", "%": "modulo({}, {})"}
     return spellings | {operator: f"{prefix}_{call}" for operator, call in calls.items()}

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from benchsweep import wording
-from benchsweep.config.sections import Dispatch, Reading
+from benchsweep.config.sections import Dispatch
 from benchsweep.decide.labels import candidate_label
 from benchsweep.dispatch.exports import picker
 from benchsweep.dispatch.fitting import fit
@@ -19,14 +19,13 @@ _FOLDS, _LEAVE_ONE_OUT_UP_TO = 10, 30
 
 
 def judged_selector(
-    data: Slowdowns, wanted: Dispatch, margin: float, reading: Reading
+    data: Slowdowns, wanted: Dispatch, margin: float, permits: Permits
 ) -> tuple[Selector, pa.Table]:
     """With a row for each problem: its winner, the pick, and how much slower that is."""
     if not data.candidates:
         raise UserError(
             "no candidate is usable and right, so nothing can be picked.", ("dispatch",)
         )
-    permits = Permits(data, reading)
 
     def fitted(part: Slowdowns) -> Selector:
         return fit(part, margin, wanted.max_candidates, permits)

@@ -110,6 +110,8 @@ class SelectSpec(Spec):
     dispatch: Dispatch | None = None
     #: For dispatch, `where` and `derive`, which say where a candidate is allowed.
     reading: Reading | None = None
+    #: For dispatch, the config's numbers and booleans that the tables hold as text.
+    untexted: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

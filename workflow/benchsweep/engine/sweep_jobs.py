@@ -126,7 +126,8 @@ class SweepJobs:
         spec = replace(spec, is_searched=bool(self.sweep.search))
         if dispatch := self.sweep.dispatch:
             reading = Reading(where=self.sweep.where, derive=self.sweep.derive)
-            spec = replace(spec, dispatch=dispatch, reading=reading)
+            untexted = grid.untexted(self.sweep.params)
+            spec = replace(spec, dispatch=dispatch, reading=reading, untexted=untexted)
         return Job(f"select/{self.name}", spec, [f"normalise/{self.name}"])
 
     def exports(self) -> Iterator[Job]:

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from benchsweep.plan.points import MeasuredSweep, Problem
-from benchsweep.search.problems import FINALISTS, SearchedProblem
+from benchsweep.search.problems import DELEGATES, FINALISTS, RACED_GUESTS, SearchedProblem
 from benchsweep.store.history import counting_steps, stored_points, stored_steps
 from benchsweep.store.index import Index
 from benchsweep.wording import count, duration
 
 _GUESSED_SECONDS = 2.0
+#: The baseline, its candidate's best setting, and the runner-up.
+_RIVALS = 3
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,9 @@ class SearchForecast:
             steps = {it["id"]: it for it in counting_steps(stored.get(problem.key, ()), index)}
             done = [it for it in steps.values() if index.launches(it["id"])]
             taken, size = sum(not it["free"] for it in done), problem.space.size.total
-            self.left[identity] = Remainder(
-                max(0, min(self._budget - taken, size - len(done))),
-                min(FINALISTS, self._budget, size) * planned.sweep.launches.max,
-            )
+            steps_left = max(0, min(self._budget - taken, size - len(done)))
+            finals = self._final_launches(len(done) + steps_left, size)
+            self.left[identity] = Remainder(steps_left, finals)
         own = {point.identity for point in stored_points(index, planned.name)}
         took = [it["seconds"] for steps in stored.values() for it in steps if it["id"] in own]
         launches = [it.seconds for identity in own for it in index.unforgotten(identity)]
@@ -49,6 +50,18 @@ class SearchForecast:
         self._step_seconds = statistics.fmean(
             [it for it in took if it] or [self._launch_seconds + guessed_build]
         )
+
+    @property
+    def _exchanges(self) -> bool:
+        return bool(self._planned.sweep.dispatch) and len(self._problems) > 1
+
+    def _final_launches(self, tried: int, size: int) -> int:
+        launches, field = self._planned.sweep.launches, min(FINALISTS + _RIVALS, tried)
+        if not self._exchanges:
+            return field * launches.max
+        guests = min(DELEGATES * len(self._problems), size)
+        second_field = min(DELEGATES + min(guests, RACED_GUESTS) + _RIVALS, tried + guests, size)
+        return field * launches.min + guests + second_field * launches.max
 
     def seconds(self, identity: str) -> float:
         left = self.left[identity]
@@ -63,9 +76,8 @@ class SearchForecast:
         yield f"  search: {self._budget:,} of {span} configurations in each problem"
         yield f"  to measure: up to {count(steps + finals, 'launch')}"
         yield f"    {count(steps, 'configuration')} still to try, with one launch each"
-        yield f"    up to {count(finals, 'launch')} to race the finalists"
-        if self._planned.sweep.dispatch and len(self.left) > 1:
-            yield "    and beyond those, each problem's best on the others, for dispatch"
+        exchange = ", and to try each problem's best on the others" * self._exchanges
+        yield f"    up to {count(finals, 'launch')} to race the finalists{exchange}"
         if self._planned.sweep.build:
             yield f"  builds: up to {self.builds(self.left):,}"
         basis = "from this sweep's stored launches"

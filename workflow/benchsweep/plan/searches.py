@@ -1,7 +1,7 @@
 """A searched sweep's problems. The planner lists one point of each, which stands for its search."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from benchsweep.measure.recipe import Point
 from benchsweep.plan.derived import Derivation
 from benchsweep.plan.point_maker import PointMaker, TravelsLight
 from benchsweep.search.axes import Configuration
-from benchsweep.search.constraints import MAX_TESTS, Condition, clauses
+from benchsweep.search.constraints import MAX_TESTS, Condition, clauses, parsed
 from benchsweep.search.problems import SearchedProblem, following, spaces_of
 from benchsweep.search.space import Space
 from benchsweep.store.history import stored_points
@@ -32,7 +32,7 @@ class Searches(TravelsLight):
     def problems(self) -> dict[str, SearchedProblem]:
         """In the order of their values, each under the identity of the point that stands for it."""
         self._check()
-        conditions = [self._condition(it.names, it) for it in self._where]
+        conditions = list(map(self._clause, self._where))
         spaces = spaces_of(self.maker.sweep.params, self._searched, conditions)
         problems = filter(None, map(self._problem, spaces))
         return {self.point(it.space, it.example).identity: it for it in problems}
@@ -127,6 +127,16 @@ class Searches(TravelsLight):
                 ("params", name),
             )
 
+    @cached_property
+    def _altered(self) -> set[str]:
+        """The parameters whose values in the tables are not the config's."""
+        return {*self.maker.sweep.rename, *self._derivation.inputs}
+
+    def _clause(self, clause: Expression) -> Condition:
+        condition = self._condition(clause.names, clause)
+        is_plain = self._altered.isdisjoint(clause.names)
+        return replace(condition, clause=parsed(clause.text)) if is_plain else condition
+
     def _condition(self, names: set[str], holds: Any) -> Condition:
         """`holds` sees the parameters as the tables will."""
         derivation = Derivation(self.maker.sweep, names) if names else dict
@@ -166,7 +176,7 @@ class Searches(TravelsLight):
         """Where a reference or baseline may be. What only a log can tell narrows nothing."""
         if not wanted:
             return None
-        plain = self._searched - self.maker.sweep.rename.keys() - self._derivation.inputs.keys()
+        plain = self._searched - self._altered
         others = wanted.keys() & set(self._derivation.names) - plain
         conditions = [self._condition({it}, partial(_has, it, wanted[it])) for it in sorted(others)]
         return space.having({name: wanted[name] for name in wanted.keys() & plain}, conditions)

@@ -1,5 +1,6 @@
 """A parameter's values across all grids, each under a code: its position among them."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,11 +37,20 @@ class Axis:
         is_range = isinstance(self.values, Range)
         return len(self.values) if is_range else sum(map(is_number, self.values))
 
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether its numbers are all integers."""
+        if isinstance(self.values, Range):
+            return self.values.whole
+        return all(isinstance(value, int) for value in self.values[: self.numbers])
+
     def value(self, code: int) -> Value:
         return unspelt(self.values[code])
 
     def code(self, value: Value) -> int | None:
         """Of a value as a config or the store gives it, which may be the text that it spells."""
+        if isinstance(self.values, Range) and not isinstance(value, str):
+            return _place_in(self.values, value) if is_number(value) else None
         return self._codes.get(_spelling(value), self._codes.get(value))
 
     @cached_property
@@ -53,6 +63,13 @@ class Axis:
 
 def is_number(value: Value) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _place_in(values: Range, number: Any) -> int | None:
+    """By halving, since a range may have a million values."""
+    sign = 1 if values[0] <= values[len(values) - 1] else -1
+    place = bisect_left(values, sign * number, key=lambda it: sign * it)
+    return place if place < len(values) and values[place] == number else None
 
 
 def _spelling(value: Value) -> str | None:

@@ -16,6 +16,8 @@ from benchsweep.search.space import Box, Space
 MAX_PROBLEMS = 10_000
 #: How many of a problem's best are raced, beside the baseline and a rival.
 FINALISTS = 8
+#: For `dispatch`: how many of a problem's best go to the others, and how many guests one races.
+DELEGATES, RACED_GUESTS = 3, 16
 
 
 @dataclass(frozen=True)

@@ -68,15 +68,24 @@ def _with_screened(raced: pa.Table, everyone: pa.Table, roles: Roles, compare: C
     values = both["value"].to_numpy(float, na_value=np.nan)
     with np.errstate(all="ignore"):
         ratio = np.maximum(values / best if roles.better == "lower" else best / values, 1)
-    ratio = np.where((values > 0) & (best > 0), ratio, np.nan)[is_screened]
+    ratio = np.where((values > 0) & (best > 0), ratio, np.nan)
+    places = _places(pd.Series(ratio, both.index), pd.Series(is_raced, both.index), number)
+    ratio = ratio[is_screened]
     is_far = ratio > (1 + compare.margin) * (1 + compare.drift)
     both.loc[is_screened, "ratio"] = ratio
     both.loc[is_screened, "standing"] = np.where(is_far, "slower", "unresolved")
     both.loc[is_screened, "note"] = _SCREENED
     both.loc[is_screened, ["ratio_low", "ratio_high", "value_low", "value_high"]] = None
-    both = both.iloc[np.lexsort((~is_usable, number))]
+    both = both.iloc[np.lexsort((places, ~is_usable, number))]
     both["rank"] = (both.groupby(number).cumcount() + 1).where(both["rank"].notna())
     return pa.Table.from_pandas(both, raced.schema, preserve_index=False).replace_schema_metadata()
+
+
+def _places(ratio: pd.Series, is_raced: pd.Series, contest: pd.Series) -> pd.Series:
+    """To sort by. One launch may rank above a far slower baseline, but not above the first two."""
+    raced = ratio.fillna(0).where(is_raced).groupby(contest).cummax()
+    second = raced.where(contest.groupby(contest).cumcount() < 2).groupby(contest).transform("max")
+    return raced.fillna(ratio.fillna(np.inf).clip(lower=second))
 
 
 def _with_counts(winners: pa.Table, tables: Tables, roles: Roles) -> pa.Table:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
@@ -44,6 +45,9 @@ def run(spec: MeasureSpec, workspace: Workspace, snakemake: int | None) -> None:
         spec.runtime,
         planned.sweep.parallel_builds,
     )
+    if snakemake:
+        # BLAS's idle threads would spin beside the next launch, which gets the user's own value.
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
     strategy = importlib.import_module(f"benchsweep.measure.strategies.{name}")
 
     def sit(restless: Collection[str]) -> None:

@@ -51,7 +51,9 @@ def _fit_selector(
 
     assert spec.dispatch and spec.reading
     try:
-        selector, picks = fit_sweep(tables, spec.compare, spec.race, spec.dispatch, spec.reading)
+        selector, picks = fit_sweep(
+            tables, spec.compare, spec.race, spec.dispatch, spec.reading, spec.untexted
+        )
     except UserError as error:
         selection.warnings.append(f"There is no selector: {error}")
         return str(error)

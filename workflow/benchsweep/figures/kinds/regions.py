@@ -1,6 +1,7 @@
 """Where a selector picks each candidate, under the winners that were measured."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from matplotlib.colors import to_rgba
 from benchsweep.decide.labels import candidate_label
 from benchsweep.decide.selection import own_column
 from benchsweep.dispatch.exports import picker
-from benchsweep.dispatch.selector import Selector
+from benchsweep.dispatch.selector import Selector, Tree
+from benchsweep.dispatch.terms import Term
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.data.searches import kept_problems
 from benchsweep.figures.drawing import marks
@@ -84,7 +86,7 @@ def draw(request: Request) -> Drawing:
     picks["y"] = y.places(problems) if y else picks["slowdown"].fillna(1)
     slowdowns = scales.fitted(np.append(picks["y"], [1, 1.1]), False, "×", padding=(0.12, 0.12))
     page = Page(
-        request.spec.title or f"What {selector.name} picks, and what won",
+        request.spec.title or "What the selector picks, and what won",
         "",
         [text.assignments(others, key) if key else [] for key in keys],
         [x.axis] * len(keys),
@@ -94,7 +96,8 @@ def draw(request: Request) -> Drawing:
     )
     sheet, panels = lay_out(page)
     colors = np.array([*(to_rgba(styles[it].color, _PALE) for it in labels), (1, 1, 1, 0)])
-    pick, size = picker(selector), marks.dot_size(len(picks))
+    tree = _without_remainders(selector.tree)
+    pick, size = picker(replace(selector, tree=tree)), marks.dot_size(len(picks))
     for panel, key in zip(panels, keys, strict=True):
         rows = [row for row, own in enumerate(panel_of) if own == key]
         own = picks.iloc[rows]
@@ -113,7 +116,22 @@ def draw(request: Request) -> Drawing:
         f"A dot is a measured problem, in its winner's colour. {shade} has the colour of the "
         "selector's pick. Where it is white, nothing is picked."
     )
+    if is_flat and tree != selector.tree:
+        caption += " Sizes at which `where` forbids the pick by a remainder are not drawn."
     return Drawing(sheet.figure, page.title, caption, table.to_pandas())
+
+
+def _without_remainders(tree: Tree) -> Tree:
+    """As if every tile divided its size, since such stripes are finer than the figure's cells."""
+
+    def has_remainder(term: Term) -> bool:
+        return isinstance(term, list) and (term[0] == "%" or any(map(has_remainder, term[1:])))
+
+    if not isinstance(tree, dict):
+        return tree
+    if has_remainder(tree["if"]):
+        return _without_remainders(tree["then"])
+    return tree | {branch: _without_remainders(tree[branch]) for branch in ("then", "else")}
 
 
 def _sides(

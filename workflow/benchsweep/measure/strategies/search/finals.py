@@ -9,13 +9,13 @@ from benchsweep.errors import UserError
 from benchsweep.measure.strategies.base import SideBySide, Task
 from benchsweep.measure.strategies.search.screening import Screening
 from benchsweep.measure.strategies.search.trials import Judge, Requests, Trial, behind, ranked
-from benchsweep.search.problems import FINALISTS
+from benchsweep.search.axes import Configuration
+from benchsweep.search.problems import DELEGATES, FINALISTS, RACED_GUESTS
 from benchsweep.search.verdict import only_points, with_roles_fixed
 from benchsweep.store.ledger import Ledger
 
 #: Beyond this many times the best, one launch is enough to tell that a configuration has lost.
 _FAR = 1.5
-_DELEGATES = 3
 
 Fields = list[list[Trial]]
 
@@ -56,7 +56,7 @@ class Finals:
         every = (trial for screening in self._screenings for trial in screening.trials)
         wrong = {trial.configuration for trial in every if trial.status == "wrong"}
         right = ([it.configuration for it in own if it.configuration not in wrong] for own in best)
-        delegates = sorted({it for own in right for it in own[:_DELEGATES]})
+        delegates = sorted({it for own in right for it in own[:DELEGATES]})
         for screening, field, own in zip(self._screenings, fields, best, strict=True):
             tried = {trial.configuration: trial for trial in screening.trials}
             allowed = list(filter(screening.problem.space.__contains__, delegates))
@@ -67,10 +67,10 @@ class Finals:
                 guest.cutoff = guest.cutoff if guest.status != "skipped" else None
             yield from self._judge.launch([it for it in guests if it.value is None])
             screening.read_all()
-            near = ranked(guests)
+            near = ranked(guests)[:RACED_GUESTS]
             near = [it for it in near if behind(it.cost, near[0].cost) <= _FAR]
-            rivals = _with_rival(screening, [*own[:_DELEGATES], *near], ranked(screening.trials))
-            field[:] = list(dict.fromkeys(rivals))
+            in_order = [*own, *(it for it in ranked(screening.trials) if it not in own)]
+            field[:] = _with_rivals(screening, [*own[:DELEGATES], *near], in_order)
 
     def _race(self, fields: Fields, counts: Sequence[int], fresh: Ledger) -> Requests:
         seen, done = self._judge.seen, 0
@@ -112,15 +112,18 @@ def _finalists(screening: Screening, trials: Sequence[Trial]) -> list[Trial]:
     near = [trial for trial in trials if behind(trial.cost, trials[0].cost) <= _FAR]
     leaders = {screening.problem.candidate(it.configuration): it for it in reversed(near)}
     chosen = dict.fromkeys([*ranked(leaders.values())[: FINALISTS // 2], *near])
-    return _with_rival(screening, list(chosen)[:FINALISTS], trials)
+    return _with_rivals(screening, list(chosen)[:FINALISTS], trials)
 
 
-def _with_rival(screening: Screening, chosen: list[Trial], trials: Sequence[Trial]) -> list[Trial]:
-    """With the baseline, and with a second candidate, without which there is no verdict."""
+def _with_rivals(screening: Screening, chosen: list[Trial], trials: Sequence[Trial]) -> list[Trial]:
+    """With the baseline and the runner-up of `trials`, which are in order.
+
+    A candidate that races also does so at its best setting, or the lead over it would be too great.
+    """
+    leaders: dict[Configuration, Trial] = {}
+    for trial in trials:
+        leaders.setdefault(screening.problem.candidate(trial.configuration), trial)
     baseline = screening.best_in(screening.problem.baseline)
-    if baseline and baseline in trials and baseline not in chosen:
-        chosen = [*chosen, baseline]
-    candidate = screening.problem.candidate
-    present = {candidate(trial.configuration) for trial in chosen}
-    rivals = [trial for trial in trials if candidate(trial.configuration) not in present]
-    return chosen + rivals[: len(present) == 1]
+    field = [*chosen, *([baseline] if baseline and baseline in trials else [])]
+    field += [leaders.get(screening.problem.candidate(it.configuration), it) for it in field]
+    return list(dict.fromkeys([*field, *list(leaders.values())[:2]]))

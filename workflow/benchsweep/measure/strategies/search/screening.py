@@ -65,13 +65,17 @@ class Screening:
             count = min(together - self.taken % together, budget - self.taken)
             chosen = chooser.choose({it.configuration: it.cost for it in self.trials}, count)
             if not chosen:
+                if not space.size.is_exact and len(self.trials) < space.size.total:
+                    self._stop("`where` let no further one be found. Narrow `params`.")
                 break
             cutoff, first = self._cutoff(), self.taken + 1
             yield from self._try(
                 [self.trial(it, step, cutoff) for step, it in enumerate(chosen, first)]
             )
 
-    def trial(self, configuration: Configuration, step: int | None, cutoff: Any = None) -> Trial:
+    def trial(
+        self, configuration: Configuration, step: int | None, cutoff: float | None = None
+    ) -> Trial:
         point = self._ground.point(self.problem.space, configuration)
         is_needed = any(
             part and configuration in part and not self.best_in(part)
@@ -106,12 +110,15 @@ class Screening:
     def _is_open(self) -> bool:
         statuses = [trial.status for trial in self.trials]
         if statuses.count("invalid") >= _MAX_UNREADABLE and "ok" not in statuses:
-            where = wording.point(self.problem.space.problem)
-            self.warnings = [
-                f"The search{where and ' of '}{where} stopped after {len(statuses)} "
-                "configurations, since no log gave a result. It goes on once they can be read."
-            ]
+            self._stop("no log gave a result. It goes on once they can be read.")
         return self.taken < self._search.budget and not self.warnings
+
+    def _stop(self, reason: str) -> None:
+        where = wording.point(self.problem.space.problem)
+        tried = wording.count(len(self.trials), "configuration")
+        self.warnings = [
+            f"The search{where and ' of '}{where} stopped after {tried}, since {reason}"
+        ]
 
     def _try(self, trials: Sequence[Trial]) -> Requests:
         if not trials:
