@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import yaml
 from harness import BENCHSWEEP, seconds, show
+from scipy.ndimage import median_filter
 from scipy.signal import lfilter
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
@@ -70,13 +71,22 @@ def asv(values):
     return [level[0] for level in detect_steps(values.tolist())[1:]]
 
 
-def ruptures(values):
-    """PELT with the BIC's penalty, and the noise from first differences."""
-    from ruptures import Pelt
+def pelt(values, penalty=4, smoothing=1):
+    """With the noise from first differences. The linear kernel is the squared error, in C."""
+    from ruptures import KernelCPD
 
     scores = np.log(values)
-    penalty = 2 * np.log(len(scores)) * np.var(np.diff(scores)) / 2
-    return Pelt(model="l2", jump=1).fit_predict(scores, pen=penalty)[:-1]
+    cost = penalty * np.log(len(scores)) * np.var(np.diff(scores)) / 2
+    smooth = median_filter(scores, smoothing, mode="nearest")
+    return KernelCPD("linear", min_size=2).fit_predict(smooth, pen=cost)[:-1]
+
+
+def tuned_pelt(values):
+    """The best on the recorded series, of penalties from 2 to 8 with and without a median."""
+    return pelt(values, penalty=8, smoothing=3)
+
+
+PEERS = {asv: "asv", pelt: "ruptures", tuned_pelt: "ruptures"}
 
 
 def score(detect, series):
@@ -123,7 +133,7 @@ def accuracy():
     sets = {"simulated": simulated()}
     if corpus := os.environ.get("BENCHSWEEP_CORPUS"):
         sets |= {path.stem: recorded(path) for path in sorted(Path(corpus).glob("history/*.csv"))}
-    peers = [peer for peer in (asv, ruptures) if importlib.util.find_spec(peer.__name__)]
+    peers = [peer for peer, package in PEERS.items() if importlib.util.find_spec(package)]
     for detect in (ours, *peers):
         tallies = {name: score(detect, series) for name, series in sets.items()}
         show(f"F1 on simulated series: {detect.__name__}", f1(tallies.pop("simulated")))

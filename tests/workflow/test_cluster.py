@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from tests.support.project import REPOSITORY, wait_until
+from tests.support.repository import Repo
 from tests.support.slurm import Cluster, why_unavailable
 
 SLURM = (
@@ -256,3 +257,19 @@ def test_the_generic_executor_runs_a_capped_number_of_batches(project):
     # Twice 16 launches of a guessed 2 s, one timeout, and three minutes to start and stop.
     assert project.lines("submitted.txt") == ["6", "6"]
     assert len(project.lines("finished.txt")) == len(project.stored()) == 32
+
+
+def test_a_history_is_bisected_and_confirmed_in_one_job(project, cluster):
+    hashes = Repo(project.folder).grow({"ms": "10" if n < 5 else "13"} for n in range(8))
+    measured = sweep(
+        params={"commit": {"git": "..HEAD"}},
+        build="echo echo took $(cat {commit:tree}/ms).00 ms $SLURM_JOB_ID >{exe}",
+        command="sh {exe}",
+        format={"name": "pattern", "result": r"took (?P<value>[\d.]+) (?P<unit>ms)"},
+        history={"over": "commit", "budget": 5},
+    )
+    project.configure({"sweeps": {"s": measured}})
+    output = project.run(*SLURM).output
+    assert f"30% slower at {hashes[5]} 'Change 5', confirmed" in output
+    assert {launch["stdout"].split()[-1] for launch in project.stored()} == {cluster.jobs()[-1]}
+    assert not list(project.results.rglob("revision-*"))
