@@ -42,7 +42,7 @@ class Present:
 
     def look_again(self) -> None:
         self._file, self._listing = cache(self.contents.of_file), cache(listing_digest)
-        self._refs, self._distributions = cache(_refs), cache(tools.distributions)
+        self._refs, self._distributions = cache(refs_of), cache(tools.distributions)
         self._package, self._program = cache(tools.distribution_digest), cache(_program)
 
     def changes(self, dependencies: Dependencies, notes: Notes) -> list[str]:
@@ -125,7 +125,7 @@ def _program(name: str, *chosen: tuple[str, str]) -> str | None:
     return tools.find_program(name, tools.with_variables(dict(chosen)))
 
 
-def _refs(repository: str) -> dict[str, str]:
+def refs_of(repository: str) -> dict[str, str]:
     """Empty where the repository is gone, as a build's own clone may be."""
     try:
         words = ["git", "--git-dir", repository, "show-ref", "--head"]

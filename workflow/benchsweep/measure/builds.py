@@ -1,6 +1,5 @@
 """Remembers what each build read, so that it is made again exactly when that has changed."""
 
-import contextlib
 import os
 from pathlib import Path
 from typing import Any
@@ -51,11 +50,15 @@ class Builds:
                 raise
         return folder / "exe"
 
-    def age_stale_products(self, line: str, step: Step) -> bool:
-        """Whether an incremental build has missed an edit, and should be run once more.
+    def recall_products(self, line: str) -> None:
+        """An incremental build reads what it made last time, such as CMakeCache.txt."""
+        outputs = self._observer.outputs
+        for path, content in self._last(line)["products"].items():
+            if path not in outputs.relied and self._content(path) == content:
+                outputs.take_for_made(path)
 
-        Its rules may lack a header, or the edit may have kept the file's time.
-        """
+    def stale_products(self, line: str, step: Step) -> list[str]:
+        """What an incremental build has kept in spite of an edit, which may have kept its time."""
         last = self._last(line)
         kept = [
             path
@@ -63,17 +66,14 @@ class Builds:
             if path not in step.products and self._content(path) == content
         ]
         if not kept:
-            return False
+            return []
         edited = {key.removeprefix("file:") for key in self._changes(last["on"])}
         edited &= {path for path, it in files_among(last["on"]).items() if not is_made(it)}
         is_missed = any(os.path.exists(path) for path in edited - step.opened)
         around = step.candidates.surroundings
         if not is_missed and self._observer.programs.confirm(last["on"], around) is not None:
-            return False
-        for path in kept:
-            with contextlib.suppress(OSError):
-                os.utime(path, (1, 1))
-        return True
+            return []
+        return kept
 
     def add_earlier_inputs(self, line: str, step: Step) -> None:
         """What an incremental build left as it was still rests on what was read for it."""

@@ -20,6 +20,7 @@ from benchsweep.measure.recipe import Point, Recipe
 from benchsweep.measure.side_by_side_builds import Order, build_side_by_side
 from benchsweep.measure.sources import SOURCE_NAME
 from benchsweep.measure.steps import StepFailed, read_environment, run_step, setup_script, with_env
+from benchsweep.measure.watching.make_products import backdate
 from benchsweep.measure.watching.observer import Step
 from benchsweep.measure.watching.outputs import Outdated
 from benchsweep.measure.watching.programs import Surroundings
@@ -215,6 +216,9 @@ class Preparer:
         # It may have started a server, so it is not simply repeated, as a build is.
         for path in filter(SOURCE_NAME.fullmatch, done.step.again()):
             raise Outdated(f"file:{path}")
+        if done.step.stale:
+            backdate(done.step.stale)
+            self._run(done, setup_script(script, dump), self._env, (), is_repeat=True)
         if dump.exists():
             done.env = read_environment(dump)
         elif not done.failure:
@@ -249,8 +253,11 @@ class Preparer:
             return self._run(done, script, env, setups, is_repeat)
 
         step.again, line = run, self._build_key(recipe, "build", "setup")
+        builds.recall_products(line)
         try:
-            if run(is_repeat=False) or builds.age_stale_products(line, step):
+            unsure = run(is_repeat=False)
+            backdate(stale := step.stale.union(builds.stale_products(line, step)))
+            if unsure or stale:
                 run()
         finally:
             self._witness.check_sources(recipe)

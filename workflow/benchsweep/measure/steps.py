@@ -10,6 +10,7 @@ from benchsweep.measure.failures import describe_failure
 from benchsweep.measure.processes import Processes
 from benchsweep.measure.recipe import SHELL, Recipe
 from benchsweep.measure.shell_pieces import WatchedScript
+from benchsweep.measure.watching.make_calls import noting, without_noting
 from benchsweep.measure.watching.observer import Step
 
 STEP_TIMEOUT_SECONDS = 3600
@@ -38,7 +39,7 @@ def run_step(
     watched = None if name == "setup" else WatchedScript(script, scratch, is_timed=False)
     text = watched.text if watched else script
     words = [SHELL, "-ec", f"exec >>{shlex.quote(str(log))} 2>&1; {text}"]
-    result = processes.run(words, env, STEP_TIMEOUT_SECONDS, daemons=True)
+    result = processes.run(words, noting(env, scratch), STEP_TIMEOUT_SECONDS, daemons=True)
     piece = watched.findings().failure if watched else ""
     if result.code or result.cutoff or piece:
         if log.exists():
@@ -60,4 +61,4 @@ def setup_script(script: str, dump: Path) -> str:
 
 def read_environment(dump: Path) -> dict[str, str]:
     settings = os.fsdecode(dump.read_bytes()).split("\0")
-    return dict(setting.split("=", 1) for setting in settings if "=" in setting)
+    return without_noting(dict(it.split("=", 1) for it in settings if "=" in it))

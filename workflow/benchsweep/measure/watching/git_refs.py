@@ -6,6 +6,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
+from benchsweep.dependencies.present import refs_of
 from benchsweep.dependencies.records import Dependencies
 
 _LINE = re.compile(
@@ -15,6 +16,7 @@ _LINE = re.compile(
     r"\(=> \S*\) type (?P<type>\w+)"
     r"|(?:create_symref|\s\d+): (?P<moved>HEAD|refs/\S+) "
 )
+_CLONE = re.compile(r'"clone: from (.+)"')
 _SYMBOLIC = 1
 _MANY_LINES = 500
 
@@ -63,7 +65,27 @@ class GitTrace:
             else:
                 found.setdefault(f"ref:{alias or line['ref']}:{repository}", line["commit"])
                 alias = ""
-        return {key: commit for key, commit in found.items() if key not in self._moved}
+        found = {key: commit for key, commit in found.items() if key not in self._moved}
+        for origin in set(_CLONE.findall(text)):
+            found |= _cloned(origin, text)
+        return found
+
+
+def _cloned(origin: str, trace: str) -> Dependencies:
+    """The refs of a local repository that were resolved in a clone, and the HEAD that it got."""
+    if not os.path.isdir(origin):
+        return {}
+    repository = os.path.relpath(inner if os.path.exists(inner := f"{origin}/.git") else origin)
+    resolved = {
+        (re.sub(r"^refs/remotes/[^/]+", "refs/heads", line["ref"]), line["commit"])
+        for line in _LINE.finditer(trace)
+        if line["ref"]
+    }
+    return {
+        f"ref:{ref}:{repository}": commit
+        for ref, commit in refs_of(repository).items()
+        if ref == "HEAD" or (ref, commit) in resolved
+    }
 
 
 @cache

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable
+from pathlib import Path
 
 from benchsweep.dependencies.present import listing_digest, names_like
 from benchsweep.dependencies.records import Dependencies
@@ -11,7 +12,9 @@ from benchsweep.measure.watching.make import MAKEFILES
 from benchsweep.measure.watching.tree import joined
 
 
-def listings(activity: Activity, is_output: Callable[[str], bool]) -> Dependencies:
+def listings(
+    activity: Activity, is_output: Callable[[str], bool], script: str = ""
+) -> Dependencies:
     """A folder was listed, and each file of some kind in it was read."""
     if not activity.listed:
         return {}
@@ -22,11 +25,21 @@ def listings(activity: Activity, is_output: Callable[[str], bool]) -> Dependenci
         folder, name = os.path.split(path)
         if name.endswith(".py") or name in MAKEFILES:
             always_listed.add(folder)
+            script += _text_of(path) if name in MAKEFILES else ""
         elif (folder or ".") in activity.listed and not is_output(path):
             kinds[folder or ".", os.path.splitext(name)[1]].add(name)
     found = {}
     for (folder, suffix), names in kinds.items():
         pattern = joined(folder, f"*{suffix}")
-        if len(names) > (folder in always_listed) and names == set(names_like(pattern)):
+        is_written_out = bool(suffix) and f"*{suffix}" in script
+        is_glob = is_written_out or len(names) > 1 or folder not in always_listed
+        if is_glob and names == set(names_like(pattern)):
             found[f"listing:{pattern}"] = listing_digest(pattern)
     return found
+
+
+def _text_of(path: str) -> str:
+    try:
+        return Path(path).read_text(errors="replace")
+    except OSError:
+        return ""

@@ -17,9 +17,11 @@ from benchsweep.measure.watching.events import Activity, Events
 from benchsweep.measure.watching.git_refs import GitTrace
 from benchsweep.measure.watching.imports import Imports
 from benchsweep.measure.watching.listings import listings
+from benchsweep.measure.watching.make_calls import Call, MakeCalls
+from benchsweep.measure.watching.make_products import MakeProducts
 from benchsweep.measure.watching.outputs import Outputs
 from benchsweep.measure.watching.programs import Candidates, Programs, Surroundings
-from benchsweep.measure.watching.tree import Tree
+from benchsweep.measure.watching.tree import Tree, is_within
 from benchsweep.workspace import Workspace
 
 
@@ -41,6 +43,8 @@ class Step:
     products: dict[str, str] = field(default_factory=dict)
     #: The files that make, ninja or cargo looked at, if one of them ran.
     considered: set[str] | None = None
+    #: What make has left as it was in the last run, and should make again.
+    stale: set[str] = field(default_factory=set)
     #: Runs a set-up or build once more.
     again: Callable[[], object] | None = None
 
@@ -62,6 +66,8 @@ class Observer:
         self.outputs = Outputs(present, write, self.events.gap)
         self.programs = Programs(self.events, self._tree, present)
         self.imports = Imports(self.programs, self._tree, self.contents.of_file)
+        self._scratch, self._make_calls = os.path.realpath(scratch), MakeCalls(scratch)
+        self._make_products = MakeProducts(workspace.work / "made.json", self.contents.of_file)
         #: The step that last wrote each file.
         self.makers: dict[str, Step] = {}
         #: For each file of a private copy, its original.
@@ -87,11 +93,11 @@ class Observer:
         self.started_ns = time.time_ns()
 
     def end(self, steps: Sequence[Step]) -> Activity:
-        activity = self.events.drain(Activity())
+        activity, calls = self.events.drain(Activity()), self._make_calls.drain()
         for step in steps:
             # Later launches depend on all that the first did.
             if step.name != "launch" or not step.dependencies:
-                self._ask_builders(step, activity)
+                self._ask_builders(step, activity, calls)
         if any(step.considered is not None for step in steps):
             activity.read = {path for path in activity.read if not make.is_bookkeeping(path)}
             activity.read_first &= activity.read
@@ -134,7 +140,7 @@ class Observer:
             )
         if is_first:
             step.ran = activity.programs
-            found |= listings(activity, self.outputs.__contains__)
+            found |= listings(activity, self.outputs.__contains__, step.script)
             found |= {f"unwatched:{pattern}": "" for pattern in self._outlook.unwatched}
         return found
 
@@ -142,23 +148,40 @@ class Observer:
         contents = ((path, self.outputs.dependency(path)) for path in paths)
         return {f"file:{path}": content for path, content in contents if content}
 
-    def _ask_builders(self, step: Step, activity: Activity) -> None:
-        asked = step.script, activity.read, step.candidates.surroundings.env
-        ran_make = not step.candidates.make.isdisjoint(activity.programs)
-        answers = [other_builders.considered(*asked), make.considered(*asked) if ran_make else None]
-        if not any(answers):
+    def _ask_builders(self, step: Step, activity: Activity, calls: Sequence[Call]) -> None:
+        if not (answers := self._answers(step, activity, calls)):
             return
-        sources, products = (
-            set[str]().union(*it) for it in zip(*filter(None, answers), strict=True)
-        )
         self.events.drain(activity)
-        step.considered = {path for path in sources | products if self._tree.holds(path)}
+        holds = self._tree.holds
+        products = {path for it in answers for path in it.products if holds(path)}
+        sources = {path for it in answers for path in it.sources if holds(path)}
+        rules = {path: rule for it in answers for path, rule in it.rules.items() if holds(path)}
+        lists_headers = any(map(make.is_bookkeeping, activity.read | sources))
+        review = self._make_products.review(rules, activity, lists_headers)
+        # On a cluster, other jobs may be running what was built for them all.
+        may_rebuild = step.name != "launch" and "SLURM_JOB_ID" not in os.environ
+        step.stale = review.stale | review.unseen if may_rebuild else review.stale
+        step.considered = sources | products | review.unlisted
         activity.considered |= step.considered - activity.read
         activity.read |= step.considered
-        for path in step.considered & products - activity.written:
+        for path in products - activity.written:
             # Generated code is also edited by hand, and then make leaves it so.
             if not SOURCE_NAME.fullmatch(path):
-                self.outputs.take_for_made(path)
+                self.outputs.take_for_made(path, is_kept=not step.stale)
+
+    def _answers(
+        self, step: Step, activity: Activity, calls: Sequence[Call]
+    ) -> list[make.Considered]:
+        asked = step.script, activity.read, step.candidates.surroundings.env
+        answers = [other_builders.considered(*asked)]
+        if not self._outlook.is_exempt("make"):
+            # A revision's checkout is built from nothing.
+            if own := [it for it in calls if not is_within(it.folder, self._scratch)]:
+                answers.append(make.considered(own, self._make_calls.drain))
+            ran_make = not step.candidates.make.isdisjoint(activity.programs)
+            if ran_make and (step.name == "launch" or not calls):
+                answers.append(make.guessed(*asked))
+        return list(filter(None, answers))
 
     def _trace_copies(self, activity: Activity) -> None:
         for path in activity.written & self._copied.keys():

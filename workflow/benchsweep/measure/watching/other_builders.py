@@ -15,7 +15,7 @@ def considered(script: str, opened: Iterable[str], env: Mapping[str, str]) -> Co
     found = None
     for folder, name in map(os.path.split, opened):
         if name in ("build.ninja", "Cargo.toml"):
-            found = Considered(set(), set()) if found is None else found
+            found = Considered() if found is None else found
             if name == "build.ninja":
                 _ask_ninja(folder or ".", script, env, found)
             else:

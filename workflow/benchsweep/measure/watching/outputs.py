@@ -78,9 +78,10 @@ class Outputs:
     def give_up(self, path: str) -> None:
         self._rewrite(path)
 
-    def take_for_made(self, path: str) -> None:
-        """A build has found its product up to date."""
-        self._trace_origin(path, self._contents.of_file(path))
+    def take_for_made(self, path: str, is_kept: bool = True) -> None:
+        """A build has found its product up to date. It `is_kept` unless it is built again."""
+        if is_kept:
+            self._trace_origin(path, self._contents.of_file(path))
         self._made.add(path)
 
     def between(self, activity: Activity) -> None:

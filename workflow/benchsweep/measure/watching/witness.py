@@ -14,6 +14,7 @@ from benchsweep.measure.sources import SourceGuard, SourceSet
 from benchsweep.measure.watching import bytecode
 from benchsweep.measure.watching.events import Activity
 from benchsweep.measure.watching.git_refs import SLOWED
+from benchsweep.measure.watching.make_products import stale_warning
 from benchsweep.measure.watching.notebook import Notebook, Record
 from benchsweep.measure.watching.observer import Observer, Step
 from benchsweep.measure.watching.outputs import Outdated
@@ -179,6 +180,9 @@ class Witness:
         if launcher in ("ssh", "srun") and "SLURM_JOB_ID" not in env:
             self._events.gap(f"{launcher} may have had it read on another host")
         warnings = [SLOWED] if self.observer.git.was_slowed else []
+        if not trail.keys:
+            steps = (*trail.groundwork.steps, trail.launches)
+            warnings += [stale_warning(min(it.stale), it.name) for it in steps if it.stale]
         if len(self._events.gaps) > trail.warned and record["outcome"] == "ok":
             trail.warned = len(self._events.gaps)
             warnings += self._events.gaps
