@@ -6,7 +6,8 @@ sweeps:
   gate:
     params:
       commit: {git: [origin/main, WORKTREE]}
-    # Each revision builds in a checkout of its own. bench.c is today's for both.
+    # Each revision builds in a checkout of its own. bench.c is today's for both. It includes
+    # <parse.h>, since "parse.h" would be the one beside it.
     build:
       - make -C {commit:tree} libparse.a
       - cc -O2 -I {commit:tree} bench.c {commit:tree}/libparse.a -o {exe}

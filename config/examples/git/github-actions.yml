@@ -3,6 +3,8 @@ name: Benchmarks
 
 on:
   pull_request:
+    # The gate's baseline is origin/main.
+    branches: [main]
   push:
     branches: [main]
 

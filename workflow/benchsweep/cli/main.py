@@ -1,6 +1,8 @@
 """Reads the command line and hands over to a subcommand."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -72,6 +74,11 @@ def _parse(words: list[str]) -> argparse.Namespace:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        # Imports make many objects and no garbage. Looking for some, on the way and again at exit,
+        # took a quarter of a short command's time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv)
     # All after `run` is for Snakemake, whose options argparse would take for its own.
     if words[:1] == ["run"] and words[1:] not in ([], ["-h"], ["--help"]):

@@ -4,7 +4,7 @@ import re
 
 _OPTION_FOR = {
     r"`(budget|launches|margin|pin|timeout): ([\w.%]+)`": r"`--\1 \2`",
-    r"`launches: \{min: (\d+), max: (\d+)\}`": r"`-m \1 -M \2`",
+    r"`launches: \{min: (\d+), max: (\d+)\}`( with no `budget`)?": r"`-m \1 -M \2`",
     r"(set )?`?allow_missing: true`?": "add `--allow-missing`",
     r"(set )?`?fail_if_undecided: true`?": "add `--fail-if-undecided`",
     r"`drift`": "`--drift`",

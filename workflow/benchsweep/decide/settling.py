@@ -70,9 +70,11 @@ def launches_line(launches: float, standings: Standings, info: SweepInfo) -> str
     if not standings.lineup.catalogue.launched.any():
         return ""
     if race == "auto":
-        if launches <= AUTO_LOOKS[-1] and (stops := info.records.get("auto")):
+        stops = info.records.get("auto")
+        if stops and launches <= AUTO_LOOKS[-1]:
             return f"set `budget: {max(stops, key=itemgetter('seconds'))['budget']}`"
-        race = AUTO_LOOKS[0], 0
+        bounds = f"{{min: {AUTO_LOOKS[0]}, max: {max(launches, AUTO_LOOKS[0] + 1):.0f}}}"
+        return f"set `launches: {bounds}`{' with no `budget`' if stops else ''}"
     if race:
         most = max(launches, race[0] + 1, race[1] + 1)
         return f"set `launches: {{min: {race[0]}, max: {most:.0f}}}`"
