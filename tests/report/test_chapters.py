@@ -102,6 +102,7 @@ def test_weak_scaling_follows_a_problem_that_grows(tmp_path):
     assert "From ranks=1 to 4, the speedup is 2.00× and the efficiency 50%." in made.prose
     assert efficiencies(tmp_path) == [1, 0.8, 0.5]
     assert not (tmp_path / "winners.svg").exists()
+    assert "<h3>Winners" not in made.html
 
 
 def test_problems_that_grow_side_by_side_keep_apart(tmp_path):
@@ -132,3 +133,22 @@ def test_a_speedup_starts_at_the_fewest_workers_that_ran(tmp_path):
         "That leaves out 1 failed point."
     )
     assert efficiencies(tmp_path) == [1, 1]
+
+
+def test_a_trade_off_that_names_a_wrong_candidate_says_so(tmp_path):
+    listed = contest({"quick": 1, "small": 3}, n=1) + contest({"quick": 1}, n=2)
+    listed += contest({"quick": 900, "small": 100}, metric="size", unit="B", n=1)
+    listed += contest({"quick": 900}, metric="size", unit="B", n=2)
+    listed.append(series(method="small", n=2, status="wrong"))
+    headline = report(tmp_path, *listed, trade_off="size").text.splitlines()[0]
+    assert headline.endswith("But beware of small: wrong answer in 1 of 2 problems, such as n=2.")
+
+
+def test_the_figure_names_every_unbeaten_candidate_of_a_crowd(tmp_path):
+    times = {f"level {n}": 1 + 0.05 * n for n in range(8)} | {"far": 20}
+    sizes = {name: 1e4 / time for name, time in times.items()}
+    listed = contest(times) + contest(sizes, metric="size", unit="B")
+    folder = source(tmp_path, make_tables(*listed), trade_off="size").tables
+    assert render(folder, None, tmp_path)[0]["name"] == "trade_off"
+    drawn = (tmp_path / "trade_off.svg").read_text()
+    assert [drawn.count(f">{name}<") for name in times] == [2] * 9

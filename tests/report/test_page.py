@@ -159,6 +159,8 @@ def test_filtering(visit, ordinary):
         "size=64": ["64"],
         "LEADER=naive clear": ["8"],
         '"900 µs"': ["8"],
+        "failed": ["1024"],
+        "standing=excluded": ["1024"],
         "(.*": [],
         "": ["8", "64", "640", "1024"],
     }.items():
@@ -198,10 +200,30 @@ def test_one_click_shows_a_losing_candidate_in_every_problem(visit, ordinary):
     page = visit(ordinary)
     page.locator(".standings").get_by_role("link", name="tiled").click()
     page.wait_for_selector("td.picked")
-    assert column(page, "tiled") == ["slower", "best", "equivalent", "excluded"]
+    assert column(page, "tiled") == ["slower", "best", "equivalent", "excluded (failed)"]
     assert column(page, "its time") == ["1.80 ms", "50.0 ms", "2.00 s", ""]
     winners(page).get_by_role("searchbox").fill("excluded")
     assert column(page, "size") == ["1024"]
+
+
+def test_a_parameter_picks_all_the_candidates_that_share_it(visit, tmp_path):
+    listed = [
+        series(around(level * time), tool=tool, level=level, size=size)
+        for tool, time in (("lz4", 1), ("xz", 4))
+        for level in (1, 2)
+        for size in (1, 2)
+    ]
+    page = visit(
+        report_of(tmp_path, source(tmp_path, make_tables(*listed), among=["tool", "level"]))
+    )
+    find(page, "tool=xz size=1")
+    assert page.locator("td.picked").all_text_contents() == ["slower", "4.00×", "slower", "8.00×"]
+
+
+def test_a_count_of_changes_leads_to_its_rows(visit, ordinary):
+    page = visit(ordinary)
+    page.get_by_role("link", name="1 worse").click()
+    assert page.locator('#sweep-1-changes td[data-title="size"]').all_text_contents() == ["8"]
 
 
 def test_a_tight_interval_gains_digits_and_sorting_keeps_a_row_open(visit, parted):
@@ -265,7 +287,7 @@ def test_a_row_opens_to_its_own_ranking_after_sorting(visit, ordinary):
     assert second[:4] + second[5:6] == ["2", "naive", "slower", "500 ms", "10.0×"]
     page.keyboard.press("Enter")
     page.wait_for_selector(".ranking", state="detached")
-    assert open_row(page, 0)[1] == ["tiled", "excluded"]
+    assert open_row(page, 0)[1] == ["tiled", "excluded (failed)"]
     assert "tiled: failed: killed by SIGSEGV" in page.locator(".opened").inner_text()
 
 
@@ -323,7 +345,7 @@ def test_a_phone_never_scrolls_the_page_sideways(visit, request, which):
     open_row(page, 0)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     ends = "cells => cells.map(cell => cell.getBoundingClientRect().right)"
-    assert max(page.locator(".ranking td").evaluate_all(ends)) <= 360
+    assert max(page.locator(".ranking td, .standings td").evaluate_all(ends)) <= 360
 
 
 def test_dark_on_a_dark_screen_and_white_on_paper(visit, ordinary):

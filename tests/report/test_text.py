@@ -138,7 +138,7 @@ def test_every_file_that_is_written_is_named(tmp_path):
     before = set(tmp_path.rglob("*.*"))
     files = build_report([sweep], tmp_path).files
     assert set(files) == {it for it in tmp_path.rglob("*.*") if ".work" not in it.parts} - before
-    assert "and 350 more rows" in (tmp_path / "paper/demo/winners.tex").read_text()
+    assert "have 350 more problems" in (tmp_path / "paper/demo/winners.tex").read_text()
 
 
 def test_long_names_keep_what_tells_them_apart(tmp_path):
@@ -200,3 +200,33 @@ def test_a_warning_of_several_sweeps_is_said_once(tmp_path):
     loaded = [make_tables(*contest({"a": 1}), warnings=[f"The load was {n}."]) for n in (2, 3)]
     text = report_of(tmp_path, *map(source, [tmp_path] * 2, loaded, "xy")).text
     assert "x (and likewise y): The load was 2." in text
+
+
+def test_a_warning_with_other_numbers_is_said_once(tmp_path):
+    texts = ["Busy in 1 sitting, on 2 cores.", "Busy in 1,200 sittings, on 1.5 cores."]
+    loaded = [make_tables(*contest({"a": 1}), warnings=[text]) for text in texts]
+    assert report_of(tmp_path, *map(source, [tmp_path] * 2, loaded, "xy")).text.count("Busy") == 1
+
+
+def test_a_table_for_a_paper_explains_its_letters_and_marks(tmp_path):
+    a, b = "a" * 40, "b" * 40
+    listed = contest({a: 1, b: 1}, part="load") + contest({a: 2, b: 1}, part="solve")
+    report(tmp_path, *listed, baseline={"method": a})
+    winners, changes = (tmp_path / f"paper/demo/{name}.tex" for name in ("winners", "changes"))
+    rows, notes = winners.read_text().split("bottomrule")
+    assert "A & 2.00 s & B = & A" in rows
+    assert f"A is {b}" in notes
+    assert "= tie" in notes
+    assert r"& $-$50.0\% &" in changes.read_text()
+
+
+def test_the_flaky_leader_of_one_problem_is_flagged(tmp_path):
+    listed = [series(around(1), method="a", status="flaky"), *contest({"b": 2})]
+    assert "But beware of a: some launches failed." in report(tmp_path, *listed).text
+
+
+def test_backticks_in_a_name_stay(tmp_path):
+    made = report(tmp_path, *contest({"echo`date`x": 1, "b": 2}), info={"warnings": ["Set `pin`."]})
+    assert "echo`date`x is clearly fastest" in made.html
+    assert r"echo\`date\`x is clearly fastest" in made.markdown
+    assert "Set <code>pin</code>." in made.html

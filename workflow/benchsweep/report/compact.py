@@ -6,11 +6,11 @@ from itertools import islice
 from string import ascii_uppercase
 from typing import Any
 
-from benchsweep.report.comparison import Comparison, Winner
+from benchsweep.report.comparison import Comparison, Winner, standings_with_causes
 from benchsweep.report.phrases import in_unit, interval, percent, ratio
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import are_numbers, tuples
-from benchsweep.report.terms import STATUSES, VERDICTS
+from benchsweep.report.terms import VERDICTS
 from benchsweep.texttable import Column
 from benchsweep.wording import count, scalar
 
@@ -84,11 +84,6 @@ def ranking(sweep: SweepResults, comparison: Comparison, most_rows: int) -> Comp
     spells = [units[contest] for contest in tuples(table, [*comparison.per, "part"])]
     measured = list(zip(spells, tuples(table, ["value", "value_low", "value_high"]), strict=True))
     names = [*comparison.varying, *["part"] * (len(comparison.parts) > 1), *comparison.among]
-    standings = [
-        f"{standing} ({cause})" if standing == "excluded" and cause in STATUSES else standing
-        for standing, note in tuples(table, ["standing", "note"])
-        for cause in [(note or "").partition(":")[0]]
-    ]
 
     def ratios(title: str, name: str) -> Column:
         return Column(title, cells(table[name].to_pylist(), ratio), numeric=True)
@@ -99,7 +94,7 @@ def ranking(sweep: SweepResults, comparison: Comparison, most_rows: int) -> Comp
         Column(comparison.metric, [cells([it[0]], spell)[0] for spell, it in measured], True),
         Column("95% interval", [interval(it[1], it[2], spell) for spell, it in measured], True),
         ratios("ratio", "ratio"),
-        Column("standing", standings),
+        Column("standing", standings_with_causes(table)),
         ratios("vs baseline", "vs_baseline"),
         *_other_metrics(sweep, comparison, list(tuples(table, comparison.key_names))),
     ]

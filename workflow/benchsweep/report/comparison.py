@@ -1,5 +1,6 @@
 """A sweep's winners, rankings and standings, joined up for telling."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -12,9 +13,11 @@ from benchsweep.columns import WINNERS
 from benchsweep.decide.labels import candidate_label
 from benchsweep.decide.selection import Selection, own_column
 from benchsweep.report.rows import distinct, tuples
+from benchsweep.report.terms import STATUSES
 from benchsweep.wording import point, quantity, scalar
 
 TOTAL = "total"
+_CAUSE = re.compile("|".join(STATUSES))
 _FACTS = ("part", "verified", "predicted", "roofline_share", "bound_by")
 
 
@@ -176,6 +179,16 @@ class Comparison:
         for candidate, (part, *figures) in zip(self.candidates_in(table), rows, strict=True):
             standings[part][candidate] = Standing(candidate, *figures)
         return standings
+
+
+def standings_with_causes(ranking: pa.Table) -> list[str]:
+    """Each row's standing. One that a failure excludes names it: `excluded (timeout)`."""
+    return [
+        f"{standing} ({cause[0]})"
+        if standing == "excluded" and (cause := _CAUSE.match(note or ""))
+        else standing
+        for standing, note in tuples(ranking, ["standing", "note"])
+    ]
 
 
 def _add_checks_and_cost(winner: Winner, rows: list[dict[str, Any]]) -> None:

@@ -1,6 +1,9 @@
-"""Users' text, made safe for a terminal, for Markdown and for LaTeX."""
+"""Users' text, made safe for a terminal, Markdown, HTML and LaTeX."""
 
 import re
+from html import escape
+
+from markupsafe import Markup
 
 from benchsweep.wording import printable
 
@@ -11,7 +14,9 @@ _LIST_MARKER = re.compile(r"^(\d+(?=[.)] )|(?=[-+]))")
 # GitHub makes links, mentions and emoji of these even after a backslash.
 _LIVE_PREFIX = re.compile(r"[@#](?=\w)|:(?=//|[\w+-]+:)|\bwww(?=\.)", re.IGNORECASE)
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_CODE = re.compile(r"`([\w .,:=%/|{}\[\]-]+)`")
+# Backticks inside a word are part of a name.
+_CODE = re.compile(r"(?<![^\s(])`([^`]+)`(?![^\s).,:;'])")
+_HARMLESS_CODE = re.compile(r"[\w .,:=%/|{}\[\]-]+")
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     # After a line's end, these would be read as its options.
@@ -36,8 +41,17 @@ def markdown_cell(text: str) -> str:
 def markdown_text(text: str) -> str:
     """It may start a line. A config key or a command between backticks stays code."""
     pieces = _CODE.split(printable(text).strip())
-    escaped = (f"`{piece}`" if at % 2 else markdown_cell(piece) for at, piece in enumerate(pieces))
-    return _LIST_MARKER.sub(r"\1\\", "".join(escaped))
+    pieces[::2] = map(markdown_cell, pieces[::2])
+    pieces[1::2] = [
+        f"`{code}`" if _HARMLESS_CODE.fullmatch(code) else markdown_cell(f"`{code}`")
+        for code in pieces[1::2]
+    ]
+    return _LIST_MARKER.sub(r"\1\\", "".join(pieces))
+
+
+def html_text(text: str) -> Markup:
+    """A config key or a command between backticks becomes code."""
+    return Markup(_CODE.sub(r"<code>\1</code>", escape(printable(text), quote=False)))
 
 
 def markdown_block(lines: list[str]) -> str:

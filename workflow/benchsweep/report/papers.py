@@ -11,11 +11,11 @@ from benchsweep.files import write_atomically
 from benchsweep.report import compact
 from benchsweep.report.account import Account
 from benchsweep.report.chapter import Chapter
+from benchsweep.report.compact import CompactTable
 from benchsweep.report.escaping import latex_text
 from benchsweep.report.standings import standings_columns
 from benchsweep.tables.csvfile import write_csv
 from benchsweep.texttable import Column
-from benchsweep.wording import count
 
 _MOST_LATEX_ROWS = 500
 # A larger table is better read from its Parquet file.
@@ -24,10 +24,8 @@ _MOST_CSV_ROWS = 100_000
 
 class _Table(NamedTuple):
     name: str
-    #: Its first rows.
-    columns: list[Column]
+    text: CompactTable
     data: pa.Table
-    rows: int
 
 
 def write_tables(account: Account, results: Path) -> list[Path]:
@@ -36,7 +34,7 @@ def write_tables(account: Account, results: Path) -> list[Path]:
     for table in _tables(account):
         stem = results / "paper" / folder.name / table.name
         written.append(stem.with_suffix(".tex"))
-        write_atomically(written[-1], latex_table(table.columns, table.rows))
+        write_atomically(written[-1], _latex_table(table.text))
         if len(table.data) <= _MOST_CSV_ROWS:
             written.append(stem.with_suffix(".csv"))
             write_csv(table.data, written[-1])
@@ -51,29 +49,35 @@ def _tables(account: Account) -> Iterator[_Table]:
     sweep, most = account.sweep, _MOST_LATEX_ROWS
     selection, comparison = sweep.selection, sweep.comparison
     for chapter in filter(None, [account.lead, *account.chapters]):
-        if chapter.rows:
+        if text := account.table_of(chapter, most):
             cells = {column.title: column.cells for column in chapter.columns}
             data = pa.table(cells) if chapter.data is None else chapter.data
-            yield _Table(file_stem(chapter), chapter.first_rows(most), data, chapter.rows)
+            yield _Table(file_stem(chapter), text, data)
     if comparison and comparison.winners:
-        standings = standings_columns(comparison, most)
-        yield _Table("standings", standings, selection.overall, len(standings[0].cells))
-        winners = compact.winners(sweep, comparison, most).columns
-        yield _Table("winners", winners, selection.winners, len(comparison.problems))
-        ranking = compact.ranking(sweep, comparison, most).columns
-        yield _Table("ranking", ranking, selection.ranking, len(selection.ranking))
+        standings = CompactTable(standings_columns(comparison, most), [], complete=True)
+        yield _Table("standings", standings, selection.overall)
+        yield _Table("winners", compact.winners(sweep, comparison, most), selection.winners)
+        yield _Table("ranking", compact.ranking(sweep, comparison, most), selection.ranking)
     if len(sweep.summary) and (sweep.has_other_metrics or not (comparison and comparison.winners)):
-        yield _Table(
-            "values", compact.values(sweep, most).columns, sweep.summary, len(sweep.values)
-        )
+        yield _Table("values", compact.values(sweep, most), sweep.summary)
 
 
-def latex_table(columns: list[Column], rows: int) -> str:
-    """A `tabular` to `\\input`. It says how many of its `rows` the columns lack."""
-    texts = [map(latex_text, (column.title, *column.cells)) for column in columns]
+def _latex_table(table: CompactTable) -> str:
+    """A `tabular` to `\\input`. Below its rule: what its marks mean, and what it lacks."""
+    texts = map(_latex_cells, table.columns)
     header, *body = (f"{' & '.join(row)} \\\\" for row in zip(*texts, strict=True))
-    if more := rows - len(body):
-        body.append(rf"\multicolumn{{{len(columns)}}}{{l}}{{and {count(more, 'more row')}}} \\")
-    alignment = "".join("r" if column.numeric else "l" for column in columns)
+    notes = [
+        rf"\multicolumn{{{len(table.columns)}}}{{l}}{{\footnotesize {latex_text(note)}}} \\"
+        for note in [*table.legend(), *table.notes]
+    ]
+    alignment = "".join("r" if column.numeric else "l" for column in table.columns)
     lines = [r"% Needs \usepackage{booktabs}.", rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
-    return "\n".join([*lines, header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
+    return "\n".join(
+        [*lines, header, r"\midrule", *body, r"\bottomrule", *notes, r"\end{tabular}", ""]
+    )
+
+
+def _latex_cells(column: Column) -> list[str]:
+    cells = map(latex_text, column.cells)
+    signed = (re.sub(r"(?<!\S)-(?=\d)", "$-$", cell) for cell in cells)
+    return [latex_text(column.title), *(signed if column.numeric else cells)]

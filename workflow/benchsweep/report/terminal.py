@@ -19,6 +19,7 @@ _MOST_ROWS = 40
 _FEWEST_ROWS = 12
 _MOST_SENTENCES = 25
 _WIDEST_CELL = 80
+_NUMBER_OR_PLURAL = re.compile(r"\d[\d.,]*|e?s?\b")
 
 
 def closing_text(accounts: Sequence[Account], page: Path | None = None) -> str:
@@ -70,7 +71,7 @@ def _warnings(sweeps: Sequence[SweepResults]) -> list[str]:
     alike: dict[str, dict[str, str]] = {}
     for sweep in sweeps:
         for warning in sweep.warnings:
-            shape = re.sub(r"\d+", "#", warning)
+            shape = _NUMBER_OR_PLURAL.sub("", warning)
             key = warning if sweep.name in alike.get(shape, ()) else shape
             alike.setdefault(key, {})[sweep.name] = warning
     sentences = []

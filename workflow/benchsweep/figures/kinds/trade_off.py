@@ -18,9 +18,14 @@ KEYS = ("log",)
 _MOST_LABELS = 30
 # Among more dots than this, only the unbeaten are named.
 _FEW = 10
-_GAP = 0.06
-#: Where a name may stand: on which side of its marker, and how many inches above it.
-_PLACES = [(side, rise) for rise in (0.08, -0.08, 0) for side in (1, -1)]
+#: Where a name may stand, in inches from its marker: beside it, or else at the end of a line.
+_NEAR = [(side * 0.06, rise) for rise in (0.08, -0.08, 0) for side in (1, -1)]
+_FAR = [
+    (side * 0.25, up * rise)
+    for rise in (0, 0.13, 0.26, 0.39, 0.52)
+    for side in (1, -1)
+    for up in (1, -1)
+]
 
 
 def draw(request: Request) -> Drawing:
@@ -36,9 +41,8 @@ def draw(request: Request) -> Drawing:
     coloring = Coloring(sweep, sweep.among)
     names = Coloring(sweep, [*sweep.among, *sweep.tune])
 
-    room = (0.12, 0.2)
-    x_axes = view.value_axes(x, lambda panel: with_ends(_across(panel)), "x", padding=room)
-    y_axes = view.value_axes(y, with_ends, padding=(0.1, 0.12))
+    x_axes = view.value_axes(x, _ends_across, "x", least_share=0.75, padding=(0.12, 0.2))
+    y_axes = view.value_axes(y, with_ends, least_share=0.75, padding=(0.1, 0.12))
     key = [LegendEntry("unbeaten", INK, "o", "-"), LegendEntry("beaten", MUTED, "o", hollow=True)]
     legends = [coloring.legend(view.rows), Legend(key)]
     title = f"{y.title} against {x.title}"
@@ -51,6 +55,8 @@ def draw(request: Request) -> Drawing:
         export.table(
             sweep,
             rows,
+            metric=y.name,
+            unit=y.plain_unit,
             value=rows["value"],
             value_low=rows["low"],
             value_high=rows["high"],
@@ -63,8 +69,10 @@ def draw(request: Request) -> Drawing:
     )
 
 
-def _across(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.assign(value=rows["other"], low=rows["other_low"], high=rows["other_high"])
+def _ends_across(rows: pd.DataFrame) -> np.ndarray:
+    return with_ends(
+        rows.assign(value=rows["other"], low=rows["other_low"], high=rows["other_high"])
+    )
 
 
 def _draw_points(
@@ -97,13 +105,18 @@ def _write_names(panel: Panel, rows: pd.DataFrame, names: Coloring) -> None:
         if not unbeaten and len(rows) > _FEW:
             break
         half = np.array([text.width(label, text.SMALL) / 2, 0.05])
-        for side, rise in _PLACES:
-            shift = np.array([side * (half[0] + _GAP), rise])
+        for gap, rise in _NEAR + _FAR * unbeaten:
+            shift = np.array([gap + np.sign(gap) * half[0], rise])
             area = Bbox([inches[row] + shift - half, inches[row] + shift + half])
             is_inside = inside.contains(*area.min) and inside.contains(*area.max)
-            if is_inside and not area.count_overlaps(taken):
+            # At the end of a line, a name beside another marker would read as that one's.
+            is_far = (gap, rise) in _FAR
+            if is_inside and not area.padded(0.09 * is_far, 0).count_overlaps(taken):
                 taken.append(area)
                 moved = offset_copy(axes.transData, axes.get_figure(root=True), *shift)
                 x, y = points[row]
                 marks.write(axes, x, y, label, transform=moved, color=INK if unbeaten else MUTED)
+                if is_far:
+                    ends = (inches[row] + [[0, 0], [0.9 * gap, rise]]) / (box.width, box.height)
+                    marks.line(axes, *ends.T, color=MUTED, linewidth=0.4, transform=axes.transAxes)
                 break

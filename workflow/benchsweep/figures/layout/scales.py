@@ -71,6 +71,8 @@ class Scale:
             return ["2" + f"{math.log2(value):.0f}".translate(_SUPERSCRIPTS) for value in values]
         if self.measured:
             return [_plain(value, "") for value in values]
+        if self.unit == "" and not self.log and 1e6 <= max(map(abs, values), default=0) < 1e9:
+            return [f"{_plain(value / 1e6)}M" if value else "0" for value in values]
         labels = []
         for value in values:
             size, name = scaled_unit(abs(value) if self.log else max(map(abs, values)), self.unit)

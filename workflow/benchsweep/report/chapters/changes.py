@@ -126,7 +126,8 @@ def _columns(comparison: Comparison, rows: list[Row], is_old_and_new: bool) -> l
     metrics = [row["metric"] for row in rows]
     old, new = ("old", "new") if is_old_and_new else ("baseline", "value")
     if set(metrics) == {comparison.metric}:
-        old, new, metrics = f"{old} {metrics[0]}", f"{new} {metrics[0]}", []
+        old, new = f"{old} {metrics[0]}", f"{new} {metrics[0]}".removeprefix("value ")
+        metrics = []
     changes = ["" if row["change"] is None else change(row["change"]) for row in rows]
     return filled(
         [

@@ -7,7 +7,7 @@ from benchsweep.decide.selection import own_column
 from benchsweep.report.chapter import Chapter
 from benchsweep.report.compact import cells, filled, parameter
 from benchsweep.report.comparison import Comparison
-from benchsweep.report.headline.winning import who_wins
+from benchsweep.report.headline.winning import who_wins, with_flaws
 from benchsweep.report.phrases import in_unit, interval, joined, shortened
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import distinct, tuples
@@ -18,11 +18,8 @@ _TERMS = {"unbeaten": "no rival is shown to be better in one metric and no worse
 
 
 def chapter(sweep: SweepResults) -> Chapter | None:
-    table, other, comparison = (
-        sweep.selection.trade_offs,
-        sweep.selection.trade_off,
-        sweep.comparison,
-    )
+    table, other = sweep.selection.trade_offs, sweep.selection.trade_off
+    comparison = sweep.comparison
     if table is None or not len(table) or not other or not comparison:
         return None
 
@@ -50,9 +47,10 @@ def chapter(sweep: SweepResults) -> Chapter | None:
         Column("unbeaten", ["yes" if row < len(front) else "" for row in range(len(table))]),
         Column("beaten by", cells(table[own("beaten_by")].to_pylist(), str)),
     ]
+    sentence = _sentence(comparison, table, front, other["metric"])
     return Chapter(
         "Trade-offs",
-        [_sentence(comparison, table, front, other["metric"]), who_wins(comparison)],
+        [sentence, who_wins(comparison), sweep.selection.advice],
         filled(columns),
         file="trade_offs.csv",
         data=table,
@@ -70,4 +68,4 @@ def _sentence(comparison: Comparison, table: pa.Table, front: pa.Table, other: s
     beaten = len(set(comparison.candidates_in(table))) - len(kept)
     where, rest = (", in at least one problem", "always beaten") if several else ("", "beaten")
     others = f"; {beaten:,} {'other is' if beaten == 1 else 'others are'} {rest}" if beaten else ""
-    return f"Nothing beats {names} {both}{where}{others}."
+    return with_flaws(f"Nothing beats {names} {both}{where}{others}.", comparison, kept)

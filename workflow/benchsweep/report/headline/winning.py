@@ -1,6 +1,7 @@
 """The sentence that says who wins. Only a `clear` verdict makes a candidate fastest."""
 
 from collections import Counter
+from collections.abc import Container
 from typing import Any
 
 from benchsweep.report.comparison import Comparison, Winner
@@ -24,17 +25,20 @@ def who_wins(comparison: Comparison) -> str:
     winners = comparison.main_winners if comparison.winners else []
     if all(winner.candidate is None for winner in winners):
         return f"No candidate has a usable {comparison.metric}, so none wins."
-    if len(winners) == 1:
-        return _one_problem(comparison, winners[0])
-    sentence = _many_problems(comparison, winners)
-    leaders = {winner.candidate for winner in winners}
+    is_one = len(winners) == 1
+    sentence = _one_problem(comparison, *winners) if is_one else _many_problems(comparison, winners)
+    return with_flaws(sentence, comparison, {winner.candidate for winner in winners})
+
+
+def with_flaws(sentence: str, comparison: Comparison, praised: Container[str | None]) -> str:
+    """Adds where any candidate that the sentence recommends was wrong, crashed or timed out."""
     flawed = [
         f"{name_of(comparison, row.candidate)}: {row.reason}"
         for row in comparison.standings[comparison.parts[0]].values()
-        if row.reason and row.candidate in leaders
+        if row.reason and row.candidate in praised
     ]
     if len(flawed) > _MOST_FLAWED:
-        flawed[_MOST_FLAWED:] = [count(len(flawed) - _MOST_FLAWED, "more leader")]
+        flawed[_MOST_FLAWED:] = [count(len(flawed) - _MOST_FLAWED, "more candidate")]
     return f"{sentence} But beware of {'; and of '.join(flawed)}." if flawed else sentence
 
 

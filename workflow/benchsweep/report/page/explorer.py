@@ -53,7 +53,10 @@ def explorers_of(sweep: SweepResults, share: float) -> list[Explorer]:
     most_rows = int(MOST_ROWS * share)
     if not (sweep.comparison and sweep.comparison.winners):
         return [_values(sweep, "Values", most_rows)] if len(sweep.summary) else []
-    explorers = [_winners(sweep, sweep.comparison, most_rows, int(MOST_RANKED * share))]
+    explorers = []
+    # Where each number of workers has a problem of its own, the speedups say it all.
+    if not sweep.selection.workers or len(sweep.comparison.ranking) > len(sweep.comparison.winners):
+        explorers.append(_winners(sweep, sweep.comparison, most_rows, int(MOST_RANKED * share)))
     if sweep.has_other_metrics:
         explorers.append(_values(sweep, "All metrics", most_rows // 10))
     return explorers

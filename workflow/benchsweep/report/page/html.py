@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from benchsweep.figures.palette import COLORS, MARKERS, candidate_styles
 from benchsweep.report import phrases, provenance, terms
 from benchsweep.report.account import Account
 from benchsweep.report.compact import Detail, compact_table
 from benchsweep.report.comparison import Comparison
-from benchsweep.report.escaping import printable_lines
+from benchsweep.report.escaping import html_text, printable_lines
 from benchsweep.report.page.attachments import with_attachments
 from benchsweep.report.page.explorer import chapter_explorer, explorers_of
+from benchsweep.report.papers import file_stem
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import distinct
 from benchsweep.wording import count, printable
@@ -25,6 +26,7 @@ from benchsweep.workspace import Workspace
 _HERE = Path(__file__).parent
 _SCRIPTS = ("elements", "filter", "ranking", "explorer", "page")
 _MOST_COMPACT_ROWS = 32
+_LONG_WORD, _SEPARATED = re.compile(r"\S{25}"), re.compile(r"(?<=[_/:,])")
 
 
 def html_report(accounts: Sequence[Account], papers: Sequence[Path], results: Path) -> str:
@@ -65,7 +67,8 @@ def _environment(cache: Path) -> jinja2.Environment:
     environment.globals["badges"] = terms.BADGES
     environment.tests["detail"] = lambda column: isinstance(column, Detail)
     environment.filters |= {
-        "with_code": _with_code,
+        "with_code": html_text,
+        "breakable": _breakable,
         "count": count,
         "printable": printable,
         "ratio": phrases.ratio,
@@ -79,9 +82,10 @@ def _without_control_characters(value: object) -> object:
     return "\n".join(printable_lines(value)) if type(value) is str else value
 
 
-def _with_code(sentence: str) -> Markup:
-    """Sentences put config keys and commands between backticks."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(sentence)))))
+def _breakable(name: str) -> Markup:
+    """A long name may break after a separator, and so need not break inside a word."""
+    name = printable(name)
+    return Markup("<wbr>").join(_SEPARATED.split(name) if _LONG_WORD.search(name) else [name])
 
 
 def _section(account: Account, share: float) -> dict[str, Any]:
@@ -110,16 +114,36 @@ def _section(account: Account, share: float) -> dict[str, Any]:
         "tools": provenance.toolchain(sittings, "program", "package"),
         "outside_files": provenance.toolchain(sittings, "file"),
         "swatches": {},
+        "tally": [],
     }
     if comparison:
         compact = compact_table(sweep, _MOST_COMPACT_ROWS) if len(comparison.parts) > 1 else None
         section |= {
             "swatches": _swatches(comparison),
-            "tally": Counter(winner.verdict for winner in comparison.main_winners),
+            "tally": _tally(account, comparison),
             # With one part, the table of winners is already this compact.
             "compact": compact if compact and compact.complete else None,
         }
     return section
+
+
+def _tally(account: Account, comparison: Comparison) -> list[dict[str, Any]]:
+    """The counts under the headline, each with the table and the column that have its rows."""
+    lead = account.lead
+    if lead and lead.rows and lead.columns[-1].title == "outcome":
+        table, column, meanings = file_stem(lead), "outcome", terms.OUTCOMES
+        counts = Counter(lead.columns[-1].cells)
+    elif not lead or (account.sweep.selection.trade_off and not account.sweep.selection.workers):
+        table, column = "winners", "verdict"
+        meanings = {word: meaning for word, (_, meaning) in terms.VERDICTS.items()}
+        counts = Counter(winner.verdict for winner in comparison.main_winners)
+    else:
+        return []
+    return [
+        {"word": word, "count": counts[word], "meaning": meaning, "table": table, "column": column}
+        for word, meaning in meanings.items()
+        if counts[word] and counts.total() > 1
+    ]
 
 
 def _scope(sweep: SweepResults, comparison: Comparison | None) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from benchsweep.report.comparison import Comparison, Winner
+from benchsweep.report.comparison import Comparison, Winner, standings_with_causes
 from benchsweep.report.page.coded import Coded, coded, coded_quantities
 from benchsweep.report.phrases import in_unit, interval, ratio
 from benchsweep.report.rows import tuples
@@ -44,12 +44,14 @@ def packed_rankings(comparison: Comparison, winners: list[Winner], depth: int) -
 
 
 def _columns(comparison: Comparison, ranking: pa.Table, units: list[Any]) -> dict[str, Coded]:
-    standings = ranking["standing"].to_pylist()
+    standings, places = standings_with_causes(ranking), list(STANDINGS)
     columns = {
         "rank": coded("#", ranking["rank"].to_pylist(), "number"),
         "candidate": coded("candidate", comparison.candidates_in(ranking), "candidate"),
         "setting": coded(comparison.setting_title, comparison.settings_in(ranking)),
-        "standing": coded("standing", standings, "badge", order=list(STANDINGS).index),
+        "standing": coded(
+            "standing", standings, "badge", order=lambda it: (places.index(it.split()[0]), it)
+        ),
         "note": coded("note", ranking["note"].to_pylist()),
     }
     for name in ("value", "value_low", "value_high"):

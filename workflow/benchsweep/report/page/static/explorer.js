@@ -18,6 +18,7 @@ class Explorer {
     this.otherParts = root.querySelector(".other-parts");
     this.order = this.own[0].codes.map((_, row) => row);
     this.opened = new Set();
+    this.picked = "";
 
     const controls = root.querySelector(".controls");
     controls.addEventListener("input", () => this.filter());
@@ -66,7 +67,7 @@ class Explorer {
     this.otherParts.textContent = `That is in ${part?.texts[1]}. Show ${others} more in other parts`;
     const spelt = terms.map(({ column, text }) => (column ? `${column.title}=${text}` : text));
     this.root.querySelector(".printed").textContent = terms.length ? `Only: ${spelt.join(" ")}` : "";
-    this.pick(this.rankings?.picked(terms));
+    this.pick(this.rankings?.picked(terms) ?? []);
     this.refresh();
   }
 
@@ -77,11 +78,11 @@ class Explorer {
     return verdict && part && names(verdict) && !names(part) ? part : undefined;
   }
 
-  /** Puts one candidate's own results beside the leaders'. */
-  pick(code) {
-    if (code === this.picked) return;
-    this.picked = code;
-    const extra = code === undefined ? [] : this.rankings.columnsOf(code);
+  /** Puts the own results of these candidates beside the leaders'. */
+  pick(codes) {
+    if (codes.join() === this.picked) return;
+    this.picked = codes.join();
+    const extra = codes.flatMap((code) => this.rankings.columnsOf(code, codes.length > 1));
     const place = Math.max(0, this.own.findIndex(({ kind }) => kind === "candidate"));
     this.columns = [...this.own.slice(0, place), ...extra, ...this.own.slice(place)];
     this.drawHeader();
@@ -89,8 +90,7 @@ class Explorer {
 
   drawHeader() {
     const headers = this.columns.map((column) => {
-      const pieces = column.title.split(/(?<=_)/).flatMap((piece) => [piece, element("wbr")]);
-      const header = element("th", `${column.kind}-cell`, element("button", "", ...pieces));
+      const header = element("th", `${column.kind}-cell`, element("button", "", ...separated(column.title)));
       header.scope = "col";
       header.classList.toggle("picked", Boolean(column.isPicked));
       if (column === this.sorted) header.setAttribute("aria-sort", this.direction);
@@ -174,6 +174,8 @@ class Explorer {
     } else {
       this.opened.add(row);
       this.open(line, row);
+      // The table scrolls by itself, and a ranking below its edge would open unseen.
+      for (const each of [line.nextSibling, line]) each.scrollIntoView({ block: "nearest" });
     }
   }
 

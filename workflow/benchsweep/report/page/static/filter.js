@@ -27,7 +27,8 @@ function parseQuery(query, columns) {
 
 /** Whether a row of `columns` holds the term: exactly, where it names a column. */
 function termTest({ column, text }, columns) {
-  const holds = (own) => (column && text ? own === text : own.includes(text));
+  const isKind = (own) => column.kind === "badge" && own.startsWith(`${text} (`);
+  const holds = (own) => (column && text ? own === text || isKind(own) : own.includes(text));
   const hits = columns
     .filter((each) => !column || each === column)
     .map(({ texts, codes }) => ({ hit: texts.map((own) => holds(own.toLowerCase())), codes }))

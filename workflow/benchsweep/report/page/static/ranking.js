@@ -1,5 +1,7 @@
 // The rankings behind the winners. An entry is one candidate in one row's ranking.
 
+const MOST_PICKED = 6;
+
 class Rankings {
   static async unpack(base64, swatches) {
     const binary = atob(base64);
@@ -18,28 +20,29 @@ class Rankings {
     return [this.columns.candidate, this.columns.standing, ...this.parameters];
   }
 
-  /** The code of the candidate that the terms pick, if they pick just one. */
+  /** The codes of the candidates that the terms pick: one, or a few that share `name=value`. */
   picked(terms) {
     const { candidate } = this.columns;
     const names = candidate.texts.map((text) => text.toLowerCase());
     const whole = terms.find(({ column, text }) => !column && text && names.includes(text));
-    if (whole) return names.indexOf(whole.text);
+    if (whole) return [names.indexOf(whole.text)];
     const tests = terms
       .map((term) => termTest(term, term.column ? [candidate, ...this.parameters] : [candidate]))
       .filter((test) => test.isPossible);
-    if (!tests.length) return undefined;
+    if (!tests.length) return [];
     const codes = new Set(candidate.codes.filter((_, entry) => tests.every((test) => test(entry))));
-    return codes.size === 1 ? [...codes][0] : undefined;
+    const isExact = terms.some(({ column }) => this.parameters.includes(column));
+    return codes.size <= (isExact ? MOST_PICKED : 1) ? [...codes].sort((a, b) => a - b) : [];
   }
 
   /** One candidate's results, as further columns for the table of winners. */
-  columnsOf(code) {
+  columnsOf(code, isBrief) {
     const { candidate, standing, setting, value, ratio } = this.columns;
     const own = this.beyond.map((_, row) =>
       this.entriesOf(row).find((entry) => candidate.codes[entry] === code),
     );
     const name = candidate.texts[code];
-    return [standing, setting, value, ratio]
+    return (isBrief ? [standing, ratio] : [standing, setting, value, ratio])
       .filter(({ texts }) => texts.length > 1)
       .map((column) => ({
         ...column,
