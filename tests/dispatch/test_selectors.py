@@ -3,6 +3,8 @@
 import csv
 import itertools
 import json
+import operator
+import re
 import runpy
 import shutil
 import subprocess
@@ -12,6 +14,8 @@ import pytest
 
 from benchsweep.config.expressions import Expression
 from benchsweep.dispatch.cover import cover
+from benchsweep.dispatch.rules import rules
+from benchsweep.dispatch.selector import Selector
 
 QUICK = ["figure", "report"]
 SIZES = [2**power for power in range(4, 13)]
@@ -55,6 +59,31 @@ def picks_in_c(project, calls, compiler="cc"):
     return list(map(int, subprocess.check_output([project.folder / "main"]).split()))
 
 
+def picked_by_json(node, problem):
+    """The tree as the manual describes it."""
+    signs = {"<=": operator.le, "<": operator.lt, "*": operator.mul, "same": operator.eq}
+
+    def value(term):
+        if isinstance(term, list):
+            return signs[term[0]](*map(value, term[1:]))
+        return problem[term["parameter"]] if isinstance(term, dict) else term
+
+    while isinstance(node, dict):
+        node = node["then" if value(node["if"]) else "else"]
+    return node
+
+
+def test_rules_name_each_region_by_its_tightest_bounds():
+    n = {"parameter": "n"}
+    small = {"if": ["<=", n, 10.0], "then": 0, "else": 1}
+    large = {"if": ["same", {"parameter": "kind"}, "a"], "then": 0, "else": -1}
+    tree = {"if": ["<", n, 99.5], "then": small, "else": large}
+    assert rules(Selector({"n": {}, "kind": {}}, [{}, {}], tree)) == [
+        "n <= 10; n >= 99.5 and kind = a",
+        "n < 99.5 and n > 10",
+    ]
+
+
 def test_it_minimises_the_slowdown_and_not_the_wrong_picks(dispatch):
     rows = timed({"often": lambda n: 9 if n == 64 else 1, "steady": lambda n: 1.1})
     done = dispatch(rows, dispatch={"max_candidates": 1})
@@ -72,6 +101,7 @@ def test_it_ships_no_kernel_that_the_data_cannot_tell_from_another(project, disp
     assert [done.pick(n=n)["kernel"] == "large" for n in (1, 150, 230, 1e9)] == [0, 0, 1, 1]
     assert done.facts["parameters"] == {"n": {"kind": "number", "range": [16, 4096]}}
     assert "n from 16 to 4096" in done.output
+    assert re.search(r"large +5 +n > 180\n", done.output)
     assert (project.results / "figures/s/regions.svg").exists()
     with pytest.raises(TypeError, match="takes"):
         done.pick(size=3)
@@ -183,7 +213,10 @@ def test_text_stays_text_and_all_exports_pick_alike(project, dispatch, compiler)
     assert sorted(it["kernel"] for it in done.facts["candidates"]) == sorted(kernels)
     assert done.facts["fitted_slowdown"] == 1
     problems = list(itertools.product([*kinds, "new"], (0, 2.5, 40), (0, 5, 100)))
-    picks = [done.pick(**{"class": kind, "int": k, "lambda": m}) for kind, k, m in problems]
+    named = [{"class": kind, "int": k, "lambda": m} for kind, k, m in problems]
+    picks = [done.pick(**problem) for problem in named]
+    in_json = [picked_by_json(done.facts["tree"], problem) for problem in named]
+    assert [done.facts["candidates"][index] for index in in_json] == picks
     calls = [f"pick_index({json.dumps(c) if c else 'NULL'}, {k}, {m})" for c, k, m in problems]
     texts = [it["kernel"].encode() + b"\0" for it in done.facts["candidates"]]
     calls += [

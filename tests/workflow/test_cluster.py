@@ -273,3 +273,23 @@ def test_a_history_is_bisected_and_confirmed_in_one_job(project, cluster):
     assert f"30% slower at {hashes[5]} 'Change 5', confirmed" in output
     assert {launch["stdout"].split()[-1] for launch in project.stored()} == {cluster.jobs()[-1]}
     assert not list(project.results.rglob("revision-*"))
+
+
+def test_a_search_is_one_job_that_goes_on_after_a_cancel(project, cluster):
+    project.write("bench.sh", f"{GATED}    echo took $((100 + $2))\n")
+    keys = {"command": "sh bench.sh {n}-{a} {a}", "compare": {"among": ["a"]}, "launches": 2}
+    keys["params"] = {"n": [1, 2], "a": {"from": 1, "to": 1000}}
+    keys["format"] = {"name": "pattern", "result": r"took (?P<value>\d+)", "unit": "ms"}
+    project.configure({"sweeps": {"s": sweep(**keys, search={"budget": 5}, dispatch={})}})
+    process, gate = start_until_gated(project)
+    [job] = cluster.jobs("running")
+    cluster.ask("scancel", job)
+    wait_until(lambda: job not in cluster.jobs("running,completing"))
+    gate.unlink()
+    project.finish(process)
+    steps = [row for row in project.table("s", "search") if row["step"]]
+    assert [row["step"] for row in steps] == [1, 2, 3, 4, 5] * 2
+    launches = [line.split() for line in project.lines("finished.txt")]
+    assert [point for point, _ in launches[:10]] == [f"{row['n']}-{row['a']}" for row in steps]
+    assert [own for _, own in launches].count(job) == 3
+    assert (project.results / "dispatch/s/pick.h").exists()

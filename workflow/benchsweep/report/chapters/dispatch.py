@@ -5,12 +5,15 @@ from collections.abc import Iterator
 
 from benchsweep.decide.labels import candidate_label
 from benchsweep.decide.selection import own_column
+from benchsweep.dispatch.rules import rules
 from benchsweep.dispatch.selector import Selector
 from benchsweep.report.chapter import Chapter
 from benchsweep.report.phrases import joined, ratio
 from benchsweep.report.results import SweepResults
 from benchsweep.texttable import Column
-from benchsweep.wording import count, scalar
+from benchsweep.wording import scalar
+
+_LONGEST_RULE = 70
 
 
 def chapter(sweep: SweepResults) -> Chapter | None:
@@ -24,9 +27,13 @@ def chapter(sweep: SweepResults) -> Chapter | None:
         columns.append(Column(name, ["" if it is None else scalar(it) for it in values]))
     counts = [f"{picked[candidate_label(it)]:,}" for it in selector.candidates]
     columns.append(Column("problems", counts, numeric=True))
+    if max(map(len, regions := rules(selector))) <= _LONGEST_RULE:
+        columns.append(Column("picked where", regions))
+    first, *others = selector.candidates
+    choice = f"choose among {len(selector.candidates)} candidates"
+    does = choice if others else f"pick only {candidate_label(first)}"
     sentences = [
-        f"dispatch/{sweep.name}/{selector.name}.py, .h and .json choose among "
-        f"{count(len(selector.candidates), 'candidate')}.",
+        f"dispatch/{sweep.name}/{selector.name}.py, .h and .json {does}.",
         *_worth(selector),
         *_measured(selector),
     ]
@@ -34,26 +41,26 @@ def chapter(sweep: SweepResults) -> Chapter | None:
 
 
 def _worth(selector: Selector) -> Iterator[str]:
-    if not (selector.slowdown and selector.worst_slowdown and selector.fitted_slowdown):
+    if not (selector.slowdown and selector.worst_slowdown):
         yield "With one problem, nothing says how it does on others."
         return
     yield (
-        f"Its slowdown against the best is {ratio(selector.slowdown)} on a problem that it has not "
-        f"seen, and {ratio(selector.worst_slowdown)} at worst (cross-validated over "
-        f"{selector.problems:,}; {ratio(selector.fitted_slowdown)} on those that it has seen)."
+        f"On problems left out of the fit, the slowdown against the best is "
+        f"{ratio(selector.slowdown)}, and {ratio(selector.worst_slowdown)} at worst "
+        f"(cross-validated over {selector.problems:,})."
     )
     if selector.unusable_picks:
         yield (
             f"For {selector.unusable_picks:,} of them its pick had failed or was not measured, "
             "and counts as the slowest."
         )
-    if selector.single_slowdown and selector.single_candidate:
-        single = candidate_label(selector.single_candidate)
-        is_enough = selector.single_slowdown <= selector.slowdown and len(selector.candidates) > 1
-        advice = ", so choosing is not shown to pay" if is_enough else ""
-        yield f"That of {single} everywhere is {ratio(selector.single_slowdown)}{advice}."
-    else:
+    if not (selector.single_slowdown and selector.single_candidate):
         yield "No one candidate works everywhere."
+    elif selector.candidates != [selector.single_candidate]:
+        single = candidate_label(selector.single_candidate)
+        is_enough = selector.single_slowdown <= selector.slowdown
+        advice = ", so choosing is not shown to pay" if is_enough else ""
+        yield f"With {single} everywhere it is {ratio(selector.single_slowdown)}{advice}."
 
 
 def _measured(selector: Selector) -> Iterator[str]:
@@ -64,4 +71,4 @@ def _measured(selector: Selector) -> Iterator[str]:
             span = f"from {' to '.join(values)}" if "range" in seen else f"in {joined(values)}"
             spans.append(f"{name} {span}")
     if spans:
-        yield f"It was measured for {'; '.join(spans)}, and beyond that it guesses."
+        yield f"Beyond {joined(spans, len(spans))}, nothing was measured, and a pick is a guess."
