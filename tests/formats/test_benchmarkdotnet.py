@@ -45,3 +45,17 @@ def test_the_csv_of_measurements_gives_only_the_results(tmp_path):
         text += f"Loop,N=8,{launch},Workload,{stage},{value}\n"
     row = by(read_text(tmp_path, text), "method", "n")["Loop", 8]
     assert (row["value"], row["n_launches"]) == (near(11e-9), 2)
+
+
+def test_one_method_in_two_classes_of_a_console_stays_apart(tmp_path):
+    text = "".join(
+        f"// Benchmark: {name}.Run: DefaultJob\n| Method | Mean | Error |\n|---|---|---|\n"
+        f"| Run | {mean} ns | 1 ns |\n"
+        for name, mean in (("Lists", 10), ("Maps", 900))
+    )
+    assert column(by(read_text(tmp_path, text), "type"), "value") == {"Lists": 1e-8, "Maps": 9e-7}
+
+
+def test_a_jobs_random_name_is_no_parameter(tmp_path):
+    text = "Method,Job,Runtime,Mean\nRun,Job-ABCDEF,.NET 6,2 ns\nRun,Job-UVWXYZ,.NET 8,1 ns\n"
+    assert read_text(tmp_path, text).info.parameters == ["method", "runtime"]

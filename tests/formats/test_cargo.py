@@ -52,3 +52,12 @@ def test_relative_changes_are_no_times(tmp_path):
     estimate = {"confidence_interval": {}, "point_estimate": 0.02}
     with pytest.raises(UserError, match="relative changes"):
         read_text(tmp_path, json.dumps({"mean": estimate, "median": estimate}))
+
+
+def test_the_crates_of_a_workspace_stay_apart(tmp_path):
+    text = "".join(
+        f"  Running unittests src/lib.rs (target/release/deps/{crate}-{'0' * 16})\n"
+        f"test sum ... bench:   {time} ns/iter (+/- 1)\n"
+        for crate, time in (("a", 10), ("b", 900))
+    )
+    assert column(by(read_text(tmp_path, text), "name"), "value") == {"sum": 1e-8, "sum #2": 9e-7}

@@ -193,3 +193,11 @@ def test_json_events_are_put_together_for_each_package():
         ("a", "BenchmarkY"): "no file",
         ("b", "BenchmarkX"): near(30.5e-9),
     }
+
+
+@pytest.mark.parametrize("names", [["A/n-10", "A/n-100"], ["A/n-4", "A/n-8", "B/depth-3"]])
+def test_suffixes_that_no_list_of_cores_explains_are_the_benchmarks_own(tmp_path, names):
+    text = "".join(f"Benchmark{name} 1 5 ns/op\n" for name in names)
+    assert set(by(read_text(tmp_path, text), "arg0", "gomaxprocs")) == {
+        (name[2:], 1) for name in names
+    }

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from benchsweep.errors import UserError
 from benchsweep.formats.readers.jmh import from_json as jmh
-from tests.formats.support import LOGS, by, compare, read_text, sample, warns
+from tests.formats.support import LOGS, by, column, compare, read_text, sample, warns
 from tests.tables.sweeps import read
 
 GET, PUT, CLEAR = (f"org.example.Maps.{method}" for method in ("get", "put", "clear"))
@@ -98,3 +99,22 @@ def test_the_csv(tmp_path, delimiter, score):
     cells = ['"a.B.get"', '"avgt"', "2", score, "NaN", '"us/op"', "64"]
     tables = read_text(tmp_path, "".join(delimiter.join(row) + "\r\n" for row in (header, cells)))
     assert by(tables, "name", "threads", "max_size")["a.B.get", 2, 64]["value"] == 1.25e-6
+
+
+def test_a_benchmark_that_threw_has_failed_with_or_without_a_score(tmp_path):
+    def threw(name, params=""):
+        return (
+            f"# Benchmark mode: Average time, time/op\n# Benchmark: org.x.B.{name}\n{params}"
+            "Iteration   2: <failure>\n"
+        )
+
+    text = threw("late", "# Parameters: (n = 2)\n") + threw("early")
+    with pytest.raises(UserError, match="ends before its table"):
+        read_text(tmp_path, text)
+    text += "Benchmark  (n)  Mode  Cnt  Score  Error  Units\n"
+    text += "B.late  1  avgt  5  2.000 ± 0.1  ns/op\nB.late  2  avgt  1.000  ns/op\n"
+    assert column(by(read_text(tmp_path, text), "name", "n"), "status") == {
+        ("B.late", 1): "ok",
+        ("B.late", 2): "failed",
+        ("B.early", None): "failed",
+    }

@@ -36,3 +36,12 @@ def test_a_summary_for_each_kernel(tmp_path):
     header = '"Kernel Name","Metric Name","Metric Unit","Minimum","Maximum","Average"\n'
     row = by(read_text(tmp_path, header + '"k","Duration","us","1.0","4.0","2.0"\n'), "kernel")["k"]
     assert (row["value"], row["reported_max"], row["n_samples"]) == (2e-6, 4e-6, 0)
+
+
+def test_one_kernel_in_two_nvtx_ranges_stays_apart(tmp_path):
+    text = (
+        "ID,thread Domain:Push/Pop_Range:PL_Type,Kernel Name,Metric Name,Metric Unit,Metric Value\n"
+    )
+    text += "0,small,gemm,Duration,us,2\n1,large,gemm,Duration,us,90\n"
+    found = by(read_text(tmp_path, text), "nvtx_range")
+    assert column(found, "value") == {"small": 2e-6, "large": 90e-6}

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.formats.support import by, entries_of, read_text, warns
+from tests.tables.sweeps import read
 
 TABLE = {"name": "table", "value": "millis", "unit": "ms"}
 
@@ -37,3 +38,27 @@ def test_a_pattern_takes_a_no_break_space_as_a_space():
 def test_mlapse_reads_an_exponent_and_rejects_an_unknown_phase():
     results = entries_of("mlapse", "STEADY,4.0E+01\nSTEAD,12\n")
     assert (results.entries[0].steady, [reject.line for reject in results.rejects]) == ([40], [2])
+
+
+def test_a_rivals_whole_numbers_are_pointed_out_and_sizes_are_not(tmp_path):
+    text = "m,k,theirs,millis\n128,128,153,131\n256,256,317,290\n"
+    (warning,) = read_text(tmp_path, text, TABLE).info.warnings
+    assert "'theirs' looks measured" in warning
+
+
+def test_a_spread_beside_a_value_is_passed_over(tmp_path):
+    text = "method,time\na,3 ± 1 ms\nb,2 s +/- 9 ms\n"
+    found = by(read_text(tmp_path, text, {"name": "table", "value": "time"}), "method")
+    assert (found["a"]["value"], found["b"]["value"]) == (0.003, 2)
+
+
+def test_json_lines_are_a_table(tmp_path):
+    text = '{"method": "a", "millis": 2}\n\n{"method": "b", "millis": 1, "note": "oom"}\n'
+    found = by(read_text(tmp_path, text, TABLE | {"failed": "oom", "ignore": "note"}), "method")
+    assert (found["a"]["value"], found["b"]["status"]) == (0.002, "failed")
+
+
+def test_a_stray_byte_spares_the_header_and_is_pointed_out(tmp_path):
+    (tmp_path / "log").write_bytes("method,millis\ncafé,1\n".encode("utf-8-sig") + b"\xff,2\n")
+    tables = read(tmp_path / "log", TABLE)
+    assert (len(by(tables, "method")), warns(tables, "mixes UTF-8")) == (2, True)

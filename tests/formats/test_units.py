@@ -2,6 +2,8 @@ import pytest
 
 from benchsweep.formats.units import base_unit
 from benchsweep.formats.values import natural, printed_step, snake_case
+from tests.formats.support import read_text
+from tests.tables.sweeps import measure, point, read, rows
 
 
 @pytest.mark.parametrize(
@@ -49,3 +51,34 @@ def test_names():
 @pytest.mark.parametrize(("text", "step"), [("91", 1), ("32.65", 0.01), ("1.5E3", 100)])
 def test_printed_step(text, step):
     assert printed_step(text) == step
+
+
+def rates(tmp_path, text, **options):
+    fmt = {"name": "pattern", "result": r"(?P<name>\S+) (?P<value>\S+) (?P<unit>\S+)", **options}
+    return rows(read_text(tmp_path, text, fmt), "value", "unit")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("a 1.5 TFLOP/s\nb 2 TFLOP/s\n", {}, [(1.5, "TFLOP/s"), (2, "TFLOP/s")]),
+        ("a 3 Mops/ms\n", {}, [(3000, "Mops/s")]),
+        ("a 1.5 TFLOPS\n", {"metric": "speed"}, [(1.5, "TFLOPS")]),
+        ("a 1.5 TFLOPS\n", {}, [(1500, "GFLOP/s")]),
+        ("a 1.5 TFLOP/s\nb 900 GFLOP/s\n", {}, [(1500, "GFLOP/s"), (900, "GFLOP/s")]),
+        ("a 940 Mbits/sec\na 1.02 Gbits/sec\na 980 Mbps\n", {}, [(980e6, "bit/s")]),
+        ("a 12.5k IOPS\nb 980 IOPS\n", {}, [(12500, "IO/s"), (980, "IO/s")]),
+        ("a 2 kbytes\n", {"metric": "rss"}, [(2, "kbytes")]),
+        ("a 2 Mpps\n", {}, [(2e6, "packets/s")]),
+    ],
+)
+def test_a_rate_keeps_its_unit_unless_its_metric_has_several(tmp_path, text, options, expected):
+    assert rates(tmp_path, text, **options) == expected
+
+
+def test_a_stray_byte_costs_no_microseconds(tmp_path):
+    fmt = {"name": "pattern", "result": r"took (?P<value>[\d.]+) ?(?P<unit>\S+)"}
+    (tmp_path / "log").write_bytes("took 2 µs\ntook 2 μs\n".encode() + b"\xff\n")
+    assert rows(read(tmp_path / "log", fmt), "value", "n_samples") == [(2e-6, 2)]
+    printed = measure([point({}, "took 2 µs".encode("latin-1"))], fmt)
+    assert rows(printed, "value") == [(2e-6,)]

@@ -128,3 +128,9 @@ def test_a_write_that_fails_leaves_the_earlier_tables(old, tmp_path):
     with pytest.raises(OSError, match="disk full"):
         old.save(tmp_path, pieces())
     assert (Tables.load(tmp_path).samples, sorted(tmp_path.iterdir())) == (old.samples, before)
+
+
+def test_answers_survive_beside_a_strategys_records(old):
+    old.info.records = {"search": [{"step": 1}]}
+    both = combine({"a": old, "b": old}, Reading())
+    assert len(both.answers) == 2 * len(old.answers) > 0

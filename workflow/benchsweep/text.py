@@ -40,4 +40,6 @@ def plain(text: str) -> str:
     if not text.isascii():
         # macOS stores an accent apart from its letter, which would make a second label.
         text = unicodedata.normalize("NFC", text)
-    return text.replace("\ufeff", "").replace("\0", "")
+        # A damaged file is read as Latin-1, and its mark with it.
+        text = text.replace("\ufeff", "").removeprefix("ï»¿").removeprefix("ÿþ").removeprefix("þÿ")
+    return text.replace("\0", "")

@@ -29,7 +29,7 @@ def quantity(value: float, unit: str, digits: int = 3) -> str:
     if unit == "s":
         size, name = time_unit(value)
         return f"{significant(value / size, digits)} {name}"
-    if unit in ("B", "B/s"):
+    if unit in ("B", "B/s", "bit/s"):
         for size, prefix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
             if abs(value) >= size:
                 return f"{significant(value / size, digits)} {prefix}{unit}"

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 Better = Literal["lower", "higher"]
 
-_RATE_UNIT = re.compile(r"(/|per[ _])([mnuµ]?s|sec|second|min|h)$|(hz|ops|fps|bps|qps|rps)$", re.I)
+_RATE_UNIT = re.compile(r"(/|per[ _])([mnuµ]?s|sec|second|min|h)$|(hz|ops|[bfpqrt]ps)$", re.I)
 _RATE_METRIC = re.compile(r"per_sec|throughput|bandwidth|flops$|^(fps|qps|rps|[gm]bps)$", re.I)
 _COST = re.compile(
     r"time|size|byte|mem|rss|alloc|miss|fault|error|loss|cycle|instr|latency|cost|energy", re.I

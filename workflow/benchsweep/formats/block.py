@@ -47,13 +47,13 @@ def block(size: int, params: Mapping[str, Any], **fields: Any) -> pa.Table:
     if fields:
         raise TypeError(f"an entry has no field {min(fields)}")
     names = column_names(params)
-    columns |= {PARAMETER + names[name]: _respelt(each, _text) for name, each in params.items()}
+    columns |= {PARAMETER + names[name]: _respelt(each, as_text) for name, each in params.items()}
     return pa.table(columns)
 
 
 def block_of(entries: Sequence[Entry]) -> pa.Table:
     names = dict.fromkeys(name for entry in entries for name in entry.params)
-    params = {name: text_array([_text(e.params.get(name)) for e in entries]) for name in names}
+    params = {name: text_array([as_text(e.params.get(name)) for e in entries]) for name in names}
     fields = {}
     values: list[Any]
     for name, (kind, _) in _FIELDS.items():
@@ -100,7 +100,7 @@ def _respelt(column: Any, spell: Callable[[Any], str | None]) -> pa.DictionaryAr
     return text_array(list(map(spell, encoded.dictionary.to_pylist()))).take(encoded.indices)
 
 
-def _text(value: Any) -> str | None:
+def as_text(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value or None
     if isinstance(value, list | tuple | dict):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchsweep.errors import UserError, suggest
-from benchsweep.formats.parsing.prefixes import prefixed_lines, without_prefixes
+from benchsweep.formats.parsing.prefixes import prefixed_lines, prefixes, without_prefix
 from benchsweep.formats.plugins import load_reader
 from benchsweep.formats.reader import HEAD, Log, Options, Reader
 from benchsweep.formats.readers import wall
@@ -131,9 +131,10 @@ def _search(names: list[str], log: Log) -> str | None:
     """The first of `names` that fits a stretch of `log`. If only behind a prefix, that goes."""
     for start in range(0, min(len(log.decoded), _SEARCHED), HEAD // 2):
         text = plain(log.decoded[start : start + HEAD])
-        if (behind := prefixed_lines(text)) and (name := _first(names, _as_log(behind))):
-            log.text = without_prefixes(log.text)
-            return name
+        for prefix in prefixes(text):
+            if name := _first(names, _as_log(prefixed_lines(text, prefix))):
+                log.text = without_prefix(log.text, prefix)
+                return name
         if name := _first(names, _as_log(text) if start else log):
             return name
     return None

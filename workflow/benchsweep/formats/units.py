@@ -1,6 +1,7 @@
 """Units as logs spell them, and their exact factors to seconds and bytes."""
 
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -35,10 +36,14 @@ _TIMES = {
     )
     for spelling in spellings
 }
+#: Also as it reads where a log was decoded in another encoding than it was written in.
+MICRO = "(?:[µμ\N{REPLACEMENT CHARACTER}]|Âµ|Î¼)"
 _EACH = ("op", "iter", "it", "call")
 _ANY_CASE = re.IGNORECASE | re.ASCII
 _PREFIX = r"(?:(?P<prefix>[kmgtp])(?P<binary>i)? ?)?"
 _BYTES = re.compile(rf"{_PREFIX}(?:(?-i:B)|bytes?)", _ANY_CASE)
+# Spelt otherwise, as in `kbytes`, a size is as often counted in 1024s, and is best left alone.
+_PLAIN_BYTES = re.compile(r"[kKMGT]?i?B|[KMGT]?byte|bytes")
 # What a rate may count, with a prefix. Arithmetic stays in the unit that everyone quotes.
 _COUNTED = [
     (re.compile(f"{_PREFIX}(?:{spelt})", _ANY_CASE), unit)
@@ -54,14 +59,19 @@ _COUNTED = [
         ("f|frames", Unit("frames")),
         ("q|queries", Unit("queries")),
         ("r|req|requests", Unit("requests")),
+        ("t|transactions", Unit("transactions")),
+        ("p|packets", Unit("packets")),
+        ("tok|tokens", Unit("tokens")),
     )
 ]
-_PER_SECOND = re.compile(r"([kmgtp]? ?flop)s|([kmgt]?i?(?:b|io|f|q|r))ps", _ANY_CASE)
+_PER_SECOND = re.compile(
+    r"([kmgtp]? ?flop)s|([kmgt]?i?(?:b|io|[fpqrt]))ps|(?-i:([KMGT]?OPS))", _ANY_CASE
+)
 _PER = re.compile(r" ?/ ?|[ _]per[ _]", re.IGNORECASE)
 
 
 def _time(spelling: str) -> Unit | None:
-    return _TIMES.get(spelling.lower().replace("µ", "u").replace("μ", "u"))
+    return _TIMES.get(re.sub(f"^{MICRO}", "u", spelling).lower())
 
 
 def _factor(found: re.Match[str]) -> int:
@@ -88,9 +98,32 @@ def base_unit(spelling: str) -> Unit:
     if period := _time(per):
         return _rate(amount, period)
     if rate := _PER_SECOND.fullmatch(spelling):
-        return _rate(rate[1] or rate[2], Unit("s"))
+        return _rate(rate[1] or rate[2] or rate[3], Unit("s"))
     size = _BYTES.fullmatch(spelling)
     return Unit("B", _factor(size)) if size else Unit(spelling)
+
+
+def table_units(spelt: Sequence[tuple[str, str]]) -> list[Unit]:
+    """For each metric and spelling. A rate keeps its prefix, unless its metric has several."""
+    own = [_own_unit(*pair) for pair in spelt]
+    kinds = [(metric, base_unit(spelling).name) for metric, spelling in spelt]
+    names: dict[tuple[str, str], set[str]] = {}
+    for kind, unit in zip(kinds, own, strict=True):
+        names.setdefault(kind, set()).add(unit.name)
+    return [
+        unit if len(names[kind]) == 1 else base_unit(spelling)
+        for (_, spelling), kind, unit in zip(spelt, kinds, own, strict=True)
+    ]
+
+
+def _own_unit(metric: str, spelling: str) -> Unit:
+    base = base_unit(spelling)
+    amount, _, per = spelling.strip().partition("/")
+    if base.name == "s" or _PLAIN_BYTES.fullmatch(amount):
+        return base
+    if period := _time(per):
+        return Unit(f"{amount}/s", period.over, period.times)
+    return base if metric == default_metric(spelling) else Unit(spelling.strip())
 
 
 @cache

@@ -98,8 +98,8 @@ def _carry_over(sweeps: Sequence[Tables], series: Series, info: SweepInfo) -> di
     for tables in sweeps:
         earlier = tables.info
         info.profiles |= earlier.profiles
-        for name, rows in earlier.records.items():
-            info.records.setdefault(name, []).extend(rows)
+        for name, records in earlier.records.items():
+            info.records.setdefault(name, []).extend(records)
         info.labels |= {k: info.labels.get(k, {}) | each for k, each in earlier.labels.items()}
         pairs = zip(tables.summary["series"].to_pylist(), rows, strict=False)
         renamed = {old: ids[row] for old, row in pairs if row >= 0}

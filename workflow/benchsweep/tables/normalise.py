@@ -41,9 +41,14 @@ def normalise(
     machine: str,
     params: Sequence[str] = (),
     order: Order | None = None,
+    keeps_rates: bool = True,
 ) -> Tables:
-    """`machine` labels imported logs. `params` are the config's, which all get a column."""
-    tables, samples = normalise_lazily(records, reading, machine, params, order)
+    """`machine` labels imported logs. `params` are the config's, which all get a column.
+
+    With `keeps_rates`, a rate's unit depends on the other records, so it does not suit callers
+    that compare values from several calls.
+    """
+    tables, samples = normalise_lazily(records, reading, machine, params, order, keeps_rates)
     return replace(tables, samples=pa.concat_tables(samples))
 
 
@@ -53,6 +58,7 @@ def normalise_lazily(
     machine: str,
     params: Sequence[str] = (),
     order: Order | None = None,
+    keeps_rates: bool = True,
 ) -> tuple[Tables, Iterable[pa.Table]]:
     """Gives the samples apart and piece by piece, for callers that only write or skip them."""
     if records.folders:
@@ -64,7 +70,7 @@ def normalise_lazily(
         raise UserError("there are no launches to read. Run the sweep again to measure them")
     # Let go of the samples as they were read, which for a large log are most of the memory.
     records = replace(records, entries=Records().entries, remarks=remarks)
-    entries = clean(entries, records)
+    entries = clean(entries, records, keeps_rates)
     rejects = _rejects(remarks, strict=bool(reading and reading.strict))
 
     found, labels, logged = logged_series(entries, logs, params, remarks)

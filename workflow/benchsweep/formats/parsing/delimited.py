@@ -1,4 +1,4 @@
-"""CSV and TSV as programs and spreadsheets write them."""
+"""CSV, TSV and Markdown tables as programs and spreadsheets write them."""
 
 import csv
 import re
@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 DELIMITERS = ",;\t"
 _SNIFFED_CHARACTERS = 1 << 16
 _EXCEL_HINT = re.compile(r"sep=([,;\t|])\n")
+_RULE = re.compile(r"[-+:| ]++")
 _PLAIN = re.compile(
     r"[-+]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?|nan|inf|infinity)",
     re.IGNORECASE | re.ASCII,
@@ -34,9 +35,15 @@ def split_rows(text: str, delimiter: str) -> Iterator[Row]:
     index = 1 if _EXCEL_HINT.match(text) else 0
     while index < len(lines):
         cells, used = _split_at(lines, index, delimiter)
+        if delimiter == "|":
+            cells = [] if _RULE.fullmatch(lines[index]) else list(map(_unstyled, cells))
         if any(cells):
             yield index + 1, cells
         index += used
+
+
+def _unstyled(cell: str) -> str:
+    return cell.removeprefix("**").removesuffix("**").strip("`")
 
 
 def split_line(line: str, delimiter: str) -> list[str]:
@@ -70,7 +77,7 @@ def find_delimiter(text: str) -> str:
         return max((widths.count(width) for width in set(widths) - {1}), default=0)
 
     # Commas come last: they are also decimal marks, and then split every row evenly too.
-    scores = {delimiter: agreeing_lines(delimiter) for delimiter in reversed(DELIMITERS)}
+    scores = {delimiter: agreeing_lines(delimiter) for delimiter in DELIMITERS[::-1] + "|"}
     return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
 
 

@@ -14,7 +14,6 @@ from benchsweep.formats.values import snake_case
 
 _DELIMITERS = ",;\t|"
 _UNIT_IN_BRACKETS = r" \[[^\]\n]{1,9}\]"
-_RULE = re.compile(r"[-:| ]++")
 
 
 class Export(NamedTuple):
@@ -58,7 +57,8 @@ class CsvRow(NamedTuple):
 def _header_line(columns: tuple[str, ...]) -> re.Pattern[str]:
     edge = rf"[^\n{_DELIMITERS}]"
     names = (name.replace("_", "[ _]") + f"(?:{_UNIT_IN_BRACKETS})?" for name in columns)
-    cells = (rf'(?=.*?(?<!{edge}) *+"?{name}"? *+(?!{edge}))' for name in names)
+    gap = '[ \N{NO-BREAK SPACE}"]*+'
+    cells = (rf"(?=.*?(?<!{edge}){gap}{name}{gap}(?!{edge}))" for name in names)
     return re.compile(f"^{''.join(cells)}.*", re.IGNORECASE | re.MULTILINE)
 
 
@@ -99,11 +99,9 @@ def _rows(log: Log, export: Export) -> list[tuple[CsvRow, list[str]]]:
     count = 0
     for line, cells in split_rows(text, delimiter):
         raw = lines[line - 1]
-        if delimiter == "|":
-            cells = [cell.removeprefix("**").removesuffix("**") for cell in cells]
         if export.find(raw) and (named := _labels(cells)).keys() >= set(needed):
             labels, count = named, count + 1
-        elif labels and not _RULE.fullmatch(raw):
+        elif labels:
             row = CsvRow(dict(zip(labels, cells, strict=False)), labels, line, raw, count, None)
             rows.append((row, cells))
     return rows

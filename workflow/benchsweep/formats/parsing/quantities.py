@@ -8,7 +8,7 @@ from typing import NamedTuple
 from benchsweep.errors import UserError
 from benchsweep.formats.options import UNIT_KEY, metric_of
 from benchsweep.formats.reader import Options
-from benchsweep.formats.units import default_metric
+from benchsweep.formats.units import MICRO, base_unit, default_metric
 from benchsweep.formats.values import snake_case
 
 #: What both formats take.
@@ -19,7 +19,9 @@ OPTIONS: dict[str, type | tuple[type, ...]] = {
 }
 BY_CANDIDATE = {"among": ["candidate"]}
 
-_AFTER_NUMBER = re.compile(r"(?<=[0-9])\s?([^\W\d_][^\d]{0,30}|%)$")
+_AFTER_NUMBER = re.compile(rf"(?<=[0-9])\s?((?:{MICRO}|[^\W\d_])[^\d]{{0,30}}|%)$")
+# In `3 ± 1 ms` the unit is that of both, and in `3 s ± 9 ms` the spread's own.
+_SPREAD = re.compile(r"(?<=[0-9]) ?(?:±|\+/-) ?[0-9.,]++|(?<=[a-z]) ?(?:±|\+/-) ?[0-9].*")
 _BRACKETED = re.compile(r"(.*?) ?[(\[](?:in )?([^()\[\]]+)[)\]]")
 _WORD_START = re.compile(r"[_ ,]+|(?<=[a-z])(?=[MUN]s$|Sec)")
 _LOWER_BYTES = re.compile(r"\A([kmgt])(i?)b(?:[_/](?:per_)?(s|sec))?\Z")
@@ -27,6 +29,7 @@ _LOWER_BYTES = re.compile(r"\A([kmgt])(i?)b(?:[_/](?:per_)?(s|sec))?\Z")
 _OF_TIME = re.compile(
     r"(?:time|latency|duration|elapsed|wall|cpu|real|user|sys|total|mean|median|avg|min|max|p\d+)$"
 )
+_USAGE = re.compile(r"(?:^|_)(?:mem|memory|rss|alloc|allocated)(?:_|$)")
 _NOT_PLAINLY_UNITS = ("min", "h", "b", "ps")
 
 
@@ -81,9 +84,18 @@ def check_unit(options: Options, columns: list[Measured]) -> None:
 
 def split_cell(cell: str, expected: str | None = None) -> tuple[str, str | None]:
     """`310.2 ns` as its number and unit. `9x` is no number, unless `x` is `expected`."""
-    found = None if cell[-1:].isdigit() else _AFTER_NUMBER.search(cell)
-    if found and (found[1] in (expected, "%") or default_metric(found[1])):
-        return cell[: found.start()], found[1]
+    if "±" in cell or "+/-" in cell:
+        cell = _SPREAD.sub("", cell, 1)
+    if cell[-1:].isdigit() or not (found := _AFTER_NUMBER.search(cell)):
+        return cell, None
+    number, unit = cell[: found.start()], found[1]
+    if unit in (expected, "%") or default_metric(unit):
+        return number, unit
+    # `12.3k` of IOPS.
+    if unit in ("k", "K", "M", "G") and expected and default_metric(expected) == "rate":
+        scaled, plain = base_unit(unit + expected), base_unit(expected)
+        if scaled.name == plain.name:
+            return number, unit + expected
     return cell, None
 
 
@@ -106,6 +118,12 @@ def split_header(name: str) -> tuple[str, str | None]:
         if not is_doubtful and (not is_second or _OF_TIME.search(quantity.lower())):
             return quantity, unit
     return name, None
+
+
+def is_measure(name: str, unit: str | None) -> bool:
+    """A size is rather a setting, unless it is one of memory."""
+    metric = default_metric(unit or "")
+    return metric in ("time", "rate") or bool(metric and _USAGE.search(snake_case(name)))
 
 
 def _in_capitals(found: re.Match[str]) -> str:

@@ -17,7 +17,9 @@ _BENCH = re.compile(
 )
 _ESTIMATE = re.compile(r"(?<!\S)(time|thrpt): ++\[[0-9.]++ \S++ (\S++) (\S++) [0-9.]++ [^\s\]]++\]")
 _LIKE_A_RESULT = re.compile(r"(?<!\S)(?:(?:time|thrpt): ++\[(?![^%\]]{1,20}%)|bench: )")
-_TARGET = re.compile(r" *+Running (?:unittests )?(\S+?)(?:-[0-9a-f]{16})?(?:\.exe)?(?: |$)")
+# With the executable, since every crate of a workspace may have a src/lib.rs.
+_TARGET = re.compile(r" *+Running (.+)")
+_BUILD = re.compile(r"-[0-9a-f]{16}\b")
 _STARTED = re.compile(r"Benchmarking (.+?)(?:: (?:Warming|Collecting|Analyzing).*)?$")
 _PANIC = re.compile(r"thread '.*' .*panicked at ")
 
@@ -40,7 +42,7 @@ class _Console:
 
     def read(self, number: int, line: str) -> None:
         if target := _TARGET.match(line):
-            self.target = target[1]
+            self.target = _BUILD.sub("", target[1]).strip()
         elif started := _STARTED.match(line):
             self.started = started[1]
         elif test := _TEST.match(line):
@@ -91,11 +93,12 @@ class _Console:
     def _add_rate(self, text: str, unit: str, number: int) -> None:
         if not self.latest or default_metric(unit) != "rate":
             return
-        metric = "bytes_per_second" if base_unit(unit).name == "B/s" else "items_per_second"
-        entry = Entry(
-            self.latest.params, (), unit, number, metric=metric, launch=self.latest.launch
-        )
-        entry.reported, entry.resolution = Reported(mean=float(text)), printed_step(text)
+        # The prefix is chosen anew for each result, so it is of no use in a table.
+        name, times, _ = base_unit(unit)
+        entry = Entry(self.latest.params, (), name, number, launch=self.latest.launch)
+        entry.metric = "bytes_per_second" if name == "B/s" else "items_per_second"
+        entry.reported = Reported(mean=float(text) * times)
+        entry.resolution = printed_step(text) * times
         self.results.add(entry)
 
 

@@ -31,7 +31,7 @@ _SUMMARY = {"mean": "average", "min": "minimum", "max": "maximum"}
 class _Invocation:
     kernel: str
     process: tuple[int, str]
-    #: `grid_size`, `block_size` and `device`, as far as the log says.
+    #: `grid_size`, `block_size`, `device`, `process` and `nvtx_range`, as far as the log says.
     shape: dict[str, str]
     entries: dict[str, Entry] = field(default_factory=dict)
 
@@ -43,6 +43,8 @@ def read(log: Log, results: Results) -> None:
     def invocation(row: CsvRow) -> _Invocation:
         cells = row.cells
         shape = {key: cells[key] for key in (*_SHAPE.values(), "device") if key in cells}
+        shape["process"] = cells.get("process_name", "")
+        shape["nvtx_range"] = "".join(cell for key, cell in cells.items() if "_range_pl_" in key)
         new = _Invocation(cells["kernel_name"], (row.export, cells.get("process_id", "")), shape)
         return invocations.setdefault(
             (new.kernel, new.process, cells.get("id"), *shape.values()), new

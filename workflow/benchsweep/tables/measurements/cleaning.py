@@ -5,7 +5,8 @@ import pandas as pd
 import pyarrow as pa
 
 from benchsweep.formats.block import REPORTED
-from benchsweep.formats.units import base_unit
+from benchsweep.formats.units import base_unit, table_units
+from benchsweep.tables.grouping import first_rows, group_numbers
 from benchsweep.tables.measurements.lists import keeping, lengths, lists_in, lists_of, values_of
 from benchsweep.tables.records import Records, log_name
 
@@ -13,14 +14,16 @@ from benchsweep.tables.records import Records, log_name
 _LARGEST = 1e300
 
 
-def clean(entries: pd.DataFrame, records: Records) -> pd.DataFrame:
+def clean(entries: pd.DataFrame, records: Records, keeps_rates: bool) -> pd.DataFrame:
     """Each entry that loses samples joins the rejects. Adds `n_samples` and `printed`, which is
     the printed median, or else the mean, and can stand in for samples."""
-    codes, spellings = pd.factorize(entries["unit"])
-    units = [base_unit(spelling) for spelling in spellings]
+    codes = group_numbers([entries["metric"], entries["unit"]], len(entries))
+    spelt = list(entries[["metric", "unit"]].take(first_rows(codes)).itertuples(index=False))
+    bases = [base_unit(spelling) for _, spelling in spelt]
+    units = table_units(spelt) if keeps_rates else bases
     times, over = np.array([(unit.times, unit.over) for unit in units], float)[codes].T
     # A score or a counter may be negative, but a time or a rate cannot.
-    signed = np.array([unit.name != "s" and not unit.name.endswith("/s") for unit in units])[codes]
+    signed = np.array([unit.name != "s" and not unit.name.endswith("/s") for unit in bases])[codes]
 
     def in_base_units(name: str) -> tuple[pa.ListArray, np.ndarray]:
         lists = lists_in(entries[name])

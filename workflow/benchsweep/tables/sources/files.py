@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -24,6 +25,12 @@ from benchsweep.tables.labels.types import path_parameters
 from benchsweep.tables.parquet import read_parquet, write_parquet
 from benchsweep.tables.records import Records, log_table, with_logs
 from benchsweep.tables.remarks import Remarks
+
+_UTF_8_AS_LATIN_1 = re.compile("[ÂÃÎ][\xa0-\xbf]")
+_MIXED = (
+    "A file mixes UTF-8 with other bytes, so names with accents are garbled. To drop those bytes, "
+    "pass it through `iconv -c -f utf-8 -t utf-8`."
+)
 
 
 @dataclass
@@ -65,6 +72,8 @@ def parse_file(path: str, name: str, options: Options) -> ParsedFile:
         if data and not data.isspace():
             log = Log(data, options, path=path)
             reader = choose_reader(name, log)
+            if not data.startswith(b"PAR1") and _UTF_8_AS_LATIN_1.search(log.head):
+                results.warn(_MIXED)
             reader.read(log, results)
             remarks.follow(reader, results)
     except UserError as error:

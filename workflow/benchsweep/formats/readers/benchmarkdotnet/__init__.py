@@ -1,6 +1,7 @@
 """BenchmarkDotNet's summary, as CSV or Markdown, its CSV of measurements, and its JSON."""
 
 import re
+from bisect import bisect
 from functools import partial
 
 from benchsweep.formats.parsing import json_records
@@ -19,8 +20,12 @@ from benchsweep.formats.readers.benchmarkdotnet.cases import (
     from_summary,
 )
 from benchsweep.formats.results import Results
+from benchsweep.formats.units import MICRO
 
 _CURE = "Run the benchmarks with --exporters json, and read the file in BenchmarkDotNet.Artifacts"
+# A job without a name gets random letters, which another run does not repeat.
+_UNNAMED_JOB = re.compile(r"\bJob-[A-Z]{6}\b")
+_STARTED = re.compile(r"// Benchmark: ([^\s.]++)\.")
 
 
 def read(log: Log, results: Results) -> None:
@@ -32,13 +37,20 @@ def read(log: Log, results: Results) -> None:
             key = repr((case.entries[0].params, case.job, case.export))
             iterations.setdefault(key, case._replace(entries=[])).entries.extend(case.entries)
 
+    #: The console prints a summary for each class, and names that only above it.
+    classes = [(0, ""), *((at, m[1]) for at, line in log.lines() if (m := _STARTED.match(line)))]
+
+    def add_summary(row: CsvRow) -> None:
+        cases.append(from_summary(row))
+        cases[-1].job["type"] = classes[bisect(classes, (row.line,)) - 1][1]
+
     def add_record(export: int, record: Record) -> None:
         cases.append(from_json(record, export))
 
     if MEASUREMENTS.find(log.head):
         each_row(log, results, MEASUREMENTS, add_iteration)
     elif not _is_json(log) and SUMMARY.find(log.text):
-        each_row(log, results, SUMMARY, lambda row: cases.append(from_summary(row)))
+        each_row(log, results, SUMMARY, add_summary)
     else:
         documents = json_records.load(log, results, ("Benchmarks", EACH), _CURE)
         for export, document in enumerate(documents):
@@ -49,6 +61,8 @@ def read(log: Log, results: Results) -> None:
 
 def _add(cases: list[Case], results: Results) -> None:
     """Of a job's forty settings, only those that differ within the log become parameters."""
+    for _, job, _ in cases:
+        job["job"] = _UNNAMED_JOB.sub("Job", job.get("job", ""))
     keys = dict.fromkeys(key for _, job, _ in cases for key in job)
     telling = [key for key in keys if len({job.get(key) for _, job, _ in cases}) > 1]
     namesakes, launches = Namesakes(results), dict[tuple[int, int], int]()
@@ -71,7 +85,7 @@ def _recognises(log: Log) -> bool:
         return True
     header = SUMMARY.find(log.head)
     is_own = header and re.search(r"(?i)\b(?:Error|StdDev|StdErr|Job)\b", header[0])
-    return bool(is_own and re.search(r"[0-9]\s[nuµμm]?s\b|Mean \[|\bNA\b", log.head))
+    return bool(is_own and re.search(rf"[0-9]\s(?:[num]|{MICRO})?s\b|Mean \[|\bNA\b", log.head))
 
 
 READER = Reader(read, recognises=_recognises, compare={"among": ["method"]})

@@ -54,9 +54,18 @@ def _suffixes(names: list[str], results: Results) -> set[int]:
     is_list = is_paired or len(longest) > 1
     if 1 in longest or max(longest, default=1) > (_MOST_IN_A_LIST if is_list else _MOST):
         return certain
+    if is_list and not is_paired and _are_sizes(list(split.values())):
+        return certain
     if is_list and not is_paired and longest - certain:
         results.warn(_DOUBTFUL)
     return longest
+
+
+def _are_sizes(split: list[tuple[str, int]]) -> bool:
+    """No benchmark has all the suffixes, or they are round in decimal, as no core count is."""
+    suffixes = {procs for _, procs in split}
+    most = max(Counter(stem for stem, _ in split).values())
+    return most < len(suffixes) or any(procs % 50 == 0 for procs in suffixes)
 
 
 def _split_names(runs: list[Run], suffixes: set[int]) -> None:

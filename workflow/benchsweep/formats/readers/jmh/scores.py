@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -28,10 +29,9 @@ _SCORE = re.compile(
     r"\s++(?P<unit>[^\s\d]\S*+)\s*+"
 )
 _SETUP = re.compile(r"# (?:Threads|VM options|VM version): ")
-_FAILED = (
-    "A benchmark threw an exception, which JMH shows as <failure>. It is in no table, or has only "
-    "the iterations before that."
-)
+_STARTED = re.compile(r"# (Benchmark mode|Benchmark|Parameters): (.*)")
+_MODES = {"Thr": "thrpt", "Ave": "avgt", "Sam": "sample", "Sin": "ss"}
+_FAILED = "it threw an exception, which JMH shows as <failure>"
 _TOO_SMALL = "JMH printed only '{}'. Run it with a smaller time unit, as in -tu ns"
 
 
@@ -75,13 +75,19 @@ def read_csv(log: Log, results: Results) -> None:
 def read_console(log: Log, results: Results) -> None:
     scores, setup = _Scores(results), set[str]()
     header, table = None, 0
+    started: dict[str, str] = {}
+    failures = []
     for number, line in log.lines():
         if found := HEADER.match(line):
             header, table, scores.setup, setup = found, table + 1, sorted(setup), set()
         elif _SETUP.match(line):
             setup.add(line)
-        elif line.startswith("<failure>") or line.endswith(": <failure>"):
-            results.warn(_FAILED, number)
+        elif said := _STARTED.match(line):
+            started[said[1]] = said[2]
+            if said[1] == "Benchmark":
+                started.pop("Parameters", None)
+        elif line.startswith(("<failure>", "<forked VM failed")) or line.endswith(": <failure>"):
+            failures.append(Entry(_started_params(started), line=number, launch=table + 1))
         elif header and (mode := _MODE.search(line)):
             try:
                 _read_row(header, mode, scores, number, table)
@@ -91,6 +97,33 @@ def read_console(log: Log, results: Results) -> None:
             results.warn(CUT_SHORT, number)
     if header and log.unended_line and not re.search(r"/(?:op|[num]?s|min)$", log.text[-9:]):
         results.warn(CUT_SHORT, log.unended_line)
+    for failure in failures:
+        _fail(failure, results)
+
+
+def _started_params(started: dict[str, str]) -> dict[str, Any]:
+    own = {
+        "name": ".".join(started.get("Benchmark", "unnamed").split(".")[-2:]),
+        "mode": _MODES.get(started.get("Benchmark mode", "")[:3]),
+    }
+    pairs = re.findall(r"(\w++) = (.*?)(?=, \w++ = |\)$)", started.get("Parameters", "")[:2000])
+    return with_arguments(own, pairs)
+
+
+def _fail(failure: Entry, results: Results) -> None:
+    """The table lacks a benchmark that failed, or has its score from the iterations before."""
+
+    def is_same(params: Mapping[str, Any]) -> bool:
+        name, *others = failure.params
+        is_named = f".{params[name]}".partition(" #")[0].endswith(f".{failure.params[name]}")
+        return is_named and all(params.get(key) == failure.params[key] for key in others)
+
+    own = [it for it in results.entries if it.launch == failure.launch and is_same(it.params)]
+    if not own:
+        failure.metric = "rate" if failure.params["mode"] == "thrpt" else "time"
+        results.add(failure)
+    for entry in own or [failure]:
+        entry.status, entry.message = "failed", _FAILED
 
 
 def _read_row(

@@ -1,4 +1,4 @@
-"""CSV, TSV and Parquet, with one or more columns of measured values."""
+"""CSV, TSV, Markdown, JSON and Parquet, with one or more columns of measured values."""
 
 from benchsweep.errors import UserError
 from benchsweep.formats.options import UNIT_KEY, check_decimal, check_expression

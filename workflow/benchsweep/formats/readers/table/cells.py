@@ -1,5 +1,6 @@
-"""The cells of a CSV, TSV or Parquet file, as named columns of text."""
+"""The cells of a CSV, TSV, Markdown, JSON or Parquet file, as named columns of text."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -10,6 +11,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from benchsweep.errors import UserError, suggest
+from benchsweep.formats.block import as_text
 from benchsweep.formats.parsing.delimited import (
     DELIMITERS,
     Row,
@@ -17,9 +19,11 @@ from benchsweep.formats.parsing.delimited import (
     split_line,
     split_rows,
 )
+from benchsweep.formats.parsing.json_records import load_objects
 from benchsweep.formats.parsing.quantities import Measured, split_header
 from benchsweep.formats.reader import Log
 from benchsweep.formats.readers.table.text_columns import Column, column_of
+from benchsweep.formats.results import Results
 from benchsweep.formats.values import snake_case
 from benchsweep.wording import scalar
 
@@ -28,6 +32,7 @@ MAX_PARQUET_ROWS = 50_000_000
 # Below this, starting Arrow's reader costs more than it saves.
 _BULK_BYTES = 1 << 18
 _TITLE_ROWS = 100
+_JSON = re.compile(r'[\s\[]*+\{\s*+"')
 
 
 @dataclass
@@ -70,9 +75,16 @@ def _named(name: str, names: list[str]) -> list[int]:
     return [at for at, each in enumerate(quantities) if each and each == snake_case(name)]
 
 
-def read_cells(log: Log, measured: Measured) -> Cells:
+def read_typed(log: Log, results: Results) -> Cells | None:
+    """Of Parquet and JSON, whose columns have their names with them."""
     if log.data.startswith(b"PAR1"):
-        return read_parquet(log.data)
+        return _read_parquet(log.data)
+    return _read_json(log, results) if _JSON.match(log.head) else None
+
+
+def read_cells(log: Log, measured: Measured, results: Results) -> Cells:
+    if typed := read_typed(log, results):
+        return typed
     delimiter, (start, names) = _header(log, measured)
     _limit(len(names), MAX_COLUMNS, "columns")
     bulk = _bulk(log.text, start, delimiter, names) if len(log.data) > _BULK_BYTES else None
@@ -146,7 +158,7 @@ def _fitting(rows: list[Row], names: list[str], start: int) -> Cells:
 
 def _bulk(text: str, start: int, delimiter: str, names: list[str]) -> Cells | None:
     """None where quoting is so irregular that Arrow's rows would not be the file's lines."""
-    if f'{delimiter} "' in text:
+    if delimiter == "|" or f'{delimiter} "' in text:
         return None
     others: list[Row] = []
 
@@ -175,7 +187,21 @@ def _bulk(text: str, start: int, delimiter: str, names: list[str]) -> Cells | No
     return Cells(names, columns, line, start, others)
 
 
-def read_parquet(data: bytes) -> Cells:
+def _read_json(log: Log, results: Results) -> Cells:
+    """Each object is a row, or holds a list of rows that share its other members."""
+    rows = []
+    for record in load_objects(log, results):
+        shared = record.fields
+        lists = (k for k, v in shared.items() if isinstance(v, list) and {*map(type, v)} == {dict})
+        rows += [(record.line, shared | row) for row in shared.pop(next(lists, ""), [{}])]
+    names = list(dict.fromkeys(name for _, row in rows for name in row))
+    _limit(len(names), MAX_COLUMNS, "columns")
+    cells = ([as_text(row.get(name)) or "" for _, row in rows] for name in names)
+    columns = [pa.array(each, pa.string()) for each in cells]
+    return Cells(names, columns, np.array([line for line, _ in rows], np.int64))
+
+
+def _read_parquet(data: bytes) -> Cells:
     import pyarrow.parquet as pq
 
     try:
@@ -183,13 +209,13 @@ def read_parquet(data: bytes) -> Cells:
         _limit(file.metadata.num_columns, MAX_COLUMNS, "columns")
         _limit(file.metadata.num_rows, MAX_PARQUET_ROWS, "rows")
         table = file.read()
-        columns = [_as_text(column.combine_chunks()) for column in table.columns]
+        columns = [_text_column(column.combine_chunks()) for column in table.columns]
     except (pa.ArrowException, OSError, ValueError) as error:
         raise UserError(f"this Parquet file is damaged ({error}). Write it again") from None
     return Cells(table.column_names, columns, np.arange(1, len(table) + 1))
 
 
-def _as_text(column: pa.Array) -> pa.Array:
+def _text_column(column: pa.Array) -> pa.Array:
     if pa.types.is_null(column.type) or pa.types.is_nested(column.type):
         texts = ["" if value is None else str(value) for value in column.to_pylist()]
         return pa.array(texts, pa.string())

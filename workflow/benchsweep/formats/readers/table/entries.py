@@ -36,7 +36,7 @@ _ROLES = ("unit_column", "launch", "part", "phase", "divide_by")
 
 
 def add_entries(log: Log, measured: list[Measured], results: Results) -> None:
-    cells, options = read_cells(log, measured[0]), log.options
+    cells, options = read_cells(log, measured[0], results), log.options
     keep_results(cells, _place(cells, measured[0].name, measured[0].option), log, results)
     places = [_place(cells, each.name, each.option) for each in measured]
     roles = {role: _place(cells, options[role], role) for role in _ROLES if role in options}
@@ -57,7 +57,7 @@ def add_entries(log: Log, measured: list[Measured], results: Results) -> None:
     if not is_settled:
         parameters.mind_commas(params, decimal or ".", results)
     last = int(cells.line[-1])
-    parameters.mind_parameters(params, last, options, results)
+    parameters.mind_parameters(params, columns[places[0]], last, options, results)
     if not cells.is_binary and last == log.unended_line and log.text[-1] not in '",;':
         results.warn(UNENDED, last)
 
@@ -95,8 +95,8 @@ class _Rows:
         self.failure = _failures(cells, log) if "failed" in log.options else self.nothing
 
     def add(self, measured: Measured, header: str, column: Column) -> None:
-        cells = self.cells
-        numbers = read_numbers(column, self.decimal, cells.line, measured.unit)
+        cells, expected = self.cells, measured.unit or split_header(header)[1]
+        numbers = read_numbers(column, self.decimal, cells.line, expected)
         named = measured.metric(self.log.options, header)
         unit = self._unit(numbers, measured, header, is_needed=named in (None, "time"))
         metric, bad_unit = _metrics(unit, named)
@@ -178,8 +178,9 @@ def _failures(cells: Cells, log: Log) -> Column:
     """For each row, the line that marks it as failed: its own, or one before the next row."""
     failed, messages = re.compile(log.options["failed"]), [""] * len(cells.line)
     rows = ((at + 1, ",".join(cells.row(at))) for at in range(len(messages)))
+    starts = np.arange(1, len(messages) + 1) if cells.is_binary else cells.line
     for number, line in rows if cells.is_binary else log.lines():
-        if failed.search(line) and (row := np.searchsorted(cells.line, number, "right")):
+        if failed.search(line) and (row := np.searchsorted(starts, number, "right")):
             messages[row - 1] = line.strip()[:200]
     return column_of(messages)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from benchsweep.errors import UserError
 from benchsweep.formats.parsing.delimited import AmbiguousNumber, find_decimal, plain_number
-from benchsweep.formats.parsing.quantities import split_cell, split_header
+from benchsweep.formats.parsing.quantities import is_measure, split_cell, split_header
 from benchsweep.formats.reader import Options
 from benchsweep.formats.readers.table.cells import Cells
 from benchsweep.formats.readers.table.text_columns import Column, mapped, matching, values
@@ -76,9 +76,9 @@ def _may_be_number(cell: str, decimal: str | None) -> bool:
 
 
 def mind_parameters(
-    params: dict[str, Column], line: int, options: Options, results: Results
+    params: dict[str, Column], value: Column, line: int, options: Options, results: Results
 ) -> None:
-    """`line` is that of the last row."""
+    """`value` is a measured column, and `line` that of the last row."""
     varying = sum(len(column.dictionary) > 1 for column in params.values())
     for name, column in params.items():
         label = column[-1].as_py()
@@ -95,15 +95,15 @@ def mind_parameters(
                     f"All values are read as {unit}, but the column '{name}' names other units. "
                     f"To use those, write `unit_column: {name}` in place of `unit`."
                 )
-        if _looks_measured(name, column, is_alone=varying == 1):
+        if _looks_measured(name, column, value, is_alone=varying == 1):
             results.warn(
                 f"The column '{name}' looks measured, but is read as a parameter. List it under "
                 "the format's `candidates` if it is a rival's, or under `metrics` or `ignore`."
             )
 
 
-def _looks_measured(name: str, column: Column, is_alone: bool) -> bool:
-    """Nearly every row has a value of its own, which is a time, a rate or a fraction."""
+def _looks_measured(name: str, column: Column, value: Column, is_alone: bool) -> bool:
+    """Nearly every row has a value of its own, which is a measure, a fraction, or like `value`."""
     if len(column.dictionary) < max(2, 0.8 * len(column)):
         return False
     cells = [split_cell(cell) for cell in column.dictionary[:_SAMPLED].to_pylist()]
@@ -112,4 +112,14 @@ def _looks_measured(name: str, column: Column, is_alone: bool) -> bool:
         # Rows need something to tell them apart, and a setting has few digits.
         return 2 * sum(len(text.strip("-0.")) > 4 for text in fractions) > len(cells)
     unit = split_header(name)[1] or cells[0][1]
-    return 2 * len(fractions) >= len(cells) or default_metric(unit or "") in ("time", "rate")
+    return 2 * len(fractions) >= len(cells) or is_measure(name, unit) or _is_like(column, value)
+
+
+def _is_like(column: Column, value: Column) -> bool:
+    """Whole numbers of the value's size, and not round as settings are."""
+    pairs = list(zip(column[:_SAMPLED].to_pylist(), value[:_SAMPLED].to_pylist(), strict=True))
+    if not all(re.fullmatch("[0-9]{2,15}", cell) for pair in pairs for cell in pair):
+        return False
+    numbers = [(int(own), int(other)) for own, other in pairs]
+    odd = sum(bool(own % 10 and own % 8) for own, _ in numbers)
+    return 2 * odd >= len(pairs) and all(other / 10 <= own <= other * 10 for own, other in numbers)
