@@ -106,3 +106,25 @@ def test_a_resumed_race_uses_the_sitting_that_holds_only_the_survivors(drift):
 
 def test_a_series_that_is_short_but_not_beaten_catches_up():
     assert racing(*entrants(10, 0.1, a=1), *entrants(7, 0.1, b=1.01)) == {"a", "b"}
+
+
+def test_a_baseline_in_another_problem_takes_turns_until_the_gate_is_settled(project):
+    project.write(
+        "bench.sh",
+        """
+        echo "$1" >>launches.txt
+        case $(($(grep -cx "$1" launches.txt) % 4)) in 1) ms=94;; 2) ms=106;; *) ms=100;; esac
+        [ "$1" = regular ] || ms=$((ms * 115 / 100 + (100 - ms) * 2))
+        echo "took $ms.00 ms"
+        """,
+    )
+    compare = {"among": ["kind"], "baseline": {"grid": "regular"}, "fail_if_slower": "5%"}
+    sweep = {"command": "sh bench.sh {grid} {kind}", "compare": compare, "figures": {}}
+    sweep |= {"params": {"grid": ["regular", "other"], "kind": "a"}}
+    sweep |= {"launches": {"min": 3, "max": 24}}
+    sweep |= {"format": {"name": "pattern", "result": r"took (?P<value>\S+) (?P<unit>ms)"}}
+    project.configure({"sweeps": {"s": sweep}})
+    assert "is 15% slower than its baseline" in project.pipeline(succeeds=False).output
+    order = project.lines("launches.txt")
+    assert len(order) > 6
+    assert all(one != other for one, other in zip(order[::2], order[1::2], strict=True))

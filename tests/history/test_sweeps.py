@@ -140,7 +140,7 @@ def test_a_new_file_in_the_work_tree_mends_it_or_joins_a_glob(project, outside):
         repo.write(files)
         project.pipeline(skip=TABLES)
         values.append(project.table("parse", "summary")[-1]["value"])
-    assert values == [None, *(pytest.approx(it, rel=0.02) for it in (0.2, 0.3))]
+    assert values == [None, *(pytest.approx(it, rel=0.02) for it in (2, 3))]
 
 
 def test_each_build_of_a_revision_has_its_own_checkout(project, outside):

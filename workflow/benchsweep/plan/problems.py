@@ -45,7 +45,10 @@ def find_grouping(sweep: SweepConfig, points: Sequence[Point], machine_names: se
         # The logs may yet supply what is lacking. If not, the ranking says so.
         return Grouping([list(points)])
     problems: dict[tuple[Value, ...], list[Point]] = defaultdict(list)
-    for *values, point in zip(*map(column, roles.per), points, strict=True):
+    # A gate sets a problem against its baseline's, so those two must take turns as rivals do.
+    joined = () if compare.fail_if_slower is None else roles.baseline or ()
+    apart = [name for name in roles.per if name not in joined]
+    for *values, point in zip(*map(column, apart), points, strict=True):
         problems[tuple(values)].append(point)
     placed = {*roles.among, *roles.tune, *roles.per, *compare.ignore, *derived}
     following = [name for name in derivation.names if name not in placed and compare.per is None]
