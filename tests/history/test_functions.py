@@ -74,3 +74,12 @@ def test_an_installed_copy_is_not_taken_for_the_revision(run, tmp_path, imports)
 def test_a_function_that_imports_nothing_of_the_revision_fails(run):
     commits = [{"bench.py": f"def make():\n    return lambda: {n}"} for n in (1, 2)]
     assert all("imported nothing from the checkout" in it for it in run(commits)[1])
+
+
+def test_an_edit_reaches_the_points_that_had_the_library_as_bytecode(project, run):
+    project.env["PYTHONDONTWRITEBYTECODE"] = ""
+    files = {"mylib.py": "VERSION = 1", "bench.py": bench("mylib").replace("make()", "make(n)")}
+    run([files], params={"commit": {"git": "WORKTREE"}, "n": [1, 2]})
+    project.write("mylib.py", "VERSION = 2")
+    project.pipeline(skip=("figure", "report"))
+    assert project.lines("../seen") == ["1 today"] * 2 + ["2 today"] * 2

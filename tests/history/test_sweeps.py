@@ -215,3 +215,15 @@ def test_a_broken_revision_does_not_lengthen_the_benchmarks_name(project):
     sweep |= {"format": "go", "launches": 3, "history": {"over": "commit"}, "figures": {}}
     project.configure({"sweeps": {"sort": sweep}})
     assert f"sort: sort became 100% slower at {hashes[3]}" in project.pipeline().output
+
+
+def test_an_edit_reaches_the_points_that_found_a_product_in_their_checkout(project):
+    grow(project, [100])
+    script = "cd {commit:tree}; [ -e made ] || cp ms made; echo took $(($(cat made) * {n})).0 ms"
+    sweep = {"params": {"commit": {"git": "WORKTREE"}, "n": [1, 2]}, "launches": 1}
+    sweep |= {"command": script, "shell": True, "format": PRINTED}
+    project.configure({"sweeps": {"parse": sweep}})
+    for ms in (100, 300):
+        project.write("ms", f"{ms}\n")
+        project.pipeline(skip=TABLES)
+    assert [row["value"] for row in project.table("parse", "summary")] == pytest.approx([0.3, 0.6])

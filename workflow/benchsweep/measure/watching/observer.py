@@ -13,6 +13,7 @@ from benchsweep.dependencies.records import Dependencies
 from benchsweep.measure.command_words import CommandWords
 from benchsweep.measure.sources import SOURCE_NAME
 from benchsweep.measure.watching import make, other_builders
+from benchsweep.measure.watching.copies import Copy, trace_copies
 from benchsweep.measure.watching.events import Activity, Events
 from benchsweep.measure.watching.git_refs import GitTrace
 from benchsweep.measure.watching.imports import Imports
@@ -70,8 +71,7 @@ class Observer:
         self._make_products = MakeProducts(workspace.work / "made.json", self.contents.of_file)
         #: The step that last wrote each file.
         self.makers: dict[str, Step] = {}
-        #: For each file of a private copy, its original.
-        self._copied: dict[str, str] = {}
+        self._copies: list[Copy] = []
         self.started_ns = 0
         self._watch_bytecode_under = cache(self.events.watch_bytecode_under)
 
@@ -84,9 +84,7 @@ class Observer:
     def mirror(self, copy: Path, original: Path) -> None:
         """What is read in `copy` from now on counts as read in `original`."""
         self.events.watch_copy(str(copy))
-        for folder, _, names in os.walk(copy):
-            place = os.path.relpath(original / os.path.relpath(folder, copy))
-            self._copied |= {f"{folder}/{it}": os.path.normpath(f"{place}/{it}") for it in names}
+        self._copies.append(Copy(copy, original))
 
     def begin(self) -> None:
         self.outputs.between(self.events.drain(Activity()))
@@ -101,8 +99,8 @@ class Observer:
         if any(step.considered is not None for step in steps):
             activity.read = {path for path in activity.read if not make.is_bookkeeping(path)}
             activity.read_first &= activity.read
-        if self._copied:
-            self._trace_copies(activity)
+        if self._copies:
+            trace_copies(self._copies, activity, self.contents)
         self._tree.forget_links(activity.written)
         activity.read |= {
             link
@@ -182,21 +180,6 @@ class Observer:
             if ran_make and (step.name == "launch" or not calls):
                 answers.append(make.guessed(*asked))
         return list(filter(None, answers))
-
-    def _trace_copies(self, activity: Activity) -> None:
-        for path in activity.written & self._copied.keys():
-            if path not in activity.read_first:
-                del self._copied[path]
-        originals = Activity()
-        for path in activity.read & self._copied.keys():
-            originals.read.add(original := self._copied[path])
-            if os.path.dirname(path) in activity.listed:
-                originals.listed.add(os.path.dirname(original) or ".")
-            content = self.contents.of_file(original if path in activity.written else path)
-            activity.found[f"file:{original}"] = content
-        activity.found |= listings(originals, lambda _: False)
-        for paths in (activity.read, activity.written, activity.listed):
-            paths -= {path for path in paths if os.path.isabs(path)}
 
 
 def _handed_down(maker: Step, reader: Step) -> Dependencies:
