@@ -19,7 +19,8 @@ def sweep(*words):
 
 def test_a_failing_command_cannot_win_and_nothing_is_left(project):
     commands = ["sleep 0.2", "head -c 100000000 /dev/zero >/dev/null; nope | cat", "true"]
-    output = project.command("compare", "-n", "slow", "-n", "broken", *commands, "-r", "4").output
+    words = ["-n", "slow", commands[0], "-n", "broken", *commands[1:], "-r", "4"]
+    output = project.command("compare", *words).output
     assert "true is clearly fastest" in output
     assert "not found" in output
     assert not os.listdir(project.folder)
@@ -41,6 +42,13 @@ def test_it_leaves_a_project_that_measures_nothing_until_a_script_changes(projec
     grown.write("config/config.yaml", "# mine")
     refused = project.command("compare", *words, "-o", "grown", succeeds=False)
     assert "has been edited" in refused.output
+
+
+def test_each_value_runs_after_its_own_setup_and_is_cleaned_up(project):
+    steps = ["-s", "echo {n} >../state", "-c", "echo {n} >>cleaned"]
+    project.command("compare", "-L", "n", "1,2", *steps, "-r", "2", "echo {n} $(<../state) >>seen")
+    assert sorted(project.lines("seen")) == ["1 1", "1 1", "2 2", "2 2"]
+    assert project.lines("cleaned") == ["1", "2"]
 
 
 def test_ctrl_c_prints_the_result_so_far(project):

@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("-P --parameter-scan", ("NAME", "MIN", "MAX"), "the same, for a range", nargs=3, **repeated)
     add("-D --parameter-step-size", "STEP", "for -P (1)", default="1")
-    add("-s --setup", "CMD", "run before any timing")
+    add("-s --setup", "CMD", "run before any timing; before each launch if it has a {NAME}")
     add("-p --prepare", "CMD", "run before each launch; one, or one for each command", **repeated)
     add("-C --conclude", "CMD", "run after each launch; likewise", **repeated)
     add("-c --cleanup", "CMD", "run at the end")
@@ -70,7 +70,7 @@ _SHELLS = ("none", "default", "bash")
 
 
 def run(args: argparse.Namespace) -> int:
-    from benchsweep.cli.compare_config import sweep_for
+    from benchsweep.cli.compare_config import cleanups, sweep_for
 
     sweep = sweep_for(args)
     try:
@@ -81,8 +81,8 @@ def run(args: argparse.Namespace) -> int:
             config = {"results": results, "unwatched": ["**"], "sweeps": {_SWEEP: sweep}}
             return _compare(_checked(config), args)
     finally:
-        if args.cleanup:
-            subprocess.run(args.cleanup, shell=True, check=False, stdout=subprocess.DEVNULL)
+        for line in cleanups(args):
+            subprocess.run(line, shell=True, check=False, stdout=subprocess.DEVNULL)
 
 
 def _compare(project: Project, args: argparse.Namespace) -> int:

@@ -39,9 +39,11 @@ def sweep_for(args: argparse.Namespace) -> dict[str, Any]:
     if len(set(lines)) < len(lines):
         # Two points that ran exactly the same would share their launches.
         sweep["env"] = {"BENCHSWEEP_CANDIDATE": " ".join(f"{{{it}}}" for it in ("name", *axes))}
-    for key, option in (("setup", "setup"), ("before", "prepare"), ("after", "conclude")):
+    # The commands take turns, so one set-up may undo another, in places that nobody watches.
+    setup = "setup" if len({row.get("setup") for row in rows}) == 1 else "before"
+    for key, option in ((setup, "setup"), ("before", "prepare"), ("after", "conclude")):
         if line := _step(rows, option):
-            sweep[key] = [line]
+            sweep.setdefault(key, []).append(line)
     if args.warmup > 0:
         once = "; ".join([*sweep.get("before", ()), "eval {command}", *sweep.get("after", ())])
         warm_up = f"for _ in $(seq {args.warmup}); do ({once}) >/dev/null || true; done"
@@ -56,6 +58,13 @@ def sweep_for(args: argparse.Namespace) -> dict[str, Any]:
     sweep["compare"] |= {"margin": args.margin} if args.margin else {}
     given = {"timeout": args.timeout, "pin": args.pin}
     return sweep | _launches(args) | {key: value for key, value in given.items() if value}
+
+
+def cleanups(args: argparse.Namespace) -> list[str]:
+    """The line of --cleanup, filled in each distinct way."""
+    axes = _axes(args)
+    rows = (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
+    return list(dict.fromkeys(_filled(args.cleanup, row) for row in rows)) if args.cleanup else []
 
 
 def _needs_shell(line: str) -> bool:
@@ -137,7 +146,7 @@ def _step(rows: list[Row], option: str) -> str:
     """The shell line for an option. It stays a parameter only if a template could not hold it."""
     lines = {row.get(option, "") for row in rows}
     if len(lines) > 1 or "{" in min(lines):
-        return f"eval {{{option}}}"
+        return f"(eval {{{option}}})"
     for row in rows:
         row.pop(option, None)
     return lines.pop()
