@@ -65,9 +65,10 @@ class _Version(argparse.Action):
 def _parse(words: list[str]) -> argparse.Namespace:
     parser = build_parser()
     args, rest = parser.parse_known_args(words)
-    # Older versions of argparse take no `key=value` that follows an option.
-    if "values" in args and not any(word.startswith("-") for word in rest):
-        args.values += rest
+    # argparse ends a list of `key=value`, or of commands, at the first option.
+    listed = vars(args).get("values", vars(args).get("commands"))
+    if listed is not None and not any(word.startswith("-") for word in rest):
+        listed += rest
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     return args
