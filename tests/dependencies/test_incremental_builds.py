@@ -161,6 +161,16 @@ def test_each_point_gets_the_product_of_its_own_flags(project, call):
     assert not measure(project)
 
 
+def test_a_product_that_was_up_to_date_is_made_again_after_another_setup(project):
+    project.write("Makefile", FLAGGED)
+    for values in ([1], [1, 2]):
+        keys = {"setup": "make TIME={n}", "command": "cat prog", "launches": 2 * len(values)}
+        configure(project, sweep(**keys, params={"n": values}))
+        measure(project)
+        assert times(project, "s") == values
+    assert [it["stdout"] for it in project.stored()].count("took 1 ms\n") == 4
+
+
 def test_a_stale_product_of_before_is_named(project):
     configure(project, {"s": {"before": "make", "command": "cat prog"}})
     for time in (1, 2):

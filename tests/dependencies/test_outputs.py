@@ -115,6 +115,15 @@ def test_other_setups_that_write_one_file_are_run_again(project, through):
     assert not measure(project)
 
 
+@pytest.mark.parametrize("time", ["$1", "7"])
+def test_setups_that_write_one_file_outside_are_refused_if_they_differ(project, time):
+    project.write("generate.sh", f"echo took {time} ms >../input")
+    sweep = {"setup": "sh generate.sh {n}", "command": "cat ../input", "params": {"n": [1, 2]}}
+    configure(project, {"s": sweep})
+    output = project.pipeline(succeeds=time == "7", skip=["figure", "report"]).output
+    assert ("`setup` replaced ../input" in output) == (time == "$1")
+
+
 def test_setups_that_share_a_log_run_once(project):
     sweep = {"setup": "echo {n} >>log", "command": "echo took 1 ms", "params": {"n": [1, 2]}}
     configure(project, {"s": sweep})

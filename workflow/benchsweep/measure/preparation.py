@@ -1,20 +1,20 @@
 """Gets a point ready for its launches: its set-up and its build."""
 
 import contextlib
-import os
 import re
 import shutil
+import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from benchsweep.config.templates import fill_late, late
 from benchsweep.dependencies.tools import choosing_variables
-from benchsweep.errors import UserError
-from benchsweep.files import digest, file_digest
+from benchsweep.files import digest
 from benchsweep.measure.builds import Builds
+from benchsweep.measure.named_products import NamedProducts
 from benchsweep.measure.processes import Processes
 from benchsweep.measure.recipe import Point, Recipe
 from benchsweep.measure.side_by_side_builds import Order, build_side_by_side
@@ -54,6 +54,7 @@ class _Done:
     failure: StepFailed | None = None
     env: Mapping[str, str] = field(default_factory=dict)
     exe: str = ""
+    started_ns: int = field(default_factory=time.time_ns)
 
 
 class Preparer:
@@ -76,8 +77,8 @@ class Preparer:
         self._setups: dict[str, _Done] = {}
         self._built: dict[str, _Done] = {}
         self._builds_stay_apart = True
-        #: For each program outside {exe} that a command names, its build and its digest.
-        self._programs: dict[str, tuple[str, str]] = {}
+        observer = witness.observer
+        self._named = NamedProducts(observer.contents.of_file, observer.outputs)
 
     def prepare(self, recipe: Recipe) -> Prepared:
         exe, builds, workshop = "", self._builds, None
@@ -86,15 +87,17 @@ class Preparer:
             recipe = workshop.fill(recipe)
             builds = Builds(workshop.folder / "builds", self._witness)
         env, steps = self._after_setup(recipe)
+        if steps:
+            self._named.note_inputs(recipe, self._setups[recipe["setup"]].started_ns)
         around = self._surroundings(recipe, env, steps)
         if "build" in recipe:
             key = self._build_key(recipe) + (workshop.folder.name if workshop else "")
             if key not in self._built:
                 self._built[key] = self._build(recipe, key, around, steps, builds)
-                self._check_programs(recipe["build"])
+                self._named.check("build", recipe["build"])
             exe, steps = self._built[key].exe, _then(steps, self._built[key])
             if late("exe") not in recipe["build"]:
-                self._note_programs(recipe)
+                self._named.note_programs(recipe)
         return Prepared(env, exe, Groundwork(steps, around), workshop)
 
     def portions(self, points: Sequence[Point]) -> list[list[Point]]:
@@ -193,32 +196,17 @@ class Preparer:
             is_pure=any(not setup.products for setup in setups),
         )
 
-    def _note_programs(self, recipe: Recipe) -> None:
-        for word in recipe.get("command") or recipe.get("shell", "").split():
-            if word not in self._programs and os.path.isfile(word) and os.access(word, os.X_OK):
-                self._programs[word] = recipe["build"], file_digest(word)
-
-    def _check_programs(self, build: str) -> None:
-        """The config cannot show what `make N={n}` writes."""
-        for path, (maker, content) in self._programs.items():
-            if maker != build and (not os.path.isfile(path) or file_digest(path) != content):
-                raise UserError(
-                    f"one point's build replaced {path}, which another point runs, so the last "
-                    "build would be timed for all. Write the product to {exe}, and run {exe}.",
-                    ("build",),
-                )
-
     def _set_up(self, script: str) -> _Done:
         dump = self._scratch / "environment"
         dump.unlink(missing_ok=True)
         done = _Done(self._witness.step("setup", script, Surroundings(self._env)))
-        done.step.again = partial(self._run, done, setup_script(script, dump), self._env, ())
+        run = partial(self._run, done, setup_script(script, dump), self._env, ())
+        done.step.again = partial(_until_fresh, done.step, run, False)
+        self._named.forget_changed_inputs()
         # It may have started a server, so it is not simply repeated, as a build is.
         for path in filter(SOURCE_NAME.fullmatch, done.step.again()):
             raise Outdated(f"file:{path}")
-        if done.step.stale:
-            backdate(done.step.stale)
-            self._run(done, setup_script(script, dump), self._env, (), is_repeat=True)
+        self._named.check("setup", script)
         if dump.exists():
             done.env = read_environment(dump)
         elif not done.failure:
@@ -247,18 +235,19 @@ class Preparer:
         script = fill_late(recipe["build"], paths, quote=True)
         env = with_env({"env": _build_variables(recipe)}, around.env, paths)
 
-        def run(is_repeat: bool = True) -> set[str]:
+        def run(is_repeat: bool) -> set[str]:
             shutil.rmtree(aside, ignore_errors=True)
             aside.mkdir()
             return self._run(done, script, env, setups, is_repeat)
 
-        step.again, line = run, self._build_key(recipe, "build", "setup")
+        step.again = partial(_until_fresh, step, run, True)
+        line = self._build_key(recipe, "build", "setup")
         builds.recall_products(line)
         try:
             unsure = run(is_repeat=False)
             backdate(stale := step.stale.union(builds.stale_products(line, step)))
             if unsure or stale:
-                run()
+                run(is_repeat=True)
         finally:
             self._witness.check_sources(recipe)
         builds.add_earlier_inputs(line, step)
@@ -277,7 +266,7 @@ class Preparer:
         script: str,
         env: Mapping[str, str],
         after: Sequence[Step],
-        is_repeat: bool = False,
+        is_repeat: bool,
     ) -> set[str]:
         def run() -> bool:
             done.failure = None
@@ -288,6 +277,15 @@ class Preparer:
             return not done.failure
 
         return self._witness.run_step(done.step, run, after, is_repeat)
+
+
+def _until_fresh(step: Step, run: Callable[[bool], set[str]], is_repeat: bool) -> set[str]:
+    """Runs a step, and once more if make has kept what it should have made again."""
+    unsure = run(is_repeat)
+    if step.stale:
+        backdate(step.stale)
+        run(True)
+    return unsure
 
 
 def _then(steps: tuple[Step, ...], done: _Done) -> tuple[Step, ...]:

@@ -42,6 +42,8 @@ class Step:
     ran: set[str] = field(default_factory=set)
     #: What a set-up or build wrote, with the content that it left.
     products: dict[str, str] = field(default_factory=dict)
+    #: Those, and the products that it found up to date.
+    expects: dict[str, str] = field(default_factory=dict)
     #: The files that make, ninja or cargo looked at, if one of them ran.
     considered: set[str] | None = None
     #: What make has left as it was in the last run, and should make again.

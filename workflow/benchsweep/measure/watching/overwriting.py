@@ -23,7 +23,7 @@ class Overwriting:
         if not self._contested:
             return
         for step in own:
-            if step.again and not self._lost(own, self._contested).isdisjoint(step.products):
+            if step.again and not self._lost(own, self._contested).isdisjoint(step.expects):
                 step.again()
         for path in sorted(self._lost(own, self._contested)):
             raise UserError(
@@ -37,9 +37,9 @@ class Overwriting:
         """A point's build may overwrite what its own set-up wrote, and a launch anything."""
         lost = set()
         for step in own:
-            for path in paths & step.products.keys():
+            for path in paths & step.expects.keys() & self._makers.keys():
                 maker = self._makers[path]
                 is_mine = maker in own and maker.name != step.name
-                if not is_mine and maker.products.get(path) not in (None, step.products[path]):
+                if not is_mine and maker.products.get(path) not in (None, step.expects[path]):
                     lost.add(path)
         return lost

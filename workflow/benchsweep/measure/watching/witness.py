@@ -112,7 +112,10 @@ class Witness:
         step.dependencies |= self.observer.dependencies(step, activity, not succeeded)
         step.opened |= activity.read - activity.considered
         content = self._present.contents.of_file
-        step.products |= {it: content(it) for it in activity.written if it in self._outputs}
+        made = {it: content(it) for it in activity.written if it in self._outputs}
+        kept = (step.considered or set()) - step.stale
+        step.products |= made
+        step.expects |= made | {it: content(it) for it in kept if it in self._outputs}
         self._keys.pop(step, None)
         return unsure
 
