@@ -18,7 +18,7 @@ def test_a_pass_says_how_much_was_shown():
         pair([1], [0.9], case="x"),
         pair([3] * 9, [3] * 9, case="x", printed_step=1.0),
         pair(around(1), [0] * 9, case="x"),
-        pair(around(9), around(1), case="x", metric="rate", unit="ops/s"),
+        pair(around(1), around(9), case="x", metric="size", unit="B"),
         [
             *pair(around(1), None, case="x"),
             series(around(1), method="new", case="x", status="flaky", n_failed=2),
@@ -104,3 +104,12 @@ def test_the_baseline_names_what_competes_where_nothing_else_does():
     slower = pair(around(1), around(1.3), case="slower")
     (sentence,) = gate(*SOUND, *slower, among=None).regressions
     assert "method=new is 30% slower" in sentence
+
+
+@pytest.mark.parametrize(("new", "outcome"), [(6, "failed"), (9, "passed")])
+def test_a_rate_among_times_is_held_to_the_limit_too(new, outcome):
+    rates = pair(around(9), around(new), case="x", metric="rate", unit="ops/s")
+    beside_a_time = pair(around(9), around(1), case="sound", metric="rate", unit="ops/s")
+    selection = gate(*SOUND, *rates, *beside_a_time)
+    assert (selection.gate.outcome, selection.gate.checked) == (outcome, 2)
+    assert ["50% slower" in it for it in selection.regressions] == [True] * (outcome == "failed")

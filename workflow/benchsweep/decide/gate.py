@@ -26,13 +26,18 @@ _MOST_SENTENCES = 10
 
 
 class Limit:
-    """Each candidate against the limit. It is under if any setting is, and over if all are."""
+    """Each candidate against the limit. It is under if any setting is, and over if all are.
 
-    def __init__(self, baselines: Baselines, limit: float) -> None:
+    The problems in `but_for` are checked in another metric.
+    """
+
+    def __init__(self, baselines: Baselines, limit: float, but_for: Ints | None = None) -> None:
         self.baselines, self.limit = baselines, limit
         lineup, standings = baselines.lineup, baselines.standings
         judged, behind, bar = baselines.judged, baselines.behind, np.log1p(limit)
         ranked = standings.ranked
+        if but_for is not None:
+            ranked = ranked[~np.isin(lineup.problem[ranked], but_for)]
         #: One entrant for each candidate that has something to set against a baseline.
         self.checked: Ints = ranked[np.isin(lineup.place[ranked], lineup.place[judged])]
 
@@ -96,6 +101,10 @@ class Limit:
             f"baseline ({point(self.baselines.wanted)}) in {lineup.describe_contest(entrant)}"
         )
 
+    def regressions(self) -> list[str]:
+        guilty, size = self.worst_first(self.checked[self.over[self.checked]]), percent(self.limit)
+        return _sentences(guilty, lambda it: f"{self.describe(it)}; the limit is {size}.")
+
     def warnings(self) -> list[str]:
         suspects = self.worst_first(self.not_shown[self.slowdown[self.not_shown] > self.limit])
         if not len(suspects) or self.baselines.standings.compare.fail_if_undecided:
@@ -117,16 +126,19 @@ def judge_gate(
     unchecked: set[int] = set()
     for changes, rows in elsewhere:
         unchecked |= set(changes.problems(rows.dropna(subset=["baseline", "value"])))
-    checked, not_shown = (len(it) + len(unchecked) for it in (limit.checked, limit.not_shown))
+    limits = [limit, *_on_rates(limit, main, others)]
+    for each in limits[1:]:
+        unchecked -= set(each.baselines.lineup.problem[each.checked])
+    checked = len(unchecked) + sum(len(it.checked) for it in limits)
+    not_shown = len(unchecked) + sum(len(it.not_shown) for it in limits)
 
-    guilty = limit.worst_first(limit.checked[limit.over[limit.checked]])
     failures = [f"The two sides ran the same code. {sentence}" for sentence in same_code[:1]]
-    failures += _sentences(guilty, lambda it: f"{limit.describe(it)}; the limit is {size}.")
+    failures += [sentence for each in limits for sentence in each.regressions()]
     failures += _crashes(baselines)
     if not compare.allow_missing:
         for changes, rows in [(main, main.rows), *elsewhere]:
             failures += _missing(changes, rows[rows["outcome"] == MISSING])
-    if not failures and not len(limit.checked):
+    if not failures and checked == len(unchecked):
         why = baselines.warnings() or [f"Only the baseline has a {main.lineup.metric}."]
         failures.append(f"Nothing could be checked. {why[0]}")
     unsettled = f"{not_shown:,} of {count(checked, 'result')} {'was' if not_shown == 1 else 'were'}"
@@ -148,8 +160,14 @@ def judge_gate(
     return Gate("passed", checked, 0, sentence), []
 
 
+def _on_rates(limit: Limit, main: Changes, others: Sequence[Changes]) -> list[Limit]:
+    """A suite may time some benchmarks, and give only a rate for others."""
+    rates = (it for it in others if (main.lineup.metric, it.lineup.metric) == ("time", "rate"))
+    return [Limit(it.baselines, limit.limit, main.problems(main.rows)) for it in rates]
+
+
 def _outside(changes: Changes, main: Changes) -> pd.DataFrame:
-    """The rows of benchmarks that lack the compared metric, such as a rate among times."""
+    """The rows of benchmarks that lack the compared metric, such as a size among times."""
     return changes.rows[~np.isin(changes.problems(changes.rows), main.problems(main.rows))]
 
 
@@ -165,8 +183,9 @@ def _crashes(baselines: Baselines) -> list[str]:
             where = f"{problems:,} problems, such as {where}"
         (reason,) = exclusion_reasons(lineup, np.array([entrant]))
         who = lineup.describe_candidate(entrant)
-        if baselines.matches[entrant]:
-            where += ", so there is no baseline (leave a new benchmark's out with `where`)"
+        is_opposed = lineup.usable & (baselines.family == baselines.family[entrant])
+        if baselines.matches[entrant] and is_opposed.any():
+            where += ", so there is no baseline. For a new benchmark, drop that point with `where`"
         return f"{who} has no result in {where}. Its status is {reason}"
 
     return _sentences(failed[first_rows(lineup.candidate[failed])], failure)

@@ -115,7 +115,8 @@ def _add_changes(selection: Selection, tables: Tables, launches: Launches, main:
     if limit:
         selection.gate, selection.regressions = judge_gate(limit, metrics, tables.info.same_code)
         selection.warnings += limit.warnings()
-        selection.advice = limit.advice(tables.info) or selection.advice
+        if selection.gate.outcome == "undecided" or main.standings.compare.fail_if_undecided:
+            selection.advice = limit.advice(tables.info) or selection.advice
 
 
 def _add_trade_offs(selection: Selection, launches: Launches, main: Standings, metric: str) -> None:
