@@ -105,6 +105,11 @@ def test_weak_scaling_follows_a_problem_that_grows(tmp_path):
     assert "<h3>Winners" not in made.html
 
 
+def test_the_headline_asks_for_the_kind_of_scaling(tmp_path):
+    headline = report(tmp_path, *weak_study(), among=["ranks"]).text.splitlines()[0]
+    assert "set `scaling: weak` or `scaling: strong`" in headline
+
+
 def test_problems_that_grow_side_by_side_keep_apart(tmp_path):
     listed = weak_study(64, each=64) + weak_study(128, each=128)
     prose = report(tmp_path, *listed, among=["ranks"], scaling="weak").prose

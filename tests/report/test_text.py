@@ -202,8 +202,8 @@ def test_a_warning_of_several_sweeps_is_said_once(tmp_path):
     assert "x (and likewise y): The load was 2." in text
 
 
-def test_a_warning_with_other_numbers_is_said_once(tmp_path):
-    texts = ["Busy in 1 sitting, on 2 cores.", "Busy in 1,200 sittings, on 1.5 cores."]
+def test_a_warning_with_other_details_is_said_once(tmp_path):
+    texts = ["Busy in 1 sitting: a load of 9. Wait.", "Busy in 1,200 sittings: 1.5 cores. Wait."]
     loaded = [make_tables(*contest({"a": 1}), warnings=[text]) for text in texts]
     assert report_of(tmp_path, *map(source, [tmp_path] * 2, loaded, "xy")).text.count("Busy") == 1
 

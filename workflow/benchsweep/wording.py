@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 _TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
@@ -34,6 +34,23 @@ def quantity(value: float, unit: str, digits: int = 3) -> str:
             if abs(value) >= size:
                 return f"{significant(value / size, digits)} {prefix}{unit}"
     return f"{significant(value, digits)} {unit}".rstrip()
+
+
+def ratio(value: float, digits: int = 3) -> str:
+    """`0.52×`, `1.45×`, `12.0×`."""
+    return f"{value:.{digits - 1}f}×" if 0.1 <= value < 1 else f"{significant(value, digits)}×"
+
+
+def percent(fraction: float) -> str:
+    """`34%`, `0.52%`."""
+    return f"{fraction:,.0%}" if fraction >= 0.0995 else f"{fraction * 100:.2g}%"
+
+
+def joined(items: Sequence[str], most: int = 4) -> str:
+    """`a, b and c`, or `a, b, c and 5 more`."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def duration(seconds: float) -> str:

@@ -7,12 +7,12 @@ from string import ascii_uppercase
 from typing import Any
 
 from benchsweep.report.comparison import Comparison, Winner, standings_with_causes
-from benchsweep.report.phrases import in_unit, interval, percent, ratio
+from benchsweep.report.phrases import in_unit, interval
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import are_numbers, tuples
 from benchsweep.report.terms import VERDICTS
 from benchsweep.texttable import Column
-from benchsweep.wording import count, scalar
+from benchsweep.wording import count, percent, ratio, scalar
 
 _MOST_PARTS = 5
 _MOST_METRICS = 4

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from benchsweep.report.account import Account
 from benchsweep.report.compact import CompactTable
 from benchsweep.report.escaping import markdown_block, markdown_cell, markdown_text
-from benchsweep.report.phrases import joined, shortened, shortened_apart
+from benchsweep.report.phrases import shortened, shortened_apart
 from benchsweep.report.provenance import measured_when, tool_name, toolchain
 from benchsweep.report.results import SweepResults
 from benchsweep.report.standings import standings_columns
 from benchsweep.texttable import Column
+from benchsweep.wording import joined
 
 _MOST_ROWS = 20
 _MOST_LEADING_ROWS = 100

@@ -1,19 +1,10 @@
-"""The report's ways of writing ratios, shares, intervals and lists."""
+"""The report's ways of writing changes, intervals and long names."""
 
 from collections.abc import Callable, Sequence
 
-from benchsweep.wording import quantity, significant
+from benchsweep.wording import percent, quantity
 
 _MOST_DIGITS = 9
-
-
-def ratio(value: float, digits: int = 3) -> str:
-    return f"{value:.{digits - 1}f}×" if 0.1 <= value < 10 else f"{significant(value, digits)}×"
-
-
-def percent(fraction: float) -> str:
-    """`34%`, `0.52%`."""
-    return f"{fraction:,.0%}" if fraction >= 0.0995 else f"{fraction * 100:.2g}%"
 
 
 def change(fraction: float, digits: int = 3) -> str:
@@ -38,13 +29,6 @@ def interval(low: float | None, high: float | None, spell: Callable[[float, int]
         if spell(low, digits) != spell(high, digits):
             return f"{spell(low, digits)} to {spell(high, digits)}"
     return ""
-
-
-def joined(items: Sequence[str], most: int = 4) -> str:
-    """`a, b and c`, or `a, b, c and 5 more`."""
-    if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def span(values: Sequence[float], spell: Callable[[float], str]) -> str:

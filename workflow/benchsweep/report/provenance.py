@@ -6,8 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from benchsweep.decide.quieter import quieter_advice
-from benchsweep.report.phrases import joined
-from benchsweep.wording import count
+from benchsweep.wording import count, joined
 
 Sitting = dict[str, Any]
 Facts = list[tuple[str, str]]

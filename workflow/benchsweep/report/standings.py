@@ -1,8 +1,9 @@
 """Each candidate over all problems, as a table."""
 
 from benchsweep.report.comparison import Comparison
-from benchsweep.report.phrases import coverage, ratio
+from benchsweep.report.phrases import coverage
 from benchsweep.texttable import Column
+from benchsweep.wording import ratio
 
 
 def standings_columns(comparison: Comparison, most: int) -> list[Column]:

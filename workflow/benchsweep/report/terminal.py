@@ -10,10 +10,10 @@ from pathlib import Path
 
 from benchsweep.report.account import Account
 from benchsweep.report.compact import CompactTable
-from benchsweep.report.phrases import joined, shortened_apart
+from benchsweep.report.phrases import shortened_apart
 from benchsweep.report.results import SweepResults
 from benchsweep.texttable import Column, aligned
-from benchsweep.wording import count, printable
+from benchsweep.wording import count, joined, printable
 
 _MOST_ROWS = 40
 _FEWEST_ROWS = 12
@@ -65,13 +65,14 @@ def _table(table: CompactTable | None) -> list[str]:
 
 
 def _warnings(sweeps: Sequence[SweepResults]) -> list[str]:
-    """What several sweeps say alike, or with other numbers only, is said once."""
+    """Warnings of several sweeps with one topic and one cure, numbers aside, are said once."""
     if len(sweeps) == 1:
         return sweeps[0].warnings
     alike: dict[str, dict[str, str]] = {}
     for sweep in sweeps:
         for warning in sweep.warnings:
-            shape = _NUMBER_OR_PLURAL.sub("", warning)
+            topic, cure = warning.partition(": ")[0], warning.rpartition(". ")[2]
+            shape = _NUMBER_OR_PLURAL.sub("", f"{topic} {cure}")
             key = warning if sweep.name in alike.get(shape, ()) else shape
             alike.setdefault(key, {})[sweep.name] = warning
     sentences = []

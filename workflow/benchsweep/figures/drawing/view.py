@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from benchsweep import wording
 from benchsweep.figures.data import dims, facets
 from benchsweep.figures.data.quantities import Quantity
 from benchsweep.figures.data.request import Request
@@ -103,7 +104,7 @@ class View:
         return ", ".join(filter(None, [self.request.left_out, *words]))
 
     def drawing(self, data: pd.DataFrame, *sentences: str) -> Drawing:
-        panels = f"A panel for each {text.listing(self.facets)}." if len(self.panels) > 1 else ""
+        panels = f"A panel for each {wording.joined(self.facets)}." if len(self.panels) > 1 else ""
         caption = filter(None, [*sentences, panels, *dict.fromkeys(self.request.notes)])
         return Drawing(self.sheet.figure, self.title or "", " ".join(caption), data)
 

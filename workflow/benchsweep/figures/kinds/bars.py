@@ -180,6 +180,6 @@ def _labels(rows: pd.DataFrame, quantity: Quantity, brief: bool) -> list[str]:
     labels = [wording.quantity(value, quantity.unit) for value in rows["value"]]
     ratios = rows["value"] / rows["baseline"]
     return [
-        label if brief or not np.isfinite(ratio) else f"{label}, {text.times(ratio)}"
+        label if brief or not np.isfinite(ratio) else f"{label}, {wording.ratio(ratio)}"
         for label, ratio in zip(labels, ratios, strict=True)
     ]

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from benchsweep import wording
 from benchsweep.figures.data import export, quantities
 from benchsweep.figures.data.request import Request
 from benchsweep.figures.drawing import marks
 from benchsweep.figures.drawing.clouds import Cloud
 from benchsweep.figures.drawing.view import Drawing
-from benchsweep.figures.layout import scales, text
+from benchsweep.figures.layout import scales
 from benchsweep.figures.layout.axis import value_axes
 from benchsweep.figures.layout.legend import LegendEntry
 from benchsweep.figures.layout.page import PanelSize
@@ -35,7 +36,7 @@ def draw(request: Request) -> Drawing:
     )
     ratio = float(np.median(usable["value"] / usable["x"]))
     guides = [LegendEntry("as predicted", INK, dashes="-")]
-    guides.append(LegendEntry(f"median: {text.times(ratio)} the prediction", MUTED, dashes="--"))
+    guides.append(LegendEntry(f"median: {wording.ratio(ratio)} the prediction", MUTED, dashes="--"))
     size = PanelSize(widest=3.9, aspect=1.0)
     ends = np.array([scale.low, scale.high])
     title = "measured against predicted time"

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
+from benchsweep import wording
 from benchsweep.decide.labels import candidate_label
 from benchsweep.decide.selection import own_column
 from benchsweep.dispatch.exports import picker
@@ -111,7 +112,9 @@ def draw(request: Request) -> Drawing:
             marks.dots(panel.axes, group["x"], group["y"], style, size)
         lost = own[own["winner"].isna()]
         marks.crosses(panel.axes, lost["x"], lost["y"])
-    shade = "The ground" if is_flat else f"The picks also follow {text.listing(others)}, so a halo"
+    shade = (
+        "The ground" if is_flat else f"The picks also follow {wording.joined(others)}, so a halo"
+    )
     caption = (
         f"A dot is a measured problem, in its winner's colour. {shade} has the colour of the "
         "selector's pick. Where it is white, nothing is picked."

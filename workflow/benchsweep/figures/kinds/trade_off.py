@@ -1,8 +1,11 @@
 """Two metrics against each other, with the candidates that nothing beats on both."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
-from matplotlib.transforms import Bbox, offset_copy
+from matplotlib.transforms import Bbox
 
 from benchsweep.figures.data import dims, export, quantities
 from benchsweep.figures.data.request import Request
@@ -91,32 +94,46 @@ def _draw_points(
 
 
 def _write_names(panel: Panel, rows: pd.DataFrame, names: Coloring) -> None:
-    """The unbeaten first, each at a corner of its marker where it covers nothing else."""
+    """The unbeaten first, each as near to its marker as it can stand without covering another."""
     axes, box = panel
     rows = rows.sort_values("unbeaten", ascending=False, kind="stable")
-    points = rows[["other", "value"]].to_numpy()
-    inches = (axes.transData - axes.transAxes).transform(points) * (box.width, box.height)
+    size = np.array([box.width, box.height])
+    inches = (axes.transData - axes.transAxes).transform(rows[["other", "value"]].to_numpy()) * size
     labels = text.shorten(dims.mapped(rows, names.names, names.label).tolist(), 1.6, text.SMALL)
     taken = [Bbox([place - 0.03, place + 0.03]) for place in inches[: 10 * _MOST_LABELS]]
     inside = Bbox.from_bounds(0, 0, box.width + 0.1, box.height)
-    for row, (label, unbeaten) in enumerate(
-        zip(labels[:_MOST_LABELS], rows["unbeaten"], strict=False)
-    ):
-        if not unbeaten and len(rows) > _FEW:
-            break
-        half = np.array([text.width(label, text.SMALL) / 2, 0.05])
-        for gap, rise in _NEAR + _FAR * unbeaten:
-            shift = np.array([gap + np.sign(gap) * half[0], rise])
-            area = Bbox([inches[row] + shift - half, inches[row] + shift + half])
-            is_inside = inside.contains(*area.min) and inside.contains(*area.max)
-            # At the end of a line, a name beside another marker would read as that one's.
-            is_far = (gap, rise) in _FAR
-            if is_inside and not area.padded(0.09 * is_far, 0).count_overlaps(taken):
-                taken.append(area)
-                moved = offset_copy(axes.transData, axes.get_figure(root=True), *shift)
-                x, y = points[row]
-                marks.write(axes, x, y, label, transform=moved, color=INK if unbeaten else MUTED)
-                if is_far:
-                    ends = (inches[row] + [[0, 0], [0.9 * gap, rise]]) / (box.width, box.height)
-                    marks.line(axes, *ends.T, color=MUTED, linewidth=0.4, transform=axes.transAxes)
-                break
+    named = len(rows) if len(rows) <= _FEW else min(rows["unbeaten"].sum(), _MOST_LABELS)
+    for place, label, unbeaten in zip(inches[:named], labels, rows["unbeaten"], strict=False):
+        spots = _free_spots(place, text.width(label, text.SMALL), taken, inside)
+        if (spot := min(spots, key=lambda it: it.crossings, default=None)) is None:
+            continue
+        taken.append(spot.area)
+        look = {"transform": axes.transAxes, "color": INK if unbeaten else MUTED}
+        x, y = spot.area.get_points().mean(axis=0) / size
+        marks.write(axes, x, y, label, **look)
+        x, y = (spot.line / size).T
+        marks.line(axes, x, y, linewidth=0.4, **look)
+
+
+class _Spot(NamedTuple):
+    area: Bbox
+    #: Points on the way from the marker, where the name stands too far off to do without.
+    line: np.ndarray
+    crossings: int
+
+
+def _free_spots(
+    marker: np.ndarray, width: float, taken: list[Bbox], panel: Bbox
+) -> Iterator[_Spot]:
+    """Nearest first, up to one whose line crosses nothing."""
+    for gap, rise in _NEAR + _FAR:
+        x, y = marker[0] + gap - width * (gap < 0), marker[1] + rise - 0.05
+        area, is_far = Bbox.from_bounds(x, y, width, 0.1), (gap, rise) in _FAR
+        is_inside = panel.contains(*area.min) and panel.contains(*area.max)
+        # At the end of a line, a name beside another marker would read as that one's.
+        if is_inside and not area.padded(0.09 * is_far, 0).count_overlaps(taken):
+            line = marker + np.outer(np.linspace(0.25, 0.9, 4 * is_far), (gap, rise))
+            crossings = sum(box.count_contains(line) for box in taken)
+            yield _Spot(area, line, crossings)
+            if not crossings:
+                return

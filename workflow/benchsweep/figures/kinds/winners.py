@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_rgb
 
+from benchsweep import wording
 from benchsweep.config.expressions import Expression
 from benchsweep.figures.data import dims, export, facets
 from benchsweep.figures.data.request import NothingUsable, Request
@@ -79,7 +80,7 @@ def draw(request: Request) -> Drawing:
     doubts += [LegendEntry(meaning, marker="x") for meaning, occurs in failures.items() if occurs]
     legends = [coloring.legend(won, patch=True), Legend(doubts)]
     has_leads = False
-    for panel, part in grid.lay_out(f"the best {text.listing(sweep.among)}", legends, cell):
+    for panel, part in grid.lay_out(f"the best {wording.joined(sweep.among)}", legends, cell):
         _fill(panel, part, grid, coloring, is_fine)
         if not is_fine:
             has_leads = _annotate(panel, part[part["usable"]], grid, coloring, widest)
@@ -213,5 +214,5 @@ def _annotate(
 
 
 def _leads(rows: pd.DataFrame, doubt: str) -> list[str]:
-    leads = [text.times(lead) if np.isfinite(lead) else "" for lead in rows["lead"]]
+    leads = [wording.ratio(lead) if np.isfinite(lead) else "" for lead in rows["lead"]]
     return [f"{_DOUBTS[doubt].sign}\u2009{lead}".strip() for lead in leads] if doubt else leads

@@ -64,18 +64,10 @@ def assignments(names: Sequence[str], values: Sequence[object]) -> list[str]:
     return [label(value) if name == "part" else f"{name} = {label(value)}" for name, value in pairs]
 
 
-def listing(words: Sequence[str]) -> str:
-    """`a, b and c`."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
 def by(subject: str, names: Sequence[str]) -> str:
     """`time by size and threads`, for a title."""
-    return (
-        f"{subject} by {listing(names) if len(names) <= 3 else 'configuration'}"
-        if names
-        else subject
-    )
+    varying = wording.joined(names) if len(names) <= 3 else "configuration"
+    return f"{subject} by {varying}" if names else subject
 
 
 def elide(text: str, room: float, size: float = SIZE) -> str:
@@ -143,15 +135,4 @@ def wrap(text: str, room: float, size: float = SIZE, most: int = 3) -> list[str]
 
 def ratio(value: float, unit: str) -> str:
     """As `1.25×`, or as `125%`."""
-    if unit == "×":
-        return times(value)
-    return f"{value:.0%}" if value >= 0.1 else f"{value * 100:.2g}%"
-
-
-def times(ratio: float) -> str:
-    """`1.45×`, `12.0×`."""
-    return (
-        f"{ratio:.2f}×"
-        if 0.1 <= ratio < 9.995
-        else f"{wording.significant(float(f'{ratio:.3g}'))}×"
-    )
+    return wording.ratio(value) if unit == "×" else wording.percent(value)

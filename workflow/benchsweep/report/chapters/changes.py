@@ -10,11 +10,11 @@ from benchsweep.report.chapter import Chapter
 from benchsweep.report.compact import filled, parameter
 from benchsweep.report.comparison import Comparison
 from benchsweep.report.headline.winning import who_wins
-from benchsweep.report.phrases import change, interval, joined, percent, shortened
+from benchsweep.report.phrases import change, interval, shortened
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import tuples
 from benchsweep.texttable import Column
-from benchsweep.wording import count, point, quantity, scalar
+from benchsweep.wording import count, joined, percent, point, quantity, scalar
 
 Row = dict[str, Any]
 

@@ -8,10 +8,9 @@ from benchsweep.decide.selection import own_column
 from benchsweep.dispatch.rules import rules
 from benchsweep.dispatch.selector import Selector
 from benchsweep.report.chapter import Chapter
-from benchsweep.report.phrases import joined, ratio
 from benchsweep.report.results import SweepResults
 from benchsweep.texttable import Column
-from benchsweep.wording import scalar
+from benchsweep.wording import joined, ratio, scalar
 
 _LONGEST_RULE = 70
 

@@ -11,10 +11,10 @@ from benchsweep.columns import USABLE_STATUSES
 from benchsweep.history.columns import column_names
 from benchsweep.report import phrases
 from benchsweep.report.chapter import Chapter
-from benchsweep.report.phrases import percent, shortened
+from benchsweep.report.phrases import shortened
 from benchsweep.report.results import SweepResults
 from benchsweep.texttable import Column
-from benchsweep.wording import count, quantity, scalar
+from benchsweep.wording import count, percent, quantity, scalar
 
 _MOST_SENTENCES = 3
 _LONGEST_SUBJECT = 72

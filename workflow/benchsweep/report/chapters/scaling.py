@@ -8,11 +8,11 @@ from benchsweep.decide.selection import own_column
 from benchsweep.report.chapter import Chapter
 from benchsweep.report.compact import cells, filled, parameter
 from benchsweep.report.headline.winning import who_wins
-from benchsweep.report.phrases import percent, ratio, span
+from benchsweep.report.phrases import span
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import distinct, tuples
 from benchsweep.texttable import Column
-from benchsweep.wording import count, quantity, scalar
+from benchsweep.wording import count, percent, quantity, ratio, scalar
 
 _TERMS = {
     "speedup": "how many times more work is done in a second than with the fewest workers",
@@ -74,7 +74,10 @@ def chapter(sweep: SweepResults) -> Chapter | None:
     )
 
 
-def _sentences(workers: str, rated: list[_Rated], kind: str) -> list[str]:
+def _sentences(workers: str, rated: list[_Rated], kind: str | None) -> list[str]:
+    if not kind:
+        cure = "set `scaling: weak` or `scaling: strong` under `compare`"
+        return [f"The speedup depends on whether the work grows with {workers}: {cure}."]
     grown = [it for it in rated if it.workers > it.start]
     if not grown:
         return [f"No speedup over {workers} is known: see the warnings and failures."]

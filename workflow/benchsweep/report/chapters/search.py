@@ -2,10 +2,10 @@
 
 from benchsweep import wording
 from benchsweep.report.chapter import Chapter
-from benchsweep.report.phrases import joined, percent
 from benchsweep.report.results import SweepResults
 from benchsweep.search.trace import mean_importance, with_problems
 from benchsweep.texttable import Column
+from benchsweep.wording import joined, percent
 
 _MATTERS = 0.05
 _TERMS = {

@@ -8,10 +8,11 @@ from benchsweep.report.chapter import Chapter
 from benchsweep.report.compact import cells, filled, parameter
 from benchsweep.report.comparison import Comparison
 from benchsweep.report.headline.winning import who_wins, with_flaws
-from benchsweep.report.phrases import in_unit, interval, joined, shortened
+from benchsweep.report.phrases import in_unit, interval, shortened
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import distinct, tuples
 from benchsweep.texttable import Column
+from benchsweep.wording import joined
 
 _LONGEST_NAME = 60
 _TERMS = {"unbeaten": "no rival is shown to be better in one metric and no worse in the other"}

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from benchsweep.report.comparison import TOTAL, Comparison, Winner
 from benchsweep.report.headline.winning import name_of, short
-from benchsweep.report.phrases import joined, percent, ratio, span
+from benchsweep.report.phrases import span
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import are_numbers
-from benchsweep.wording import count, point, scalar
+from benchsweep.wording import count, joined, percent, point, ratio, scalar
 
 _MOST_RUNS = 4
 # Verdicts whose leader may be used with nothing to lose, as far as the data can tell.

@@ -5,8 +5,8 @@ from collections.abc import Container
 from typing import Any
 
 from benchsweep.report.comparison import Comparison, Winner
-from benchsweep.report.phrases import joined, percent, ratio, shortened
-from benchsweep.wording import count
+from benchsweep.report.phrases import shortened
+from benchsweep.wording import count, joined, percent, ratio
 
 _LONGEST_NAME = 120
 _LONGEST_LIST = 60

@@ -17,10 +17,10 @@ from benchsweep.report.page.coded import (
 )
 from benchsweep.report.page.rankings import packed_rankings
 from benchsweep.report.papers import file_stem
-from benchsweep.report.phrases import percent, ratio, shortened
+from benchsweep.report.phrases import shortened
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import distinct
-from benchsweep.wording import count, point
+from benchsweep.wording import count, percent, point, ratio
 
 # All of a page's sweeps share these, which keep it under 10 MB.
 MOST_ROWS = 48_000

@@ -20,7 +20,7 @@ from benchsweep.report.page.explorer import chapter_explorer, explorers_of
 from benchsweep.report.papers import file_stem
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import distinct
-from benchsweep.wording import count, printable
+from benchsweep.wording import count, printable, ratio
 from benchsweep.workspace import Workspace
 
 _HERE = Path(__file__).parent
@@ -71,7 +71,7 @@ def _environment(cache: Path) -> jinja2.Environment:
         "breakable": _breakable,
         "count": count,
         "printable": printable,
-        "ratio": phrases.ratio,
+        "ratio": ratio,
         "coverage": phrases.coverage,
         "shortened": phrases.shortened,
     }

@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from benchsweep.report.comparison import Comparison, Winner, standings_with_causes
 from benchsweep.report.page.coded import Coded, coded, coded_quantities
-from benchsweep.report.phrases import in_unit, interval, ratio
+from benchsweep.report.phrases import in_unit, interval
 from benchsweep.report.rows import tuples
 from benchsweep.report.terms import STANDINGS
+from benchsweep.wording import ratio
 
 
 def packed_rankings(comparison: Comparison, winners: list[Winner], depth: int) -> tuple[str, bool]:
