@@ -86,3 +86,17 @@ def test_warnings_are_not_silent(tmp_path):
 def test_refusals(frame, keywords, words):
     with pytest.raises(benchsweep.UserError, match=words):
         benchsweep.rank(frame, **keywords)
+
+
+def test_a_truncated_comparison_is_named(project):
+    project.write("t.csv", "impl,value\na,1\nb,2\n")
+    sweep = {
+        "files": "t.csv",
+        "format": {"name": "table", "unit": "s"},
+        "compare": {"among": ["impl"]},
+    }
+    project.configure({"sweeps": {"s": sweep}})
+    project.pipeline(skip=["figure", "report"])
+    (project.root / "results/tables/s/ranking.parquet").write_bytes(b"PAR1")
+    with pytest.raises(benchsweep.UserError, match="rebuilds it"):
+        benchsweep.load_sweep("s", project.root / "results")

@@ -62,3 +62,17 @@ def test_a_stray_byte_spares_the_header_and_is_pointed_out(tmp_path):
     (tmp_path / "log").write_bytes("method,millis\ncafé,1\n".encode("utf-8-sig") + b"\xff,2\n")
     tables = read(tmp_path / "log", TABLE)
     assert (len(by(tables, "method")), warns(tables, "mixes UTF-8")) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "tables"),
+    [
+        ("", "\nsize 2\n", 2),
+        ("size 1\nin ms\n", "size 2\nin ms\n", 2),
+        ("Report\nsize 1\n", "size 1\n", 1),
+        ("", "done\n", 1),
+    ],
+)
+def test_tables_stay_apart_where_their_titles_differ(tmp_path, first, second, tables):
+    text = f"{first}method,millis\na,1\n{second}method,millis\na,9\n"
+    assert len(read_text(tmp_path, text, TABLE).summary) == tables

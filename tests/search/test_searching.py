@@ -251,3 +251,10 @@ def test_the_example_is_tuned_and_shipped_through_snakemake(project):
     subprocess.run(build, shell=True, cwd=project.folder, check=True)
     log = project.command("log", "gemm", "variant=plain", "n=21").output
     assert "product" in log
+
+
+def test_a_rate_is_on_one_scale_whatever_prefix_each_launch_prints(project, tuning):
+    project.write("quirks.sh", 'time="900 Mbit/s"; [ $3 = 2 ] && time="2 Gbit/s"\n')
+    fmt = {"name": "pattern", "result": r"took (?P<value>\d+) (?P<unit>\S+)"}
+    done = tuning(format=fmt, params={"size": [5], "a": [1, 2], "b": [1, 2, 3, 4]}, budget=7)
+    assert {row["value"] for row in done.steps} == {9e8, 2e9}

@@ -119,7 +119,10 @@ def load_sweep(sweep: FilePath, results: FilePath = "results") -> Sweep:
     if not folder.is_dir():
         known = [path.name for path in Path(results, "tables").glob("*")]
         raise UserError(f"there are no tables in {folder}. {suggest(str(sweep), known)}")
-    selection = Selection.load(folder) if (folder / "selection.json").exists() else None
+    try:
+        selection = Selection.load(folder) if (folder / "selection.json").exists() else None
+    except (OSError, ValueError) as error:
+        raise UserError(f"{folder} is damaged ({error}). `benchsweep run` rebuilds it") from None
     compared = Comparison.of(selection) if selection and selection.roles else None
     return Sweep(load_tables(folder), compared)
 

@@ -70,6 +70,7 @@ class NormaliseSpec(Spec):
     ordering: Ordering
     #: Warnings about the config itself.
     doubts: Sequence[str] = ()
+    is_searched: bool = False
 
 
 @dataclass(frozen=True)

@@ -187,6 +187,7 @@ class SweepJobs:
             profiles=profiles,
             ordering=self._ordering(),
             doubts=self.doubts,
+            is_searched=bool(sweep.search),
         )
 
     def _ordering(self) -> Ordering:

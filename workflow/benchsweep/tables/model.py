@@ -113,7 +113,8 @@ def load_tables(path: Path) -> Tables:
         tables.samples.select(columns.SAMPLES)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise UserError(
-            f"{path} is not a sweep's folder of tables, such as results/tables/SWEEP: {error}",
+            f"{path} is not a sweep's folder of tables, such as results/tables/SWEEP, or it is "
+            f"damaged and `benchsweep run` must rebuild it: {error}",
             ("files",),
         ) from None
     return tables

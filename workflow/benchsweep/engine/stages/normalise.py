@@ -46,7 +46,10 @@ def run(spec: NormaliseSpec, workspace: Workspace) -> Product:
 
 def checked_tables(records: Records, spec: NormaliseSpec) -> Tables:
     order = _order(spec.ordering, has_row_order=len(records.logs) == 1)
-    tables = _finished(normalise(records, spec.reading, spec.machine, spec.parameters, order), spec)
+    # A search sets values against each other that it has read at different times.
+    keeps_rates = not spec.is_searched
+    tables = normalise(records, spec.reading, spec.machine, spec.parameters, order, keeps_rates)
+    tables = _finished(tables, spec)
     if spec.verify:
         note_troubles(tables, records)
     return tables

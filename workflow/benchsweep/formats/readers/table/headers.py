@@ -1,6 +1,7 @@
 """The rows of a table that are no results: further headers, titles, units, damaged rows."""
 
 import re
+from itertools import islice, takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,7 @@ from benchsweep.formats.values import snake_case
 from benchsweep.wording import count
 
 _NUMERIC = re.compile(r"[-+]?[0-9][-+0-9.,eE ]*")
+_TITLE_LINES = 3
 _SEVERAL = (
     "The file holds several tables with different headings, which the parameter `table` keeps "
     "apart. If they repeat one measurement, add `table` to the format's `ignore`."
@@ -63,7 +65,7 @@ def _further_headers(cells: Cells, value: int) -> list[Row]:
         spelt = {snake_case(cell) for cell in row}
         in_place = row[value] if len(row) == len(cells.names) else ""
         is_named = snake_case(in_place) == wanted or (wanted in spelt and len(names & spelt) > 1)
-        has_unit = split_header(in_place)[1] and not re.search("[0-9] ", in_place)
+        has_unit = split_header(in_place)[1] and row[0] and not re.search("[0-9] ", in_place)
         return bool(is_named or has_unit) and not any(map(_NUMERIC.fullmatch, row))
 
     wordy = np.flatnonzero(pc.match_substring_regex(cells.columns[value], r"^[^-+.0-9]"))
@@ -87,12 +89,25 @@ def _headings(cells: Cells, headers: list[Row], value: int, log: Log) -> tuple[l
         cells.names = ["param_name" if "name" in first else "name", *cells.names[1:]]
         return [names[0] for _, names in headers], set()
     with_value = set(cells.line[np.asarray(pc.not_equal(cells.columns[value], ""))].tolist())
-    titles = {}
-    for line, _ in headers:
-        above = (at for at in range(line - 1, 0, -1) if re.search(r"\w", lines[at - 1]))
-        if (at := next(above, 0)) and at not in with_value:
-            titles[at] = lines[at - 1].strip(' \t,;"#')
-    return (list(titles.values()), set(titles)) if len(titles) == len(headers) else ([], set())
+    return _titles(lines, [line for line, _ in headers], with_value)
+
+
+def _titles(lines: list[str], headers: list[int], rows: set[int]) -> tuple[list[str], set[int]]:
+    """The nearest lines above the headers in which they differ, and all lines up to those."""
+
+    def above(header: int) -> list[int]:
+        before = takewhile(lambda at: at not in rows, range(header - 1, 0, -1))
+        return list(islice((at for at in before if re.search(r"\w", lines[at - 1])), _TITLE_LINES))
+
+    found = list(map(above, headers))
+    # Where one has no title, a line above another may be a remark on the table before it.
+    if not all(found) and any(each and lines[each[-1] - 2].strip(" \t,;") for each in found):
+        return [], set()
+    for depth in range(_TITLE_LINES):
+        titles = [lines[it[depth] - 1].strip(' \t,;"#') if it[depth:] else "" for it in found]
+        if len(set(titles)) > 1 and (all(titles) or not depth):
+            return titles, {at for each in found for at in each[: depth + 1]}
+    return [], {each[0] for each in found if each}
 
 
 def _reject(misfits: list[Row], names: list[str], log: Log, results: Results) -> None:
