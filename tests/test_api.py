@@ -97,6 +97,6 @@ def test_a_truncated_comparison_is_named(project):
     }
     project.configure({"sweeps": {"s": sweep}})
     project.pipeline(skip=["figure", "report"])
-    (project.root / "results/tables/s/ranking.parquet").write_bytes(b"PAR1")
+    (project.folder / "results/tables/s/ranking.parquet").write_bytes(b"PAR1")
     with pytest.raises(benchsweep.UserError, match="rebuilds it"):
-        benchsweep.load_sweep("s", project.root / "results")
+        benchsweep.load_sweep("s", project.folder / "results")

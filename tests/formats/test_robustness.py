@@ -13,6 +13,7 @@ from benchsweep.formats import registry
 from benchsweep.formats.block import REPORTED, block_of, join
 from benchsweep.formats.reader import Log
 from benchsweep.formats.results import Results
+from benchsweep.tables.sources.files import parse_file
 from tests.formats.support import LOGS
 from tests.tables.sweeps import read
 
@@ -119,12 +120,18 @@ def test_auto_tells_the_formats_apart(file):
 
 @each_sample
 def test_a_log_reads_the_same_however_it_was_saved(file, tmp_path):
-    clean = read(LOGS / file, format_of(file))
+    def content(parsed):
+        rows, launches = parsed.entries.drop("line").to_pylist(), {}
+        return repr(
+            [it | {"launch": launches.setdefault(it["launch"], len(launches))} for it in rows]
+        )
+
+    clean = content(parse_file(str(LOGS / file), *SAMPLES[file]))
     for way, save in SAVED_AS.items():
         (tmp_path / file).write_bytes(save(data_of(file).decode()))
-        tables = read(tmp_path / file, format_of(file))
-        assert tables.summary.drop("origin").equals(clean.summary.drop("origin")), way
-        assert tables.rejects.num_rows == 0, way
+        parsed = parse_file(str(tmp_path / file), *SAMPLES[file])
+        assert content(parsed) == clean, way
+        assert not parsed.remarks.rejects, way
 
 
 @each_sample

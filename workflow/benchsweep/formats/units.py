@@ -126,6 +126,11 @@ def _own_unit(metric: str, spelling: str) -> Unit:
     return base if metric == default_metric(spelling) else Unit(spelling.strip())
 
 
+def time_or_own(spelling: str) -> str:
+    """The metric of a tool that may measure something else in place of time, such as cycles."""
+    return "time" if default_metric(spelling) == "time" else spelling
+
+
 @cache
 def default_metric(spelling: str) -> str | None:
     """What a value in this unit measures, where the unit alone tells."""

@@ -8,7 +8,7 @@ from benchsweep.formats.parsing.delimited import plain_number
 from benchsweep.formats.parsing.namesakes import Namesakes
 from benchsweep.formats.reader import CUT_SHORT, Log, Reader
 from benchsweep.formats.results import Entry, Reported, Results
-from benchsweep.formats.units import base_unit, default_metric
+from benchsweep.formats.units import base_unit, default_metric, time_or_own
 from benchsweep.formats.values import printed_step
 
 _TEST = re.compile(r"test (.+?) ++\.\.\.(?: |$)")
@@ -60,10 +60,7 @@ class _Console:
         self.above = line.strip() or self.above
 
     def _read_libtest(self, found: re.Match[str], number: int) -> None:
-        text = plain_number(found[1], ".")
-        entry = self._open(self.test, number, unit=found[2], resolution=printed_step(text))
-        entry.metric = "time" if default_metric(found[2]) == "time" else found[2]
-        entry.reported = Reported(median=float(text))
+        self._add_time(self.test, "median", plain_number(found[1], "."), found[2], number)
         if found[3]:
             self._add_rate(found[3], "MB/s", number)
 
@@ -74,9 +71,11 @@ class _Console:
             return
         # A long name has a line to itself.
         name = found.string[: found.start()].strip() or self.above
-        entry = self._open(name, number, unit=unit, resolution=printed_step(text))
-        entry.metric = "time" if default_metric(unit) == "time" else unit
-        entry.reported = Reported(mean=float(text))
+        self._add_time(name, "mean", text, unit, number)
+
+    def _add_time(self, name: str, statistic: str, text: str, unit: str, number: int) -> None:
+        entry = self._open(name, number, unit=unit, metric=time_or_own(unit))
+        entry.reported, entry.resolution = Reported(**{statistic: float(text)}), printed_step(text)
 
     def _open(self, name: str, number: int, **fields: Any) -> Entry:
         if not name:

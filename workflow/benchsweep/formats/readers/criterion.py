@@ -20,7 +20,7 @@ from benchsweep.formats.parsing.json_records import Record, has_keys
 from benchsweep.formats.reader import Log, Reader
 from benchsweep.formats.readers import cargo_bench
 from benchsweep.formats.results import Entry, Reported, Results
-from benchsweep.formats.units import default_metric
+from benchsweep.formats.units import time_or_own
 
 # change/estimates.json has only a mean and a median, as fractions.
 _LARGEST_CHANGE = 10
@@ -97,11 +97,9 @@ def _each(totals: list[float], counts: list[float]) -> list[float]:
 def _entry(
     params: dict[str, Any], samples: list[float], unit: str, line: int, launch: int = 0
 ) -> Entry:
-    """A custom measurement, such as cycles, is a metric of that name."""
     if not unit:
         raise Damaged("its unit is missing")
-    metric = "time" if default_metric(unit) == "time" else unit
-    return Entry(params, samples, unit, line, metric=metric, launch=launch)
+    return Entry(params, samples, unit, line, metric=time_or_own(unit), launch=launch)
 
 
 def _is_json(log: Log) -> bool:
