@@ -127,7 +127,7 @@ def main():
     if not (corpus := os.environ.get("BENCHSWEEP_CORPUS")):
         raise SystemExit("Set BENCHSWEEP_CORPUS to a folder whose spaces/ has the recorded runs.")
     spaces = list(map(Recorded, sorted(Path(corpus, "spaces").glob("*.csv.gz"))))
-    seeds, wanted = int(sys.argv[1]) if sys.argv[1:] else 4, sys.argv[2:]
+    seeds, wanted = int(sys.argv[1]) if sys.argv[1:] else 5, sys.argv[2:]
     with tempfile.TemporaryDirectory() as folder:
         rivals = {"random": at_random}
         if importlib.util.find_spec("optuna"):

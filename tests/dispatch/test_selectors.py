@@ -139,7 +139,7 @@ def test_what_was_wrong_once_is_never_picked(project):
     project.configure({"sweeps": {"s": sweep | {"compare": {"among": "kernel"}, "dispatch": {}}}})
     project.pipeline(skip=QUICK)
     pick = runpy.run_path(project.results / "dispatch/s/pick.py")["pick"]
-    assert [pick(n=n) for n in (1, 2, 4)] == [{"kernel": "right"}, {"kernel": "right"}, None]
+    assert [pick(n=n) for n in (1, 2, 2.1, 4)] == [{"kernel": "right"}] * 2 + [None] * 2
 
 
 @pytest.mark.parametrize(

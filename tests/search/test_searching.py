@@ -216,6 +216,8 @@ def test_unreadable_logs_do_not_use_the_budget_up(tuning):
         ({"launches": "auto"}, "this is for the finalists"),
         ({"command": "./kernel.sh {size} {a}"}, "'b' is unused"),
         ({"resources": {"cpus_per_task": "{a}"}}, "cannot follow a"),
+        ({"compare": {"among": ["a", "b"], "baseline": {"a": 13}}}, "baseline: no configuration"),
+        ({"verify": {"reference": {"a": 1}}, "where": "a > b"}, "reference: no configuration"),
         ({"where": "a > 12"}, "keeps no point"),
         ({"where": "size / (a - a) > 0"}, "division by zero"),
         (

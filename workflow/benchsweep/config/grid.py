@@ -118,11 +118,12 @@ def ordered_values(grids: Sequence[Grid], name: str) -> list[Value]:
 
 def varying(grids: Sequence[Grid]) -> list[str]:
     """The parameters with several values, before `where` has kept some of the points."""
-    return [
-        name
-        for name in parameter_names(grids)
-        if len({written(value) for grid in grids for value in grid.get(name, [None])}) > 1
-    ]
+
+    def first_two(name: str) -> set[str]:
+        axes = (itertools.islice(grid.get(name, [None]), 2) for grid in grids)
+        return {written(value) for axis in axes for value in axis}
+
+    return [name for name in parameter_names(grids) if len(first_two(name)) > 1]
 
 
 def expand(grids: Sequence[Grid]) -> Iterator[tuple[dict[str, Value], dict[str, str]]]:
@@ -153,7 +154,11 @@ def textual_parameters(grids: Sequence[Grid]) -> set[str]:
     """Parameters that no typed column could tell apart: `1.1` beside `1.10`, `1` beside `auto`."""
     textual = set()
     for name in parameter_names(grids):
-        given = [value for grid in grids for value in grid.get(name, []) if value is not None]
+        axes = [grid[name] for grid in grids if name in grid]
+        if len(axes) == 1 and isinstance(axes[0], Range):
+            # Distinct numbers, and perhaps a million.
+            continue
+        given = [value for axis in axes for value in axis if value is not None]
         values = set(map(unspelt, given))
         kinds = {"number" if _is_number(value) else type(value).__name__ for value in values}
         if len(kinds) > 1 or len(values) < len(set(map(written, given))):

@@ -38,7 +38,7 @@ Node = Leaf | Split
 
 
 def grow(features: Sequence[Feature], costs: Floats, price: float) -> Node:
-    """Each further leaf must save more than `price`."""
+    """Each further leaf must save more than `price`. The last column is for picking nothing."""
 
     def best(rows: Ints, depth: int) -> tuple[Node, float]:
         totals = costs[rows].sum(axis=0)
@@ -96,6 +96,7 @@ def _best_split(
 def _fails(node: Node, rows: Ints, costs: Floats) -> bool:
     """Whether it would pick something unusable for any of these problems."""
     if isinstance(node, Leaf):
-        return bool((costs[rows, node.pick] >= UNUSABLE).any())
+        picks_one = node.pick < costs.shape[1] - 1
+        return picks_one and bool((costs[rows, node.pick] >= UNUSABLE).any())
     holds = node.feature.values[rows] <= node.low
     return _fails(node.then, rows[holds], costs) or _fails(node.otherwise, rows[~holds], costs)

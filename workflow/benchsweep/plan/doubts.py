@@ -64,7 +64,8 @@ def _values_of(sweep: SweepConfig, name: str) -> list[Value]:
 
 def refuse_too_large(sweep: SweepConfig) -> None:
     """Tries `derive` and `cost` on the first point. Their other faults may depend on the logs."""
-    params, _ = next(grid.expand(sweep.params))
+    firsts = [{name: [axis[0]] for name, axis in each.items()} for each in sweep.params]
+    params, _ = next(grid.expand(firsts))
     where = Expression(sweep.where or "true", ("where",))
     try:
         if where.names and not where(Derivation(sweep, where.names)(params)):

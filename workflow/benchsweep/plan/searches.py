@@ -1,6 +1,6 @@
 """A searched sweep's problems. The planner lists one point of each, which stands for its search."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -11,7 +11,7 @@ from benchsweep.config.expressions import Expression
 from benchsweep.config.sections import Compare
 from benchsweep.config.values import Value, written
 from benchsweep.decide.parameters import sources
-from benchsweep.errors import UserError, suggest
+from benchsweep.errors import Key, UserError, suggest
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point
 from benchsweep.plan.derived import Derivation
@@ -34,7 +34,9 @@ class Searches(TravelsLight):
         self._check()
         conditions = list(map(self._clause, self._where))
         spaces = spaces_of(self.maker.sweep.params, self._searched, conditions)
-        problems = filter(None, map(self._problem, spaces))
+        problems = list(filter(None, map(self._problem, spaces)))
+        _require([it.reference for it in problems], ("verify", "reference"))
+        _require([it.baseline for it in problems], ("compare", "baseline"))
         return {self.point(it.space, it.example).identity: it for it in problems}
 
     @property
@@ -180,6 +182,16 @@ class Searches(TravelsLight):
         others = wanted.keys() & set(self._derivation.names) - plain
         conditions = [self._condition({it}, partial(_has, it, wanted[it])) for it in sorted(others)]
         return space.having({name: wanted[name] for name in wanted.keys() & plain}, conditions)
+
+
+def _require(parts: Sequence[Space | None], key: Key) -> None:
+    """Before the budget is spent on a search that has nothing to be checked or compared against."""
+    if parts and all(it and not any(it.examples()) and it.size.is_exact for it in parts):
+        raise UserError(
+            "no configuration has these values. Add them to `params`, and see that `where` keeps "
+            "them.",
+            key,
+        )
 
 
 def _has(name: str, value: Value, params: Mapping[str, Value]) -> bool:

@@ -8,6 +8,8 @@ from benchsweep.texttable import Column
 from benchsweep.wording import joined, percent
 
 _MATTERS = 0.05
+#: The first ten steps are random, so a shorter search that stands still has not converged.
+_ENOUGH_STEPS = 20
 _TERMS = {
     "last gain": "The first step that came within the margin of the best that was screened.",
     "cut off": "Far behind the best so far, and stopped before its end.",
@@ -32,8 +34,12 @@ def chapter(sweep: SweepResults) -> Chapter | None:
         sentences.append(
             f"It was still improving in its last quarter{where}. Raise `budget`, and it continues."
         )
-    elif not all(search.is_exhaustive for search in searches):
-        sentences.append("It gained nothing beyond the margin in its last quarter.")
+    elif steps := [search.steps for search in searches if not search.is_exhaustive]:
+        sentences.append(
+            "It gained nothing beyond the margin in its last quarter."
+            if min(steps) >= _ENOUGH_STEPS
+            else "That is too few to tell whether a larger `budget` would pay."
+        )
     shares = mean_importance(searches).items()
     if mattered := [f"{name} ({percent(share)})" for name, share in shares if share >= _MATTERS]:
         sentences.append(f"What mattered most: {joined(mattered, 5)}.")
