@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchsweep import columns
 from benchsweep.errors import UserError
 from benchsweep.store.records import Sitting
-from tests.tables.sweeps import BY_PART, crash, measure, point, rows
+from tests.tables.sweeps import BY_PART, TOOK, crash, measure, point, rows
 
 GOOD = "took 5 ms"
 HANG = {"outcome": "timeout", "message": "no end after 1 s"}
@@ -167,3 +167,9 @@ def test_a_launchs_warning_is_given_once_with_its_points():
 def test_a_pooled_series_stands_on_whichever_of_its_members_a_launch_printed():
     tables = measure([point({}, "f n=1 1", "f n=2 3")], BY_PART, rename={"n": {"2": 1}})
     assert rows(tables, "status", "n_launches", "value") == [("ok", 2, 2)]
+
+
+def test_a_tiny_spread_keeps_its_digits():
+    values = [1e9 + step * 1e-6 for step in (1, 7, 3, 9, 4)]
+    tables = measure([point({}, "\n".join(f"took {v!r} ms" for v in values))], TOOK | {"unit": "s"})
+    assert rows(tables, "stdev") == [(pytest.approx(statistics.stdev(values), rel=1e-12, abs=0),)]

@@ -58,15 +58,16 @@ def _describe(lists: pa.ListArray) -> pd.DataFrame:
     rows = pd.Categorical.from_codes(np.repeat(np.arange(len(lists)), counts), range(len(lists)))
     by_row = pd.Series(values).groupby(rows, observed=False)
     median, low, high = (each.to_numpy() for each in (by_row.median(), by_row.min(), by_row.max()))
-    distance = pd.Series(np.abs(values - np.repeat(median, counts)))
+    off = pd.Series(values - np.repeat(median, counts))
     return pd.DataFrame(
         {
             "median": median,
-            "off_middle": distance.groupby(rows, observed=False).min().to_numpy(),
+            "off_middle": off.abs().groupby(rows, observed=False).min().to_numpy(),
             # Rounding must not move the mean of equal values off their value.
             "mean": by_row.mean().to_numpy().clip(low, high),
             "min": low,
             "max": high,
-            "stdev": by_row.std().to_numpy(),
+            # Around the median, a spread far below the values keeps all its digits.
+            "stdev": off.groupby(rows, observed=False).std().to_numpy(),
         }
     )
