@@ -171,6 +171,13 @@ def test_a_product_that_was_up_to_date_is_made_again_after_another_setup(project
     assert [it["stdout"] for it in project.stored()].count("took 1 ms\n") == 4
 
 
+def test_asking_make_does_not_clean_again(project):
+    project.write("Makefile", f"{FLAGGED}clean:\n\t$(MAKE) --version; rm -f prog\n")
+    configure(project, {"s": {"build": "make clean; make TIME=1", "command": "cat prog"}})
+    measure(project)
+    assert times(project, "s") == [1]
+
+
 def test_a_stale_product_of_before_is_named(project):
     configure(project, {"s": {"before": "make", "command": "cat prog"}})
     for time in (1, 2):

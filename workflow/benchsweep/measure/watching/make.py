@@ -22,6 +22,7 @@ _CMAKE_GOALS = re.compile(r"\bcmake\s[^;&|\n]*(?:--target|-t)((?: +\w[\w./-]*)+)
 _BOOKKEEPING = re.compile(r"(^|/)(CMakeFiles/|\.deps/|\.ninja_\w+$|\.depend$)")
 _RULE = re.compile(rb"[\w./+-]+\.\w+( [\w./+-]+)* ?:")
 _TARGET = re.compile(r"^([^#\t\n][^\n]*?)::?(?: (?!\S+ [:+?]?= )(.*))?\n#  ", re.MULTILINE)
+_CLEANING = frozenset({"clean", "distclean", "realclean", "mrproper"})
 _DRY_RUN = ("--dry-run", "--print-data-base", "--jobs=1")
 #: A variable of the whole makefile or of a pattern, one of several lines, and a target's own.
 _DEFINITION = re.compile(r"^(?:# )?(\S+) [:+?]*= (.*)|^define (\S+)\n((?s:.*?))\nendef", re.M)
@@ -49,7 +50,8 @@ def considered(calls: Sequence[Call], further_calls: Callable[[], list[Call]]) -
     """A dry run leads to `further_calls` through `$(MAKE)`, and answers for those too."""
     databases, asked = [], set()
     for call in calls:
-        if (call.folder, call.words[1:]) not in asked:
+        # Even a dry run executes a line with `$(MAKE)` in it, which here may also remove things.
+        if (call.folder, call.words[1:]) not in asked and _CLEANING.isdisjoint(call.words):
             databases.append(_database([*call.words, *_DRY_RUN], call.folder, call.env))
             asked |= {(it.folder, it.words[1:]) for it in (call, *further_calls())}
     return _read("".join(databases))

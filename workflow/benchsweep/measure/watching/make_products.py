@@ -77,7 +77,8 @@ class _Headers:
         self._included = cache(_included_names)
 
     def behind(self, sources: Collection[str]) -> set[str]:
-        found, pending = set(), list(sources)
+        found: set[str] = set()
+        pending = list(sources)
         while pending:
             names = self._included(pending.pop())
             new = {path for name in names for path in self._by_name.get(name, ())} - found

@@ -59,7 +59,7 @@ class Outputs:
         self._origins: dict[str, str] = {}
         self._left: set[tuple[str, str]] = set()
 
-    def __contains__(self, path: str) -> bool:
+    def __contains__(self, path: object) -> bool:
         return path in self._made or path in self._rewritten
 
     def dependency(self, path: str) -> str | None:
