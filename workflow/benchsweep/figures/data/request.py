@@ -74,9 +74,9 @@ class Request:
         """The parameter that a speedup or an efficiency grows along, if the figure shows one."""
         if self.spec.y not in (["speedup"], ["efficiency"]):
             return []
-        x = self.spec.x or [self.sweep.workers]
-        is_scaling = self.spec.scaling or self.spec.y == ["efficiency"] or x == [self.sweep.workers]
-        return [name for name in x if name and is_scaling]
+        usual = [self.sweep.workers] if self.sweep.workers else []
+        x = self.spec.x or usual
+        return x if self.spec.scaling or self.spec.y == ["efficiency"] or x == usual else []
 
     def free(self, rows: pd.DataFrame) -> list[str]:
         """The parameters that vary, and that an axis could take."""
