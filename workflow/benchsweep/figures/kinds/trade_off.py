@@ -44,7 +44,7 @@ def draw(request: Request) -> Drawing:
     coloring = Coloring(sweep, sweep.among)
     names = Coloring(sweep, [*sweep.among, *sweep.tune])
 
-    x_axes = view.value_axes(x, _ends_across, "x", least_share=0.75, padding=(0.12, 0.2))
+    x_axes = view.value_axes(x, _ends_across, "x", least_share=0.75, padding=(0.3, 0.25))
     y_axes = view.value_axes(y, with_ends, least_share=0.75, padding=(0.1, 0.12))
     key = [LegendEntry("unbeaten", INK, "o", "-"), LegendEntry("beaten", MUTED, "o", hollow=True)]
     legends = [coloring.legend(view.rows), Legend(key)]
