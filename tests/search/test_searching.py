@@ -103,6 +103,22 @@ def test_the_lead_is_over_the_rivals_best_setting_and_not_its_baseline(project, 
     assert [it["lead"] for it in winners] == pytest.approx([244 / 100, 181 / 109])
 
 
+def test_a_slower_machine_in_the_finals_flatters_no_guest(project, tuning):
+    # Each size has three quick values of its own. All launches after the screening take thrice.
+    project.write(
+        "quirks.sh",
+        """
+        [ $((($2 + 2) / 3)) = $1 ] && time=$((100 + $2)) || time=200
+        [ $(wc -l <"$LOG") -le 12 ] || time=$((3 * time))
+        """,
+    )
+    params = {"size": [1, 2], "a": {"from": 1, "to": 6}, "b": 2}
+    tuning(params=params, compare={"among": ["a"]}, dispatch={})
+    picks = project.table("s", "picks")
+    assert [row["pick"] for row in picks] == ["1", "4"]
+    assert [row["unseen_slowdown"] for row in picks] == pytest.approx([200 / 101, 200 / 104])
+
+
 def test_a_slow_baseline_ranks_below_what_was_only_screened(project, tuning):
     params = {"size": 5, "a": [5, 8, 9, 12], "b": 2}
     tuning(params=params, compare={"among": ["a"], "baseline": {"a": 12}})

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from benchsweep.config.models import Race
@@ -17,6 +18,7 @@ from benchsweep.dispatch.slowdowns import Slowdowns
 from benchsweep.dispatch.worth import judged_selector
 from benchsweep.errors import UserError
 from benchsweep.files import write_json
+from benchsweep.search.trace import searches_in
 from benchsweep.search.verdict import only_points, select_after_search
 from benchsweep.tables.grouping import tuples
 from benchsweep.tables.model import Tables
@@ -48,6 +50,7 @@ def fit_sweep(
         drift=compare.drift,
     )
     ranking = select_after_search(_contenders(tables), every_setting, race).ranking
+    ranking = _as_far_behind_as_screened(ranking, tables, roles)
     data = Slowdowns.of(ranking, tables.summary, roles, compare.margin)
 
     def as_given(values: Mapping[str, Value]) -> dict[str, Value]:
@@ -76,6 +79,25 @@ def _described(
             for candidate in described:
                 candidate[name] = values[tuple(map(candidate.get, own))]
     return described
+
+
+def _as_far_behind_as_screened(ranking: pa.Table, tables: Tables, roles: Roles) -> pa.Table:
+    """If the machine slowed down before the finals, what lost earlier would seem to keep up."""
+    behind = {}
+    for search in searches_in(tables.info):
+        trials = [it for it in search.trials if it["is_delegate"] and (it["value"] or 0) > 0]
+        best = (min if roles.better == "lower" else max)((it["value"] for it in trials), default=1)
+        for trial in (it for it in trials if not it["finalist"]):
+            behind[trial["origin"]] = max(trial["value"] / best, best / trial["value"])
+    if not behind:
+        return ranking
+    names = [*roles.per, *roles.among, *roles.tune]
+    origins = dict(
+        zip(tuples(tables.summary, names), tables.summary["origin"].to_pylist(), strict=True)
+    )
+    least = pa.array([behind.get(origins.get(key)) for key in tuples(ranking, names)], pa.float64())
+    ratio = pc.max_element_wise(ranking["ratio"], least)
+    return ranking.set_column(ranking.column_names.index("ratio"), "ratio", ratio)
 
 
 def _contenders(tables: Tables) -> Tables:

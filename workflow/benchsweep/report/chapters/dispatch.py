@@ -70,4 +70,4 @@ def _measured(selector: Selector) -> Iterator[str]:
             span = f"from {' to '.join(values)}" if "range" in seen else f"in {joined(values)}"
             spans.append(f"{name} {span}")
     if spans:
-        yield f"Beyond {joined(spans, len(spans))}, nothing was measured, and a pick is a guess."
+        yield f"It was measured for {'; '.join(spans)}. Beyond that, a pick is a guess."
