@@ -168,7 +168,7 @@ def textual_parameters(grids: Sequence[Grid]) -> set[str]:
 
 def untexted(grids: Sequence[Grid]) -> dict[str, dict[str, Value]]:
     """Those parameters' numbers and booleans by their text, unless one is spelt like `1.10`."""
-    found = {}
+    found: dict[str, dict[str, Value]] = {}
     for name in sorted(textual_parameters(grids)):
         given = [unspelt(it) for grid in grids for it in grid.get(name, [])]
         if all(written(it) == scalar(it) for it in given):
