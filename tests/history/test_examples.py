@@ -11,7 +11,8 @@ from tests.support.project import REPOSITORY
 from tests.support.repository import Repo
 
 EXAMPLES = REPOSITORY / "config/examples/git"
-# A sleep takes much the same time on a busy machine, and the slow revisions take far longer.
+# The C library prints its time, so that a busy machine cannot blur it.
+PRINTED = {"format": "go"}
 C_LIBRARY = {
     "Makefile": "libparse.a: parse.o\n\tar rcs $@ $^\n",
     "parse.h": "void parse(void);\n",
@@ -23,7 +24,8 @@ needs_c = pytest.mark.skipif(
 
 
 def c_source(ms):
-    return {"parse.c": f"#include <unistd.h>\nvoid parse(void) {{ usleep({ms}000); }}\n"}
+    body = f'puts("BenchmarkParse 1 {ms}000000 ns/op");'
+    return {"parse.c": f"#include <stdio.h>\nvoid parse(void) {{ {body} }}\n"}
 
 
 def python_source(ms):
@@ -44,7 +46,7 @@ def set_up(project, example, commits, **changes):
 @pytest.mark.parametrize(
     ("example", "source", "changes"),
     [
-        pytest.param("gate-c.yaml", c_source, {}, marks=needs_c),
+        pytest.param("gate-c.yaml", c_source, PRINTED, marks=needs_c),
         ("gate-python.yaml", python_source, {"warmup": 0, "iterations": 1}),
     ],
 )
@@ -60,7 +62,8 @@ def test_a_gate_fails_a_slower_work_tree_and_passes_a_faster_one(project, exampl
 
 @needs_c
 def test_the_history_names_the_commit(project):
-    _, hashes = set_up(project, "history.yaml", [C_LIBRARY | c_source(it) for it in (5, 60)])
+    commits = [C_LIBRARY | c_source(it) for it in (5, 60)]
+    _, hashes = set_up(project, "history.yaml", commits, **PRINTED)
     assert f"at {hashes[1]} 'Change 1', confirmed" in project.pipeline().output
 
 

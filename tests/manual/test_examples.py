@@ -148,7 +148,7 @@ def test_the_wrong_function_cannot_win_where_it_is_wrong(project):
 
 def test_the_gate_passes_a_faster_build_and_fails_a_slower_one(project):
     require(project, "regression")
-    assert re.search(r"^gate: new .*\n  The fail_if_slower check passes", project.output, re.M)
+    assert re.search(r"^gate: The fail_if_slower check passes", project.output, re.M)
     assert re.search("Failed: fail_if_slower in backwards.* version=old is", project.output)
     assert "check fails" in (project.results / "report.md").read_text()
 
