@@ -7,15 +7,19 @@ sweeps:
     function: benchsweep.suites.dilated_conv:passes
     params:
       method: [normal, im2col, subpixel, batchroll, batchstack]
-      size: [8, 32]
-      channels_in: [4, 32]
-      channels_out: [4, 32]
-      dilation: [2, 4]
+      size: [8, 32, 48]
+      channels_in: [4, 64]
+      channels_out: 4
+      dilation: 2
       batch: 1
     # One BLAS thread: at these sizes more threads add more noise than speed.
     env: {OPENBLAS_NUM_THREADS: 1, MKL_NUM_THREADS: 1, OMP_NUM_THREADS: 1}
-    # Raise this to settle undecided winners. Only the extra launches are measured.
-    launches: 5
+    # Launches go on until each winner is clear or a tie. A larger budget continues from there.
+    launches: auto
+    budget: 45s
+    # The methods take turns call by call on one core, so a noisy machine treats them alike.
+    interleave: true
+    pin: 1
     # These kernels speed up for about eight calls.
     warmup: 8
     iterations: 5
@@ -23,6 +27,8 @@ sweeps:
     # A method whose answer differs from that of `normal` cannot win.
     verify: {reference: {method: normal}}
     compare: {among: [method], baseline: {method: normal}}
+    # Writes a function that picks the method for any size, as Python, C and JSON.
+    dispatch: {}
 
     # Each pass touches two image tensors and the weights, in float32.
     cost:
@@ -34,12 +40,11 @@ sweeps:
       winners:
         kind: winners
         title: The fastest method
-        x: channels_in
-        y: channels_out
-        facet: [size, dilation]
+        x: size
+        y: channels_in
+        facet: [part]
       times:
-        kind: scatter3d
+        kind: lines
         title: Time of all three passes
-        x: channels_in
-        y: channels_out
-        facet: [size, dilation]
+        x: size
+        facet: [channels_in]
