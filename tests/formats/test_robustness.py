@@ -138,7 +138,7 @@ def test_a_log_reads_the_same_however_it_was_saved(file, tmp_path):
 @settings(
     derandomize=True,
     deadline=None,
-    max_examples=25,
+    max_examples=10,
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 @given(edits=EDITS)

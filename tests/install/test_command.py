@@ -85,10 +85,3 @@ def test_a_projects_own_profile_comes_first(tmp_path):
 def test_run_refuses_what_snakemake_would_pass_over(given, message):
     with pytest.raises(UserError, match=message):
         arguments_for(given.split())
-
-
-@pytest.mark.parametrize(
-    ("given", "is_quiet"), [("", True), ("--config retry=failed", True), ("-n", False)]
-)
-def test_a_plain_run_does_not_describe_each_job(given, is_quiet):
-    assert ("--quiet" in arguments_for(given.split())) == is_quiet

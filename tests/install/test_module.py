@@ -10,6 +10,8 @@ from benchsweep.engine.snakemake.arguments import find_project
 from benchsweep.errors import UserError
 from tests.support.project import REPOSITORY
 
+pytestmark = pytest.mark.snakemake
+
 # What find_project sees of Snakemake's workflow, under `module`.
 AS_MODULE = SimpleNamespace(
     modifier=SimpleNamespace(is_main_snakefile=lambda: False, path_modifier=None)

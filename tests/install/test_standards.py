@@ -1,11 +1,14 @@
 """What the Snakemake workflow catalog asks of a workflow."""
 
+import pytest
 import subprocess
 import sys
 
 import yaml
 
 from tests.support.project import REPOSITORY
+
+pytestmark = pytest.mark.snakemake
 
 
 def test_the_linter_finds_nothing(project):

@@ -33,6 +33,7 @@ def test_it_holds_the_package_and_the_workflow(site):
         assert files_in(REPOSITORY / name) == files_in(site / "benchsweep/_workflow" / name)
 
 
+@pytest.mark.snakemake
 def test_init_and_run_give_winners_and_reports_without_a_compiler(site, project, tmp_path):
     tools = tmp_path / "tools"
     tools.mkdir()
@@ -41,10 +42,12 @@ def test_init_and_run_give_winners_and_reports_without_a_compiler(site, project,
     project.env |= {"PATH": str(tools), "PYTHONPATH": str(site)}
 
     project.command("init")
+    config = project.folder / "config/config.yaml"
+    config.write_text(config.read_text().replace("budget: 20s", "budget: 2s"))
     output = project.command("run").output
     assert str(site / "benchsweep/_workflow/profiles/default") in output
     winners = {row["size"]: row["method"] for row in project.table("unique", "winners")}
-    assert winners.keys() == {10, 100, 1000}
+    assert winners.keys() == {4, 100, 1000}
     assert winners[1000] != "scan"
     assert "image/svg+xml" in (project.results / "report.html").read_text()
 

@@ -15,6 +15,8 @@ import yaml
 from tests.manual.pages import EXAMPLES, whole_configs
 from tests.support.project import REPOSITORY, Project
 
+pytestmark = pytest.mark.snakemake
+
 #: What each example needs, as a shell line that fails without it.
 NEEDS = {
     "compression": "which gzip bzip2 xz",
@@ -137,8 +139,8 @@ def test_each_google_benchmark_has_a_winner(project):
 
 def test_the_wrong_function_cannot_win_where_it_is_wrong(project):
     summary = project.table("variance", "summary")
-    wrong = [(row["method"], row["centre"]) for row in summary if not row["verified"]]
-    assert wrong == [("shortcut", 10**8)]
+    wrong = {(row["method"], row["centre"]) for row in summary if not row["verified"]}
+    assert wrong == {("shortcut", 10**8)}
     (far,) = (row for row in project.table("variance", "winners") if row["centre"])
     assert (far["method"], far["verdict"]) == ("two_pass", "unopposed")
     assert "shortcut gave a wrong answer." in project.output

@@ -134,7 +134,7 @@ def test_examples_can_be_planned(path, tmp_path, monkeypatch):
 
 def test_command_lines_are_understood():
     lines = [line for block in blocks("", "sh", "console") for line in block.text.splitlines()]
-    commands = [re.match(r"(?:\$ |\./run )?benchsweep (?!run|--)([^|>]+)", line) for line in lines]
+    commands = [re.match(r"(?:\$ |\./run )?benchsweep (?!run|--)([^|>&]+)", line) for line in lines]
     assert any(commands)
     for command in filter(None, commands):
         assert build_parser().parse_args(shlex.split(command[1], comments=True)).handler

@@ -12,6 +12,8 @@ from tests.support.project import REPOSITORY, wait_until
 from tests.support.repository import Repo
 from tests.support.slurm import Cluster, why_unavailable
 
+pytestmark = pytest.mark.snakemake
+
 SLURM = (
     *("--workflow-profile", str(REPOSITORY / "profiles/slurm")),
     *("--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"),
@@ -115,7 +117,8 @@ def test_the_multi_node_example_spans_both_nodes(project, cluster):
     project.run(*SLURM)
     assert set(project.lines("nodes-2.txt")) == {"alpha", "beta"}
     assert len(set(project.lines("nodes-1.txt"))) == 1
-    assert {row["status"] for row in project.table(name, "summary")} == {"ok"}
+    statuses = {(row["metric"], row["status"]) for row in project.table(name, "summary")}
+    assert statuses == {("time", "ok"), ("peak_memory", "skipped")}, "srun's memory is not the job's"
 
 
 def test_the_partition_example_compares_machines(project, cluster):

@@ -1,6 +1,9 @@
 """`plan`, `log` and `forget` beside real runs."""
 
+import pytest
 import subprocess
+
+pytestmark = pytest.mark.snakemake
 
 CONFIG = """
     sweeps:
@@ -51,5 +54,5 @@ def test_plan_log_and_forget(project):
     project.write("bench.sh", "echo changed\n")
     project.configure(CONFIG.replace("SIZES", "[1, 2, 3, 400]"))
     plan = project.command("plan").output
-    assert "12 launches of 6 points: changed sources" in plan
+    assert "12 launches of 6 points: changed bench.sh" in plan
     assert "2 points extrapolated" in plan

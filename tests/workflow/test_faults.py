@@ -11,6 +11,8 @@ import pytest
 
 from tests.support.project import is_running, wait_until
 
+pytestmark = pytest.mark.snakemake
+
 BENCH = """
     echo $$ >>started.txt
     [ ! -e hang ] || { trap '' TERM; sleep 600 & echo $! >child.txt; wait; }
@@ -130,12 +132,12 @@ def test_a_full_disk_tears_one_record_and_loses_no_other(project):
 
 
 def test_a_damaged_record_is_reported_and_measured_again(project):
-    project.run()
+    project.pipeline()
     (sitting,) = (project.results / "raw").glob("*.jsonl")
     damaged = sitting.read_bytes().replace(b"output of", b"outpux of", 1)
     sitting.write_bytes(damaged)
     line = damaged.partition(b"outpux")[0].count(b"\n") + 1
-    assert f"{sitting.name}:{line}: skipped 1 damaged record" in project.run().output
+    assert f"{sitting.name}:{line}: skipped 1 damaged record" in project.pipeline().output
     assert len(project.lines("started.txt")) == 7
     assert_complete(project, 3)
     assert sitting.read_bytes() == damaged

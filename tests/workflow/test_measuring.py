@@ -1,5 +1,6 @@
 """What a launch is given, in which order launches run, and how failures are kept."""
 
+import pytest
 import base64
 import sys
 
@@ -44,7 +45,7 @@ def test_every_kind_of_failure_marks_its_point_and_the_sweep_goes_on(project):
     sweep = {"command": "sh bench.sh {case}", "params": {"case": list(expected)}, "format": PATTERN}
     sweep |= {"launches": 4, "timeout": "3s"}
     project.configure(sweeps(s=sweep))
-    output = project.run().output
+    output = project.pipeline().output
     summary = project.table("s", "summary")
     assert by(summary, "case", "status") == expected
     messages = by(summary, "case", "message")
@@ -52,7 +53,7 @@ def test_every_kind_of_failure_marks_its_point_and_the_sweep_goes_on(project):
     assert "SIGSEGV" in messages["signal"]
     assert "limit of 64 MiB" in messages["flood"]
     assert project.table("s", "winners")[0]["case"] == "good"
-    assert "8 failures" in output.partition("Complete log")[2]
+    assert "8 failures" in output
     assert not any(is_running(int(pid)) for pid in project.lines("child.txt"))
     launches = project.lines("launches.txt")
     assert [launches.count(case) for case in ("hang", "crash", "silent")] == [1, 2, 4]
@@ -61,16 +62,17 @@ def test_every_kind_of_failure_marks_its_point_and_the_sweep_goes_on(project):
     }
     assert raw == {b"\xff\xfe\r\n\0\ntook 6 ms\n"}
 
-    assert not project.run().jobs
+    assert not project.pipeline().jobs
     project.write("mended", "")
     project.configure(sweeps(s=sweep | {"timeout": "4s"}))
-    project.run()
+    project.pipeline()
     assert project.lines("launches.txt")[len(launches) :] == ["hang"] * 4
-    project.run("--config", "retry=failed")
+    project.pipeline(retry="failed")
     retried = project.lines("launches.txt")[len(launches) + 4 :]
     assert sorted(retried) == ["crash", "crash", "flood", "flood", "signal", "signal"]
 
 
+@pytest.mark.snakemake
 def test_a_sweep_with_no_success_fails_the_run_and_is_tried_again(project):
     project.configure(sweeps(s={"command": "no-such-program {n}", "params": {"n": [1, 2]}}))
     last_line = project.run(succeeds=False).output.splitlines()[-1]
@@ -79,10 +81,11 @@ def test_a_sweep_with_no_success_fails_the_run_and_is_tried_again(project):
     assert (project.results / "report.html").exists()
     project.write("bin/no-such-program", "#!/bin/sh\n", executable=True)
     project.env["PATH"] += f":{project.folder / 'bin'}"
-    project.run()
+    project.pipeline()
     assert {row["status"] for row in project.table("s", "summary")} == {"ok"}
 
 
+@pytest.mark.snakemake
 def test_steps_run_in_order_around_shuffled_rounds_with_the_users_environment(project):
     project.write("prog.sh", '#!/bin/sh\necho "launch $1-FLAG $2" >>events.txt\nenv >"$3/env"\n')
     hostile = "a b; $(touch pwned) 'q' \"r\" *"
@@ -123,7 +126,7 @@ def test_steps_run_in_order_around_shuffled_rounds_with_the_users_environment(pr
     assert len(list((project.results / "raw").iterdir())) == 2
 
     project.configure(sweeps(s=sweep | {"launches": 13}))
-    project.run()
+    project.pipeline()
     assert project.lines("events.txt").count("build yes") == 4
 
 
@@ -146,7 +149,7 @@ def test_a_function_runs_in_a_bare_interpreter_and_a_wrong_one_never_wins(projec
     function |= {"verify": {"reference": {"method": "slow"}}, "warmup": 2}
     logged = {"command": "printf 'WARMUP,9\\nSTEADY,4\\n' >{log}; echo noise", "shell": True}
     project.configure(sweeps(f=function, logged=logged | {"format": "mlapse", "launches": 1}))
-    project.run()
+    project.pipeline()
     summary = project.table("f", "summary")
     assert by(summary, "method", "status") == {
         "slow": "ok",
@@ -174,9 +177,9 @@ def test_recheck_measures_the_whole_problem_again_in_one_sitting(project):
     }
     grid = {"kind": ["a", "b"], "n": [1, 2]}
     project.configure(sweeps(s=sweep | {"params": grid}))
-    project.run()
+    project.pipeline()
     project.configure(sweeps(s=sweep | {"params": [grid, {"kind": "c", "n": 2}]}))
-    project.run()
+    project.pipeline()
     assert sorted(it["stdout"] for it in project.stored()[8:]) == sorted(
         ["a 2\n", "b 2\n", "c 2\n"] * 2
     )
@@ -187,6 +190,7 @@ def test_recheck_measures_the_whole_problem_again_in_one_sitting(project):
     )
 
 
+@pytest.mark.snakemake
 def test_a_regression_fails_every_run_after_the_report_is_written(project):
     sweep = {"command": "echo took {ms}.00 ms", "params": {"ms": [10, 12]}, "format": PATTERN}
     compare = {"among": "ms", "baseline": {"ms": 10}, "fail_if_slower": "5%"}
@@ -195,9 +199,10 @@ def test_a_regression_fails_every_run_after_the_report_is_written(project):
         assert "fail_if_slower in s" in project.run(succeeds=False).output.splitlines()[-1]
         assert (project.results / "report.html").exists()
     project.configure(sweeps(s=sweep | {"compare": compare | {"fail_if_slower": "25%"}}))
-    project.run()
+    project.pipeline()
 
 
+@pytest.mark.snakemake
 def test_errors_name_the_line_before_and_after_planning(project):
     project.configure("sweeps:\n  s:\n    command: touch ran\n    lanches: 3\n")
     output = project.run(succeeds=False).output

@@ -1,5 +1,6 @@
 """Races through the real runner. The benchmark prints seeded times, so no clock decides."""
 
+import pytest
 import os
 import signal
 
@@ -22,6 +23,7 @@ def configure(project, **keys):
     project.configure({"sweeps": {"s": sweep | keys}})
 
 
+@pytest.mark.snakemake
 def test_an_interrupted_race_resumes_saves_launches_and_replays_after_an_edit(project):
     project.write("bench.sh", BENCH)
     project.write("hang-at", "50")
@@ -39,7 +41,7 @@ def test_an_interrupted_race_resumes_saves_launches_and_replays_after_an_edit(pr
     assert not project.run().jobs
 
     configure(project, compare={"among": "k", "margin": "1%"})
-    assert "measure/s" in project.run().jobs
+    assert "measure/s" in project.pipeline().jobs
     assert len(project.stored()) == stored
 
 
@@ -69,7 +71,7 @@ def test_a_wrong_answer_beats_nobody_though_its_reference_is_in_another_problem(
         compare={"among": "kind"},
         verify={"reference": {"grid": "plain", "kind": "a"}},
     )
-    project.run()
+    project.pipeline()
     fancy = {row["kind"]: row for row in project.table("s", "summary") if row["grid"] == "fancy"}
     assert fancy["wrong"]["status"] == "wrong"
     assert {kind: row["n_launches"] for kind, row in fancy.items()} == {"a": 8, "b": 8, "wrong": 4}

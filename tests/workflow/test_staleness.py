@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.project import REPOSITORY, Project
 
+pytestmark = pytest.mark.snakemake
+
 BENCH = """
     echo "$*" >>launches.txt
     echo "took $(($2 * ${#1})) ms"
@@ -155,7 +157,7 @@ def test_a_stages_code_reruns_it_and_the_later_ones(project, tmp_path):
                 file.write("EDITED = True\n")
         return set(project.run().jobs)
 
-    assert jobs_after_editing("measure/processes.py", "report/markdown.py") == ENDING
+    assert jobs_after_editing("measure/launching.py", "report/markdown.py") == ENDING
     assert jobs_after_editing("decide/statistics.py") == FROM_SELECT
     assert jobs_after_editing("formats/readers/pattern.py") == FROM_PARSE
     assert not launched(project)
