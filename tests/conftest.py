@@ -28,6 +28,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=place)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    Project.may_start_snakemake = item.get_closest_marker("snakemake") is not None
+
+
 @pytest.fixture(scope="session")
 def corpus():
     folder = os.environ.get("BENCHSWEEP_CORPUS")

@@ -1,9 +1,9 @@
 """What the Snakemake workflow catalog asks of a workflow."""
 
-import pytest
 import subprocess
 import sys
 
+import pytest
 import yaml
 
 from tests.support.project import REPOSITORY

@@ -26,6 +26,7 @@ def test_a_renamed_baseline_is_no_mistake(project):
     assert len(project.table("s", "changes")) == 2
 
 
+@pytest.mark.snakemake
 def test_plan_shows_what_a_run_would_take_and_a_cap_refuses_it(project):
     sweep = SWEEP | {"build": "echo {method} >{exe}", "resources": {"nodes": 3}}
     project.configure({"batches": {"max_builds": 1}, "sweeps": {"s": sweep}})

@@ -253,6 +253,7 @@ def test_refused_before_anything_is_measured(tuning, monkeypatch, keys, words):
     assert words in done.output and not done.launched
 
 
+@pytest.mark.snakemake
 def test_the_example_is_tuned_and_shipped_through_snakemake(project):
     if subprocess.run("which cc", shell=True, capture_output=True).returncode:
         pytest.skip("this needs a C compiler")

@@ -13,6 +13,7 @@ def files_of(project):
     return {path.name: path.read_bytes() for path in (project.results / "raw").iterdir()}
 
 
+@pytest.mark.snakemake
 def test_every_launch_is_found_under_its_identity_and_gives_the_same_tables(project):
     shutil.copytree(STORED, project.folder, dirs_exist_ok=True)
     before = files_of(project)

@@ -41,6 +41,9 @@ def _counted(jobs):
 
 
 class Project:
+    #: Whether the running test is marked `snakemake`, which is how a quick run leaves it out.
+    may_start_snakemake = True
+
     def __init__(self, folder, workflow=REPOSITORY):
         self.folder, self.workflow = folder, workflow
         self.results = folder / "results"
@@ -80,6 +83,7 @@ class Project:
 
     def start(self, *arguments, own_log=True):
         """Snakemake in the background, in a process group of its own as at a terminal."""
+        assert self.may_start_snakemake, "mark this test with pytest.mark.snakemake"
         arguments = (*arguments, "--printshellcmds") if own_log else arguments
         log = self.folder.parent / f"{self.folder.name}-run-{len(self.started)}.txt"
         with open(log, "wb") as file:

@@ -33,7 +33,7 @@ def test_a_short_config_gives_the_published_table(project, corpus):
     (project.folder / "ultimate-reformat.csv").symlink_to(
         corpus.resolve() / "gridbench/ultimate-reformat.csv"
     )
-    project.run()
+    project.pipeline()
     found = {
         tuple(row[flag] for flag in STORAGE): (
             row["variant"],

@@ -118,7 +118,9 @@ def test_the_multi_node_example_spans_both_nodes(project, cluster):
     assert set(project.lines("nodes-2.txt")) == {"alpha", "beta"}
     assert len(set(project.lines("nodes-1.txt"))) == 1
     statuses = {(row["metric"], row["status"]) for row in project.table(name, "summary")}
-    assert statuses == {("time", "ok"), ("peak_memory", "skipped")}, "srun's memory is not the job's"
+    assert statuses == {("time", "ok"), ("peak_memory", "skipped")}, (
+        "srun's memory is not the job's"
+    )
 
 
 def test_the_partition_example_compares_machines(project, cluster):

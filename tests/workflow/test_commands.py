@@ -1,7 +1,8 @@
 """`plan`, `log` and `forget` beside real runs."""
 
-import pytest
 import subprocess
+
+import pytest
 
 pytestmark = pytest.mark.snakemake
 

@@ -16,9 +16,12 @@ from tests.support.watching import (
     times,
 )
 
-pytestmark = pytest.mark.skipif(
-    not all(map(shutil.which, ("cc", "make", "git"))), reason="needs cc, make and git"
-)
+pytestmark = [
+    pytest.mark.snakemake,
+    pytest.mark.skipif(
+        not all(map(shutil.which, ("cc", "make", "git"))), reason="needs cc, make and git"
+    ),
+]
 
 FILES = {
     "src/gemm.c": f'#include "tile.h"\n{C_MAIN}',

@@ -1,8 +1,9 @@
 """What a launch is given, in which order launches run, and how failures are kept."""
 
-import pytest
 import base64
 import sys
+
+import pytest
 
 from tests.support.project import is_running
 

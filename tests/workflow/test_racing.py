@@ -1,8 +1,9 @@
 """Races through the real runner. The benchmark prints seeded times, so no clock decides."""
 
-import pytest
 import os
 import signal
+
+import pytest
 
 from tests.support.project import wait_until
 
