@@ -112,9 +112,7 @@ def draw(request: Request) -> Drawing:
             marks.dots(panel.axes, group["x"], group["y"], style, size)
         lost = own[own["winner"].isna()]
         marks.crosses(panel.axes, lost["x"], lost["y"])
-    shade = (
-        "The ground" if is_flat else f"The picks also follow {wording.joined(others)}, so a halo"
-    )
+    shade = "The ground" if is_flat else f"They also differ in {wording.joined(others)}, so a halo"
     caption = (
         f"A dot is a measured problem, in its winner's colour. {shade} has the colour of the "
         "selector's pick. Where it is white, nothing is picked."

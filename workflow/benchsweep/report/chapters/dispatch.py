@@ -10,7 +10,7 @@ from benchsweep.dispatch.selector import Selector
 from benchsweep.report.chapter import Chapter
 from benchsweep.report.results import SweepResults
 from benchsweep.texttable import Column
-from benchsweep.wording import joined, ratio, scalar
+from benchsweep.wording import joined, point, ratio, scalar
 
 _LONGEST_RULE = 70
 
@@ -30,7 +30,7 @@ def chapter(sweep: SweepResults) -> Chapter | None:
         columns.append(Column("picked where", regions))
     first, *others = selector.candidates
     choice = f"choose among {len(selector.candidates)} candidates"
-    does = choice if others else f"pick only {candidate_label(first)}"
+    does = choice if others else f"pick only {point(first)}"
     sentences = [
         f"dispatch/{sweep.name}/{selector.name}.py, .h and .json {does}.",
         *_worth(selector),
@@ -56,7 +56,7 @@ def _worth(selector: Selector) -> Iterator[str]:
     if not (selector.single_slowdown and selector.single_candidate):
         yield "No one candidate works everywhere."
     elif selector.candidates != [selector.single_candidate]:
-        single = candidate_label(selector.single_candidate)
+        single = point(selector.single_candidate)
         is_enough = selector.single_slowdown <= selector.slowdown
         advice = ", so choosing is not shown to pay" if is_enough else ""
         yield f"With {single} everywhere it is {ratio(selector.single_slowdown)}{advice}."
