@@ -7,10 +7,10 @@ sweeps:
     function: benchsweep.suites.dilated_conv:passes
     params:
       method: [normal, im2col, subpixel, batchroll, batchstack]
-      size: [8, 32, 48]
-      channels_in: [4, 64]
-      channels_out: 4
-      dilation: 2
+      size: [6, 10, 40, 48]
+      channels_in: 64
+      channels_out: 2
+      dilation: 4
       batch: 1
     # One BLAS thread: at these sizes more threads add more noise than speed.
     env: {OPENBLAS_NUM_THREADS: 1, MKL_NUM_THREADS: 1, OMP_NUM_THREADS: 1}
@@ -37,14 +37,5 @@ sweeps:
       bytes: 4 * (batch * size**2 * (channels_in + channels_out) + 9 * channels_in * channels_out)
 
     figures:
-      winners:
-        kind: winners
-        title: The fastest method
-        x: size
-        y: channels_in
-        facet: [part]
-      times:
-        kind: lines
-        title: Time of all three passes
-        x: size
-        facet: [channels_in]
+      winners: {kind: winners, title: The fastest method, x: size, y: part}
+      times: {kind: lines, title: Time of each pass, x: size, facet: [part]}

@@ -29,7 +29,7 @@ def test_it_names_a_checked_winner_for_every_part_and_draws_the_report(project):
     for figure in sweep["figures"]:
         assert (project.results / f"figures/{name}/{figure}.png").read_bytes()[:4] == b"\x89PNG"
     pick = runpy.run_path(project.results / f"dispatch/{name}/pick.py")["pick"]
-    problem = {"size": 6, "channels_in": 2, "channels_out": 4, "dilation": 2, "batch": 1}
+    problem = {"size": 6, "channels_in": 2, "channels_out": 2, "dilation": 4, "batch": 1}
     assert pick(**problem)["method"] in sweep["params"]["method"]
     assert finished.output.rstrip().endswith("Report: results/report.html")
     assert len(finished.output.splitlines()) <= 60
