@@ -38,4 +38,4 @@ sweeps:
 
     figures:
       winners: {kind: winners, title: The fastest method, x: size, y: part}
-      times: {kind: lines, title: Time of each pass, x: size, facet: [part]}
+      times: {kind: lines, title: Time of each pass, x: size, facet: [part], log: xy}

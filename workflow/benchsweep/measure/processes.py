@@ -22,7 +22,7 @@ from benchsweep.measure.running import (
     signal_group,
     terminate,
 )
-from benchsweep.measure.spawning import Program, Spawner, children_of, make_spawner
+from benchsweep.measure.spawning import Forks, Program, Spawner, children_of, make_spawner
 from benchsweep.measure.tree_watch import TreeWatch
 
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
@@ -64,6 +64,7 @@ class Processes:
             if signal.getsignal(number) != signal.SIG_IGN:
                 self._handlers[number] = signal.signal(number, self._note_signal)
         self._spawner = spawner(stdout[1], stderr[1])
+        self._forks = Forks()
         self._earlier_children = self._daemons = children_of(os.getpid())
 
     def __enter__(self) -> Self:
@@ -73,6 +74,7 @@ class Processes:
         for pid in list(self._alive):
             self._terminate(pid)
         self._spawner.close()
+        self._forks.close()
         self._end_children(but=self._earlier_children)
         signal.set_wakeup_fd(self._previous_wakeup)
         for number, handler in self._handlers.items():
@@ -179,7 +181,7 @@ class Processes:
             self._daemons = children_of(os.getpid()) - self._alive
         else:
             signal_group(running.pid, signal.SIGKILL)
-            if not self._alive:
+            if not self._alive and self._forks.may_have_happened():
                 self._end_children(but=self._daemons)
         drain(running.output)
         for file, data in running.output.items():

@@ -5,6 +5,7 @@ every small program as large as Python. So a small shell forks blanks ahead of t
 killed. This process adopts them, and at each launch lets one go on to `exec` the command.
 """
 
+import contextlib
 import ctypes
 import fcntl
 import os
@@ -177,6 +178,7 @@ class ShellSpawner:
         self._env, self._forked = env, count
         for pid in self._blanks:
             os.kill(pid, signal.SIGSTOP)
+        for pid in self._blanks:
             os.waitid(os.P_PID, pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
     def _discard_blanks(self) -> None:
@@ -190,6 +192,27 @@ class ShellSpawner:
 def _end(pid: int) -> None:
     os.kill(pid, signal.SIGKILL)
     os.waitpid(pid, 0)
+
+
+class Forks:
+    """Most short launches start no process, which is far quicker to see than to list children."""
+
+    def __init__(self) -> None:
+        self._file: int | None = None
+        self._newest_pid = b""
+        with contextlib.suppress(OSError):
+            self._file = os.open("/proc/sys/kernel/ns_last_pid", os.O_RDONLY)
+
+    def may_have_happened(self) -> bool:
+        """Since the last call."""
+        if self._file is None:
+            return True
+        earlier, self._newest_pid = self._newest_pid, os.pread(self._file, 32, 0)
+        return self._newest_pid != earlier
+
+    def close(self) -> None:
+        if self._file is not None:
+            os.close(self._file)
 
 
 def children_of(pid: int) -> set[int]:
