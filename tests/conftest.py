@@ -5,6 +5,9 @@ import pytest
 
 from tests.support.project import Project
 
+# The workers already fill the cores, and a search's small matrices only make threads wait.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 TESTS = Path(__file__).parent
 # Started first, so that no worker is left with a long file at the end.
 SLOWEST = (
