@@ -26,6 +26,7 @@ def test_a_failing_command_cannot_win_and_nothing_is_left(project):
     assert not os.listdir(project.folder)
 
 
+@pytest.mark.snakemake
 def test_it_leaves_a_project_that_measures_nothing_until_a_script_changes(project):
     project.write("nap.sh", 'echo "$1" >>launches.txt; sleep "$1"')
     words = ["sh nap.sh {s}", "-L", "s", "0,0.10", "-w", "1", "-p", "echo . >>prepared.txt"]
