@@ -10,9 +10,18 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 TESTS = Path(__file__).parent
 # Started first, so that no worker is left with a long file at the end.
-SLOWEST = (
+FIRST = (
     *("workflow/test_cluster.py", "workflow/test_staleness.py"),
     *("workflow", "manual", "install", "suites"),
+)
+# All their tests are marked `slow`.
+SLOW = (
+    *("cli/test_compare.py", "decide/test_error_rates.py", "dependencies"),
+    *("figures/test_any_input.py", "figures/test_files.py", "formats/test_robustness.py"),
+    *("history/test_bisect.py", "history/test_examples.py", "history/test_functions.py"),
+    *("history/test_sweeps.py", "measure/test_interleaving.py", "measure/test_processes.py"),
+    *("measure/test_sweeps.py", "measure/test_tree_watch.py", "report/test_any_input.py"),
+    *("report/test_page.py", "search", "suites/stencil", "workflow"),
 )
 
 
@@ -23,9 +32,14 @@ def pytest_xdist_auto_num_workers(config):
     return min(os.cpu_count() or 1, 7) + 1
 
 
+def pytest_itemcollected(item):
+    if "corpus" in item.fixturenames or any(item.path.is_relative_to(TESTS / it) for it in SLOW):
+        item.add_marker("slow")
+
+
 def pytest_collection_modifyitems(items):
     def place(item):
-        inside = [item.path.is_relative_to(TESTS / name) for name in SLOWEST]
+        inside = [item.path.is_relative_to(TESTS / name) for name in FIRST]
         return [*inside, True].index(True)
 
     items.sort(key=place)

@@ -60,6 +60,7 @@ BOMB = "k0: &k0 [1]\n" + "".join(f"k{i + 1}: &k{i + 1} [{f'*k{i}, ' * 9}]\n" for
         pytest.param(BOMB, "too many values", id="aliases"),
     ],
 )
+@pytest.mark.slow
 def test_errors(tmp_path, content, message):
     with pytest.raises(UserError, match=message):
         load(tmp_path, content)

@@ -22,6 +22,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_calibration_writes_a_profile_that_prices_plans(folder, monkeypatch, capsys):
     monkeypatch.setattr(calibrate, "_QUICK_SECONDS", 0.02)
     assert main(["calibrate", "--quick", "-o", "own.yaml", "--scratch", "disk"]) == 0

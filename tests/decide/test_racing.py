@@ -108,6 +108,7 @@ def test_a_series_that_is_short_but_not_beaten_catches_up():
     assert racing(*entrants(10, 0.1, a=1), *entrants(7, 0.1, b=1.01)) == {"a", "b"}
 
 
+@pytest.mark.slow
 def test_a_baseline_in_another_problem_takes_turns_until_the_gate_is_settled(project):
     project.write(
         "bench.sh",

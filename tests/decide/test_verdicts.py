@@ -250,6 +250,7 @@ OUTCOME = st.one_of(
     st.booleans(),
     st.randoms(),
 )
+@pytest.mark.slow
 def test_any_sweep_is_judged_consistently_whatever_its_row_order(outcomes, race, rounds, random):
     listed = [
         series(

@@ -151,6 +151,7 @@ def test_what_was_wrong_once_is_never_picked(project):
         "tile == 1 or min(n, 900) // tile in [2, 3, 4, 8, 16] or ceil(n / tile) ** 2 > 500",
     ],
 )
+@pytest.mark.slow
 def test_where_holds_on_sizes_that_were_never_measured(project, dispatch, where):
     allows = Expression(where.replace("blocks", "(n // tile)"))
     rows = [
@@ -200,6 +201,7 @@ def test_a_clause_that_cannot_be_exported_is_told(dispatch):
 
 
 @pytest.mark.parametrize("compiler", ["cc", "g++"])
+@pytest.mark.slow
 def test_text_stays_text_and_all_exports_pick_alike(project, dispatch, compiler):
     kernels = ["-O3", '"); */ \\ ??/', "=µ\t'''{{x}}"]
     kinds = ["a", 'b"\\', None]

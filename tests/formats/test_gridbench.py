@@ -97,6 +97,7 @@ def test_a_log_cut_short_gives_its_whole_rows(parse, start, lost):
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.slow
 def test_other_ways_of_saving_read_alike(parse, change, encoding):
     text = header() + row() + row(threads=64)
     tables = parse(change(text), encoding)

@@ -28,6 +28,7 @@ from tests.tables.sweeps import read
         ("jmh.txt", "INFO:root:"),
     ],
 )
+@pytest.mark.slow
 def test_a_log_behind_a_prefix_reads_like_a_clean_one(tmp_path, file, prefix):
     fmt = {"name": "auto", "unit": "us"}
     text = "".join(prefix + line for line in sample(file).splitlines(keepends=True))

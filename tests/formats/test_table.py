@@ -43,6 +43,7 @@ def parse(request, tmp_path, monkeypatch):
         (",Method,Block Size,time\n0,café,8,1.5\n1,café,8,2.5\n2,b,16,1234.25\n", "utf-8"),
     ],
 )
+@pytest.mark.slow
 def test_however_it_was_saved(parse, text, encoding):
     tables = parse(text, encoding)
     assert tables.info.parameters == ["method", "block_size"]

@@ -43,6 +43,7 @@ def test_the_pins_meet_every_requirement(python):
             assert pinned[canonicalize_name(wanted.name)] in wanted.specifier, wanted
 
 
+@pytest.mark.slow
 def test_the_package_imports_only_what_it_requires():
     imported = set()
     for path in (REPOSITORY / "workflow/benchsweep").rglob("*.py"):

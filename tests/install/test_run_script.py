@@ -76,6 +76,7 @@ def test_an_unfinished_install_runs_nothing_and_is_done_again(clone, accident):
 
 
 @pytest.mark.skipif(not shutil.which("flock"), reason="flock is not installed")
+@pytest.mark.slow
 def test_two_first_runs_share_one_install(clone):
     both = [clone.start(THEN="sleep 1") for _ in range(2)]
     assert all(process.communicate()[0].endswith(".venv/bin/python\n") for process in both)

@@ -41,6 +41,7 @@ NOISY = [1.0, 1.3, 0.8, 1.2, 0.9]
         ),
     ],
 )
+@pytest.mark.slow
 def test_one_problem_is_told_by_its_verdict(tmp_path, listed, sentence):
     made = report(tmp_path, *listed)
     assert made.prose.startswith(f"demo: {sentence}")
@@ -65,6 +66,7 @@ A, B, TIE = {"a": 1, "b": 2}, {"a": 4, "b": 1}, {"a": 1, "b": 1.0001}
         ((TIE, {"a": 1}), "a leads in both problems, but no lead is proven: 1 is a tie and 1 is"),
     ],
 )
+@pytest.mark.slow
 def test_only_clear_wins_are_called_wins(tmp_path, contests, sentence):
     assert report(tmp_path, *by_size(*contests)).prose.startswith(f"demo: {sentence}")
 
@@ -124,6 +126,7 @@ def test_a_part_is_told_where_no_candidate_has_a_total(tmp_path):
         ((True, True), "Every leader's answer matches the reference."),
     ],
 )
+@pytest.mark.slow
 def test_it_says_whether_answers_were_checked(tmp_path, verified, sentence):
     listed = [one for n, known in enumerate(verified) for one in contest(A, n=n, verified=known)]
     assert sentence in report(tmp_path, *listed).prose

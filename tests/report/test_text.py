@@ -153,6 +153,7 @@ def test_a_code_block_outlasts_the_fences_inside_it():
 
 @settings(derandomize=True, max_examples=200)
 @given(st.text())
+@pytest.mark.slow
 def test_any_text_becomes_one_printable_line(text):
     assert printable(text).isprintable()
     assert markdown_text(text).isprintable()
@@ -171,6 +172,7 @@ def test_a_copied_project_gets_the_same_report(tmp_path):
     assert (second.html, second.markdown) == (first.html, first.markdown)
 
 
+@pytest.mark.slow
 def test_results_in_memory_are_told_whole_without_figures_or_templates():
     script = """
 import sys

@@ -63,6 +63,7 @@ def test_a_series_keeps_its_digest_whatever_joins_the_sweep():
 
 @settings(derandomize=True, max_examples=20, deadline=None)
 @given(st.permutations([(a, b) for a in (1, 2, "x") for b in (True, None)]), st.booleans())
+@pytest.mark.slow
 def test_the_order_of_keys_and_values_changes_nothing(pairs, flip):
     def tables(pairs, flip):
         grids = [{"b": b, "a": a} if flip else {"a": a, "b": b} for a, b in pairs]

@@ -132,6 +132,7 @@ LAUNCHES = st.lists(st.lists(st.integers(0, 999), min_size=1, max_size=6), min_s
 
 @settings(derandomize=True, max_examples=40, deadline=None)
 @given(st.lists(LAUNCHES, min_size=1, max_size=4))
+@pytest.mark.slow
 def test_statistics_match_the_standard_library(sweep):
     points = [
         point({"a": a}, *("\n".join(f"took {ms} ms" for ms in launch) for launch in launches))
