@@ -9,10 +9,10 @@ from pathlib import Path
 
 from harness import show
 
-from benchsweep.measure.processes import Processes
-from benchsweep.measure.shell_pieces import WatchedScript
-from benchsweep.measure.spawning import Program
-from benchsweep.measure.tree_watch import TreeWatch
+from benchsweep.measure.processes.shell_pieces import WatchedScript
+from benchsweep.measure.processes.spawning import Program
+from benchsweep.measure.processes.supervisor import Processes
+from benchsweep.measure.processes.tree_watch import TreeWatch
 
 WORK = f"{sys.executable} -Sc 'data = bytes(50 << 20); sum(range(5_000_000))'"
 #: Each script, with how often it is run.

@@ -5,9 +5,9 @@ import numpy as np
 from scipy.signal import lfilter
 
 from benchsweep.config.sections import Compare
-from benchsweep.decide.looks import looks
-from benchsweep.decide.racing import still_racing
+from benchsweep.decide.inference.looks import looks
 from benchsweep.decide.select import select
+from benchsweep.decide.unsettled import still_racing
 from tests.decide.making import grid_tables, simulate
 
 COMPARE = Compare(among=["method"])

@@ -1,4 +1,4 @@
-from benchsweep.decide.quieter import quieter_advice
+from benchsweep.decide.advice.quieter import quieter_advice
 
 
 def test_only_what_is_known_to_help_is_advised():

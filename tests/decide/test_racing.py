@@ -1,8 +1,8 @@
 import pytest
 
 from benchsweep.config.sections import Compare
-from benchsweep.decide.looks import looks
-from benchsweep.decide.racing import still_racing
+from benchsweep.decide.inference.looks import looks
+from benchsweep.decide.unsettled import still_racing
 from tests.decide.making import around, by, choose, make_tables, only, series, standings
 
 RACE = (5, 40)

@@ -3,12 +3,12 @@ import pytest
 from scipy import stats
 
 from benchsweep.config.sections import Compare
-from benchsweep.decide import differences, statistics
-from benchsweep.decide.catalogue import Catalogue
-from benchsweep.decide.launches import read_launches
-from benchsweep.decide.lineup import Lineup
+from benchsweep.decide.contests.catalogue import Catalogue
+from benchsweep.decide.contests.launches import read_launches
+from benchsweep.decide.contests.lineup import Lineup
+from benchsweep.decide.inference import differences, statistics
+from benchsweep.decide.inference.standings import Standings
 from benchsweep.decide.roles import Roles
-from benchsweep.decide.standings import Standings
 from tests.decide.making import grid_tables
 
 

@@ -6,7 +6,7 @@ from benchsweep.engine.execution import Failure
 from benchsweep.engine.slurm.follow_up import Attempts
 from benchsweep.engine.slurm.sbatch import passes_by_waiting, resource_options
 from benchsweep.engine.slurm.squeue import JobState
-from benchsweep.plan.resources import job_resources
+from benchsweep.plan.jobs.resources import job_resources
 
 POLICY = "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)"
 

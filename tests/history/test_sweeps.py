@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from benchsweep.measure.workshops import MOST_WORKSHOPS
+from benchsweep.measure.preparing.workshops import MOST_WORKSHOPS
 from benchsweep.tables.info import SweepInfo
 from tests.support.repository import Repo
 

@@ -5,8 +5,8 @@ import pytest
 
 from benchsweep.measure.interleaving import Interleaver
 from benchsweep.measure.launching import Launcher, install_timer
-from benchsweep.measure.preparation import Prepared
-from benchsweep.measure.processes import Processes
+from benchsweep.measure.preparing.preparation import Prepared
+from benchsweep.measure.processes.supervisor import Processes
 
 
 class Lab:

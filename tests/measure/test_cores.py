@@ -3,7 +3,7 @@ import os
 import pytest
 
 from benchsweep.errors import UserError
-from benchsweep.measure import cores
+from benchsweep.measure.machine import cores
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchsweep.measure import timer_calls as timer
+from benchsweep.measure.timing import timer_calls as timer
 
 
 def finished_at_each_call(work, is_idle):

@@ -6,7 +6,8 @@ from itertools import groupby, pairwise
 
 import pytest
 
-from benchsweep.measure import free_memory, interleaving
+from benchsweep.measure import interleaving
+from benchsweep.measure.machine import free_memory
 from tests.support.project import REPOSITORY, is_running, wait_until
 
 BENCH = """

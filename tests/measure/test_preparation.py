@@ -5,11 +5,11 @@ import pytest
 
 from benchsweep.config.templates import late
 from benchsweep.errors import UserError
-from benchsweep.measure.preparation import Preparer
-from benchsweep.measure.processes import Processes
-from benchsweep.measure.steps import StepFailed
+from benchsweep.measure.preparing.preparation import Preparer
+from benchsweep.measure.preparing.steps import StepFailed
+from benchsweep.measure.preparing.workshops import Workshops
+from benchsweep.measure.processes.supervisor import Processes
 from benchsweep.measure.watching.witness import Witness
-from benchsweep.measure.workshops import Workshops
 from benchsweep.store.index import Index
 from benchsweep.workspace import Workspace
 

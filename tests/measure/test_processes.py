@@ -8,8 +8,8 @@ import threading
 import psutil
 import pytest
 
-from benchsweep.measure.processes import Interrupted, Processes
-from benchsweep.measure.spawning import DirectSpawner, Program, make_spawner
+from benchsweep.measure.processes.spawning import DirectSpawner, Program, make_spawner
+from benchsweep.measure.processes.supervisor import Interrupted, Processes
 from tests.support.project import is_running, wait_until
 
 

@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 import yaml
 
-from benchsweep.measure import host
+from benchsweep.measure.machine import host
 from tests.support.project import REPOSITORY
 
 

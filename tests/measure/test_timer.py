@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchsweep.measure import timer_calls as timer
+from benchsweep.measure.timing import timer_calls as timer
 
 
 def context_state(device, flags, active):

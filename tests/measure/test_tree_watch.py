@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from benchsweep.measure.process_tree import Process, Resident
-from benchsweep.measure.tree_watch import TreeMemory
+from benchsweep.measure.processes.process_tree import Process, Resident
+from benchsweep.measure.processes.tree_watch import TreeMemory
 
 MB = 2**20
 PYTHON = [sys.executable, "-S"]

@@ -1,10 +1,10 @@
 import pytest
 
 from benchsweep.config.models import Batches
-from benchsweep.plan.batches import pack
-from benchsweep.plan.forecast import Forecast
-from benchsweep.plan.pending import Pending
-from benchsweep.plan.resources import job_resources
+from benchsweep.plan.jobs.batches import pack
+from benchsweep.plan.jobs.resources import job_resources
+from benchsweep.plan.remaining.forecast import Forecast
+from benchsweep.plan.remaining.pending import Pending
 
 GRID = {"command": "prog {kind} {n}", "params": {"kind": ["a", "b"], "n": [1, 2, 3]}}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchsweep.measure.timer_answer import save_answer
+from benchsweep.measure.timing.timer_answer import save_answer
 from benchsweep.verify.answers import describe_folder, pieces_of
 from benchsweep.verify.arrays import Tolerance
 from benchsweep.verify.judge import judge

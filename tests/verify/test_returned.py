@@ -17,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from benchsweep.measure import timer_answer
+from benchsweep.measure.timing import timer_answer
 from benchsweep.verify.judge import Doubt
 from tests.verify.answers import changed, difference, judged, noise, returned, stored
 

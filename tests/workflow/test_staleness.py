@@ -158,7 +158,7 @@ def test_a_stages_code_reruns_it_and_the_later_ones(project, tmp_path):
         return set(project.run().jobs)
 
     assert jobs_after_editing("measure/launching.py", "report/markdown.py") == ENDING
-    assert jobs_after_editing("decide/statistics.py") == FROM_SELECT
+    assert jobs_after_editing("decide/inference/statistics.py") == FROM_SELECT
     assert jobs_after_editing("formats/readers/pattern.py") == FROM_PARSE
     assert not launched(project)
 

@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from benchsweep.engine.graph import Planner
-    from benchsweep.plan.allocations import describe, exceeded_cap
-    from benchsweep.plan.explanation import explain
+    from benchsweep.plan.jobs.allocations import describe, exceeded_cap
+    from benchsweep.plan.remaining.explanation import explain
 
     args.configfile = args.file or args.configfile
     # A plan is millions of objects and no garbage.

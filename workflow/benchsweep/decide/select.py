@@ -6,21 +6,22 @@ import numpy as np
 
 from benchsweep.config.models import Race
 from benchsweep.config.sections import Compare
-from benchsweep.decide import conditions, notes, overall, ranking, splits
-from benchsweep.decide.baseline import Baselines
-from benchsweep.decide.catalogue import Catalogue
-from benchsweep.decide.changes import Changes, changes_table
+from benchsweep.decide.advice import conditions, notes, splits
+from benchsweep.decide.advice.settling import launches_to_settle
+from benchsweep.decide.contests.catalogue import Catalogue
+from benchsweep.decide.contests.launches import Launches, read_launches
+from benchsweep.decide.contests.lineup import Lineup
 from benchsweep.decide.frames import group_numbers
-from benchsweep.decide.gate import Limit, judge_gate
-from benchsweep.decide.launches import Launches, read_launches
-from benchsweep.decide.lineup import Lineup
+from benchsweep.decide.inference.standings import Standings
 from benchsweep.decide.metrics import better_is_a_guess, units_by_metric, usual_better
+from benchsweep.decide.output import overall, ranking
+from benchsweep.decide.output.speedups import scaling_table, workers_of
+from benchsweep.decide.output.trade_offs import trade_offs_table
+from benchsweep.decide.regressions.baseline import Baselines
+from benchsweep.decide.regressions.changes import Changes, changes_table
+from benchsweep.decide.regressions.gate import Limit, judge_gate
 from benchsweep.decide.roles import resolve_roles
 from benchsweep.decide.selection import Gate, Selection
-from benchsweep.decide.settling import launches_to_settle
-from benchsweep.decide.speedups import scaling_table, workers_of
-from benchsweep.decide.standings import Standings
-from benchsweep.decide.trade_offs import trade_offs_table
 from benchsweep.errors import UserError, suggest
 from benchsweep.tables.model import Tables
 

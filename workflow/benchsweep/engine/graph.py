@@ -6,19 +6,19 @@ from functools import cached_property
 
 from benchsweep.config.models import Race
 from benchsweep.config.project import Project
-from benchsweep.decide.looks import chances_to_err
+from benchsweep.decide.inference.looks import chances_to_err
 from benchsweep.dependencies.present import contents_in
 from benchsweep.engine.specs import CheckSpec, Job, ReportedSweep, ReportSpec
 from benchsweep.engine.sweep_jobs import SweepJobs, calibrate_job, profile_name
 from benchsweep.files import digest, read_cache, write_json
 from benchsweep.formats.registry import check_format
-from benchsweep.plan.allocations import Allocation, allocation_for
-from benchsweep.plan.batches import PlannedBatch, pack
-from benchsweep.plan.forecast import Forecast, forecast
-from benchsweep.plan.names import check_names, check_values
-from benchsweep.plan.pending import Pending, find_pending
+from benchsweep.plan.checks.names import check_names, check_values
+from benchsweep.plan.jobs.allocations import Allocation, allocation_for
+from benchsweep.plan.jobs.batches import PlannedBatch, pack
+from benchsweep.plan.jobs.resources import job_resources
 from benchsweep.plan.points import plan_points
-from benchsweep.plan.resources import job_resources
+from benchsweep.plan.remaining.forecast import Forecast, forecast
+from benchsweep.plan.remaining.pending import Pending, find_pending
 from benchsweep.store.index import Index, LaunchRef
 from benchsweep.store.observed import store_state, warnings_of_elsewhere
 from benchsweep.verify.statistics import check_names as check_statistics

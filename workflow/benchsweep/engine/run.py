@@ -14,7 +14,7 @@ from benchsweep.engine.receipts import load_receipts
 from benchsweep.engine.staleness import stale_jobs
 from benchsweep.errors import UserError
 from benchsweep.leases import Lease
-from benchsweep.plan.allocations import exceeded_cap
+from benchsweep.plan.jobs.allocations import exceeded_cap
 from benchsweep.store.lines import check_version
 from benchsweep.store.writer import set_aside
 

@@ -13,8 +13,8 @@ from benchsweep.config.models import Race
 from benchsweep.config.sections import Compare, Cost, Dispatch, Figure, Format, Reading, Verify
 from benchsweep.engine.code import code_digest
 from benchsweep.files import digest
+from benchsweep.plan.jobs.resources import JobResources
 from benchsweep.plan.points import MeasuredSweep
-from benchsweep.plan.resources import JobResources
 from benchsweep.tables.inputs import LogFile
 
 

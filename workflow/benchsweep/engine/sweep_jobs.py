@@ -29,9 +29,9 @@ from benchsweep.engine.specs import (
 )
 from benchsweep.files import digest
 from benchsweep.formats.registry import reader_source
-from benchsweep.plan.doubts import find_doubts, refuse_too_large
+from benchsweep.plan.checks.doubts import find_doubts, refuse_too_large
+from benchsweep.plan.jobs.resources import job_resources
 from benchsweep.plan.points import MeasuredSweep, Problem
-from benchsweep.plan.resources import job_resources
 from benchsweep.tables.inputs import LogFile, find_logs
 
 _CALIBRATE_MINUTES = 10

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from benchsweep.decide.contests.launches import read_launches
 from benchsweep.decide.frames import Floats
-from benchsweep.decide.launches import read_launches
-from benchsweep.decide.statistics import ERROR_RATE, medians, quantile, trimmed_means
+from benchsweep.decide.inference.statistics import ERROR_RATE, medians, quantile, trimmed_means
 from benchsweep.history.tracks import Tracks, scale_of, scores
 from benchsweep.tables.model import Tables
 

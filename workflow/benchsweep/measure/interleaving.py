@@ -8,13 +8,13 @@ import signal
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from benchsweep.measure.free_memory import free_bytes
 from benchsweep.measure.launching import Launcher, Record, failed_step, warn
-from benchsweep.measure.process_tree import descendants, peak_bytes
-from benchsweep.measure.processes import Processes
-from benchsweep.measure.running import Exit, Running
-from benchsweep.measure.steps import StepFailed
-from benchsweep.measure.timer import DONE, GO
+from benchsweep.measure.machine.free_memory import free_bytes
+from benchsweep.measure.preparing.steps import StepFailed
+from benchsweep.measure.processes.process_tree import descendants, peak_bytes
+from benchsweep.measure.processes.running import Exit, Running
+from benchsweep.measure.processes.supervisor import Processes
+from benchsweep.measure.timing.timer import DONE, GO
 
 LARGEST_GROUP = 64
 _SHARE_OF_FREE_MEMORY = 0.8

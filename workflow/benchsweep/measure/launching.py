@@ -8,17 +8,22 @@ from pathlib import Path
 from typing import Any
 
 from benchsweep.config.templates import fill_late, late
-from benchsweep.measure.cores import pinned_cores
-from benchsweep.measure.failures import FLOOD, crash_under_perf, describe_failure, signs_of_a_crash
-from benchsweep.measure.preparation import Prepared
-from benchsweep.measure.processes import Processes
+from benchsweep.measure.machine.cores import pinned_cores
+from benchsweep.measure.preparing.preparation import Prepared
+from benchsweep.measure.preparing.steps import StepFailed, run_step, with_env
+from benchsweep.measure.processes.failures import (
+    FLOOD,
+    crash_under_perf,
+    describe_failure,
+    signs_of_a_crash,
+)
+from benchsweep.measure.processes.running import MAX_OUTPUT_BYTES, Exit, Running
+from benchsweep.measure.processes.shell_pieces import Findings, WatchedScript
+from benchsweep.measure.processes.spawning import Program
+from benchsweep.measure.processes.supervisor import Processes
+from benchsweep.measure.processes.tree_watch import TreeWatch, launcher_among
 from benchsweep.measure.recipe import TIMER, Recipe, launch_words, uses
-from benchsweep.measure.running import MAX_OUTPUT_BYTES, Exit, Running
-from benchsweep.measure.shell_pieces import Findings, WatchedScript
-from benchsweep.measure.spawning import Program
-from benchsweep.measure.steps import StepFailed, run_step, with_env
-from benchsweep.measure.timer_calls import LAST, SECOND
-from benchsweep.measure.tree_watch import TreeWatch, launcher_among
+from benchsweep.measure.timing.timer_calls import LAST, SECOND
 from benchsweep.store.lines import pack_output
 
 Record = dict[str, Any]

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
 
+from benchsweep.bundled import PACKAGE
 from benchsweep.config.git_axis import WORKTREE
 from benchsweep.config.templates import fill_late, late, tree_name
 from benchsweep.config.values import Value
 from benchsweep.files import digest
 
-TIMER = Path(__file__).with_name("timer.py")
+TIMER = Path(__file__).parent / "timing" / "timer.py"
 SHELL = "bash" if shutil.which("bash") else "sh"
 
 
@@ -102,7 +103,7 @@ def launch_words(recipe: Recipe, paths: Mapping[str, str], timer: Path = TIMER) 
     if "optional" in recipe:
         call = call | {"optional": recipe["optional"]}
     if call["function"].startswith("benchsweep."):
-        call = call | {"path": [str(TIMER.parents[2])]}
+        call = call | {"path": [str(PACKAGE.parent)]}
     if "imports" in recipe:
         folders = [fill_late(folder, paths) for folder in recipe["imports"]]
         call = call | {"imports": folders, "facts": recipe.get("import_facts")}

@@ -10,17 +10,17 @@ from pathlib import Path
 
 from benchsweep.errors import Stopped
 from benchsweep.leases import Lease, Rival
-from benchsweep.measure.environment import job_deadline, launch_environment
-from benchsweep.measure.host import LoadMeter, describe_host
 from benchsweep.measure.launching import install_timer
-from benchsweep.measure.preparation import Preparer
-from benchsweep.measure.processes import Interrupted, Processes
+from benchsweep.measure.machine.environment import job_deadline, launch_environment
+from benchsweep.measure.machine.host import LoadMeter, describe_host
+from benchsweep.measure.preparing.preparation import Preparer
+from benchsweep.measure.preparing.workshops import Workshops
+from benchsweep.measure.processes.supervisor import Interrupted, Processes
 from benchsweep.measure.progress import Progress
 from benchsweep.measure.recipe import Point
 from benchsweep.measure.sitting import Sitting
 from benchsweep.measure.sources import SourceSet
 from benchsweep.measure.watching.witness import Witness
-from benchsweep.measure.workshops import Workshops
 from benchsweep.store.index import Index
 from benchsweep.store.ledger import Policy
 from benchsweep.store.writer import SittingWriter

@@ -11,11 +11,11 @@ from typing import Any
 
 from benchsweep.measure.interleaving import Interleaver, group_size
 from benchsweep.measure.launching import Launcher, Record, failed_step
-from benchsweep.measure.preparation import Preparer
-from benchsweep.measure.processes import Interrupted, Processes
+from benchsweep.measure.preparing.preparation import Preparer
+from benchsweep.measure.preparing.steps import StepFailed
+from benchsweep.measure.processes.supervisor import Interrupted, Processes
 from benchsweep.measure.progress import Progress
 from benchsweep.measure.recipe import Point, readable
-from benchsweep.measure.steps import StepFailed
 from benchsweep.measure.watching.witness import Witness
 from benchsweep.store.index import Index, LaunchRef, reference_row
 from benchsweep.store.ledger import Ledger, Policy, counts_under, missing, read_sweep

@@ -15,12 +15,12 @@ from benchsweep.errors import UserError
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point
 from benchsweep.measure.sources import SourceSet
+from benchsweep.plan.checks.overwrites import check_builds_stay_apart
 from benchsweep.plan.derived import Derivation
-from benchsweep.plan.overwrites import check_builds_stay_apart
-from benchsweep.plan.point_maker import PointMaker
+from benchsweep.plan.identity.point_maker import PointMaker
+from benchsweep.plan.identity.revisions import SweepRevisions, resolve_revisions
+from benchsweep.plan.jobs.resources import check_resources
 from benchsweep.plan.problems import Grouping, find_grouping
-from benchsweep.plan.resources import check_resources
-from benchsweep.plan.revisions import SweepRevisions, resolve_revisions
 from benchsweep.plan.searches import Searches
 from benchsweep.store.ledger import Policy
 

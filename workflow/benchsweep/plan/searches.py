@@ -15,7 +15,7 @@ from benchsweep.errors import Key, UserError, suggest
 from benchsweep.files import digest
 from benchsweep.measure.recipe import Point
 from benchsweep.plan.derived import Derivation
-from benchsweep.plan.point_maker import PointMaker, TravelsLight
+from benchsweep.plan.identity.point_maker import PointMaker, TravelsLight
 from benchsweep.search.axes import Configuration
 from benchsweep.search.constraints import MAX_TESTS, Condition, clauses, parsed
 from benchsweep.search.problems import SearchedProblem, following, spaces_of

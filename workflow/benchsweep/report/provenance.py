@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from benchsweep.decide.quieter import quieter_advice
+from benchsweep.decide.advice.quieter import quieter_advice
 from benchsweep.wording import count, joined
 
 Sitting = dict[str, Any]

@@ -9,7 +9,7 @@ from typing import Any
 
 VERSION = 1
 STATISTICS_FILE = "statistic.csv"
-#: Where `measure.timer_answer` lists each part's return value.
+#: Where `measure.timing.timer_answer` lists each part's return value.
 _MANIFESTS = "returned/*/answer.json"
 
 

@@ -26,7 +26,7 @@ from benchsweep.engine.slurm.squeue import GONE, JobState, job_states
 from benchsweep.engine.snakemake.outline import Outline
 from benchsweep.engine.specs import Job
 from benchsweep.files import read_cache, write_json
-from benchsweep.plan.allocations import Allocation
+from benchsweep.plan.jobs.allocations import Allocation
 from benchsweep.store.tally import Tally
 
 _LONGEST_PAUSE_SECONDS = 60

@@ -23,7 +23,7 @@ from benchsweep.engine.specs import Job
 from benchsweep.engine.workers import Workers
 from benchsweep.errors import UserError, describe_error
 from benchsweep.files import read_cache, write_atomically
-from benchsweep.plan.resources import ADDED_RESOURCES, snakemake_name
+from benchsweep.plan.jobs.resources import ADDED_RESOURCES, snakemake_name
 
 
 class JobFailed(Exception):

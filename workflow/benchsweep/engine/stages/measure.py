@@ -17,8 +17,8 @@ from benchsweep.measure.sitting import Sitting
 from benchsweep.measure.strategies.base import Observations, Outcome, SearchGround, Task
 from benchsweep.measure.strategies.driver import follow
 from benchsweep.measure.watching.restarts import until_settled
-from benchsweep.plan.courses import Course, course_key, save_courses
 from benchsweep.plan.points import MeasuredSweep, points_of
+from benchsweep.plan.remaining.courses import Course, course_key, save_courses
 from benchsweep.search.problems import SearchedProblem
 from benchsweep.store import records
 from benchsweep.store.ledger import Ledger, ledger_digest

@@ -8,12 +8,12 @@ from benchsweep.engine.code import code_digest
 from benchsweep.engine.specs import ParseSpec, Product
 from benchsweep.errors import UserError
 from benchsweep.files import Written, digest, write_json
+from benchsweep.measure.processes.tree_watch import launcher_among
 from benchsweep.measure.recipe import Point, repeat_command
-from benchsweep.measure.tree_watch import launcher_among
 from benchsweep.measure.watching.same_code import same_code
 from benchsweep.measure.watching.todays_code import todays_code
-from benchsweep.plan.pending import take_stock
 from benchsweep.plan.points import points_of
+from benchsweep.plan.remaining.pending import take_stock
 from benchsweep.store.index import Index, LaunchRef
 from benchsweep.store.ledger import Ledger
 from benchsweep.store.observed import toolchain_warnings

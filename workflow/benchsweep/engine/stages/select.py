@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from benchsweep.columns import USABLE_STATUSES
-from benchsweep.decide.quieter import quieter_advice
+from benchsweep.decide.advice.quieter import quieter_advice
 from benchsweep.decide.selection import Selection
 from benchsweep.engine.specs import Product, SelectSpec
 from benchsweep.errors import UserError

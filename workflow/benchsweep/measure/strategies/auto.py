@@ -9,8 +9,8 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from benchsweep.decide.looks import AUTO_LOOKS
-from benchsweep.decide.racing import launches_wanted
+from benchsweep.decide.inference.looks import AUTO_LOOKS
+from benchsweep.decide.unsettled import launches_wanted
 from benchsweep.errors import UserError
 from benchsweep.measure.recipe import Point
 from benchsweep.measure.strategies.base import Fill, Observations, Outcome, Request, Steps, Task

@@ -14,6 +14,7 @@ from benchsweep.history.blind_spots import NOTABLE
 from benchsweep.history.neighbours import FEWEST_ROUNDS, ROUNDS_TO_BISECT, most_rounds
 from benchsweep.history.steps import Steps as FoundSteps
 from benchsweep.history.steps import find_steps
+from benchsweep.measure.preparing.workshops import MOST_WORKSHOPS
 from benchsweep.measure.recipe import Point
 from benchsweep.measure.strategies.base import (
     Fill,
@@ -24,7 +25,6 @@ from benchsweep.measure.strategies.base import (
     Steps,
     Task,
 )
-from benchsweep.measure.workshops import MOST_WORKSHOPS
 
 Requests = Generator[Sequence[Request], None, None]
 #: The values of the config's other parameters.

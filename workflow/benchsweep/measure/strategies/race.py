@@ -1,7 +1,7 @@
 """Doubles the launches from look to look, for the points that are still in doubt."""
 
-from benchsweep.decide.looks import looks
-from benchsweep.decide.racing import still_racing
+from benchsweep.decide.inference.looks import looks
+from benchsweep.decide.unsettled import still_racing
 from benchsweep.errors import UserError
 from benchsweep.measure.strategies.base import Fill, Observations, Outcome, Steps, Task
 

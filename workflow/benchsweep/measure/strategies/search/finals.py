@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from benchsweep.decide.looks import looks
-from benchsweep.decide.racing import still_racing
+from benchsweep.decide.inference.looks import looks
+from benchsweep.decide.unsettled import still_racing
 from benchsweep.errors import UserError
 from benchsweep.measure.strategies.base import SideBySide, Task
 from benchsweep.measure.strategies.search.screening import Screening

@@ -13,14 +13,14 @@ from benchsweep.decide.metrics import choose_metric, is_rate, units_by_metric, u
 from benchsweep.errors import UserError
 from benchsweep.measure.recipe import Point
 from benchsweep.measure.strategies.base import Fill, Observations, Request, Task
-from benchsweep.measure.strategies.search.glance import agrees, glance
+from benchsweep.measure.strategies.search.quick_value import agrees, quick_values
 from benchsweep.search.axes import Configuration
 from benchsweep.store.ledger import Ledger
 from benchsweep.tables.model import Tables
 
 Requests = Generator[Sequence[Request], None, None]
 
-_GLANCES_CHECKED = 3
+_QUICK_VALUES_CHECKED = 3
 
 
 @dataclass(eq=False)
@@ -47,8 +47,8 @@ class Judge:
         self.seen, self.compare = seen, task.compare or Compare()
         self._parse, self._verify = task.searches.parse, task.sweep.verify
         self._metric, self._sign = "", 1
-        #: How often a glance gave what the tables did. Below zero once it has not.
-        self._good_glances = 0
+        #: How often a quick value was what the tables gave. Below zero once it has not.
+        self._agreements = 0
         #: Each trial's screening launch.
         self.launches: Ledger = {}
         #: Points whose answers others are checked against.
@@ -93,9 +93,9 @@ class Judge:
 
     def read_new(self, trials: Sequence[Trial], best: list[Trial], reference: Trial | None) -> None:
         """As `read`, but quick. A failed launch lacks the log's names, so `best` goes along."""
-        glanced = {trial: self._glance(trial, reference) for trial in trials}
-        if self._good_glances >= _GLANCES_CHECKED:
-            for trial, value in glanced.items():
+        quick = {trial: self._quick_value(trial, reference) for trial in trials}
+        if self._agreements >= _QUICK_VALUES_CHECKED:
+            for trial, value in quick.items():
                 if value is not None:
                     trial.status, trial.value, trial.cost = "ok", value, self._sign * value
                 elif (outcome := self.launches[trial.point.identity][0].outcome) != "ok":
@@ -104,15 +104,15 @@ class Judge:
         if trials:
             self.read([*trials, *best])
         for trial in trials:
-            if (value := glanced[trial]) is not None and self._good_glances >= 0:
+            if (value := quick[trial]) is not None and self._agreements >= 0:
                 is_same = trial.value is not None and math.isclose(value, trial.value)
-                self._good_glances = self._good_glances + 1 if is_same else -1
+                self._agreements = self._agreements + 1 if is_same else -1
 
-    def _glance(self, trial: Trial, reference: Trial | None) -> float | None:
-        if self._good_glances < 0 or (self._verify and not reference):
+    def _quick_value(self, trial: Trial, reference: Trial | None) -> float | None:
+        if self._agreements < 0 or (self._verify and not reference):
             return None
         records = self._parse([trial.point], self.launches)
-        if not (parts := glance(records, self._metric)):
+        if not (parts := quick_values(records, self._metric)):
             return None
         if self._verify and reference:
             right = self._parse([reference.point], self.launches).answers

@@ -1,0 +1,1 @@
+"""What weakens a verdict, and what to do about it."""

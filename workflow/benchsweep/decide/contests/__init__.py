@@ -1,0 +1,1 @@
+"""Who competes where, and with which observations."""

@@ -1,0 +1,1 @@
+"""Candidates against their baseline, and the gate."""

@@ -1,0 +1,1 @@
+"""What comes before a point's launches: its checkout, set-up and build."""

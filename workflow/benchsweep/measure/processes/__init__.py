@@ -1,0 +1,1 @@
+"""Starting a process, bounding it, and telling how it ended."""

@@ -1,0 +1,1 @@
+"""Refusals and warnings that need only the config."""

@@ -1,0 +1,1 @@
+"""From a point's values to its recipe, whose digest is its identity."""

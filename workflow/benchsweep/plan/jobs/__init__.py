@@ -1,0 +1,1 @@
+"""Packs what is left into jobs, and says what each asks of a cluster."""

@@ -1,0 +1,1 @@
+"""What is left to measure, why, and for how long."""
