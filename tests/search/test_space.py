@@ -8,10 +8,10 @@ import pytest
 from benchsweep.config.expressions import Expression
 from benchsweep.config.grid import Range, expand
 from benchsweep.search import constraints
-from benchsweep.search.axes import Axis
+from benchsweep.search.axes import SearchAxis
 from benchsweep.search.bounds import Span, can_hold, exactly
 from benchsweep.search.constraints import parsed
-from benchsweep.search.problems import following
+from benchsweep.search.problems import descriptive
 from tests.search.recorded import Recorded, replay, space_of
 
 GRIDS = [
@@ -87,7 +87,7 @@ def test_bounds_rule_nothing_out_that_holds():
 @pytest.mark.parametrize("bounds", [(1, 10**6, 1), (90, 10, -5), (0.5, 3, 0.25)])
 def test_a_value_is_found_in_a_range(bounds):
     values = Range(dict(zip(("from", "to", "step"), bounds, strict=True)))
-    axis, last = Axis.of("x", [{"x": values}]), len(values) - 1
+    axis, last = SearchAxis.of("x", [{"x": values}]), len(values) - 1
     assert [axis.code(values[at]) for at in (0, 3, last)] == [0, 3, last]
     assert [axis.code(it) for it in (-1, 1.1, 10**7, None, True)] == [None] * 5
 
@@ -121,8 +121,8 @@ def test_the_best_of_other_problems_come_first_if_they_are_allowed_here():
 
 def test_only_what_describes_a_named_candidate_follows_it():
     named = [{"variant": ["a"], "level": [3], "n": [1, 2]}, {"variant": ["b"], "n": [1, 2]}]
-    assert following(named, {"variant"}) == ["level"]
-    assert following([{"n": [64], "tile": [8]}, {"n": [512], "tile": [32]}], {"tile"}) == []
+    assert descriptive(named, {"variant"}) == ["level"]
+    assert descriptive([{"n": [64], "tile": [8]}, {"n": [512], "tile": [32]}], {"tile"}) == []
 
 
 def test_recorded_spaces_have_their_sizes_and_are_searched_well(corpus):

@@ -15,7 +15,7 @@ from benchsweep.verify.answers import STATISTICS_FILE
 from benchsweep.verify.statistics import COLUMNS, DEFAULT, canonical_names
 
 if TYPE_CHECKING:
-    from benchsweep.verify.statistic_csv import Row
+    from benchsweep.verify.statistic_csv import StatisticRow
 
 EXAMPLE = "benchsweep tensor-stats out/*.npy --statistics 'max,avg,nan count' -o statistic.csv"
 
@@ -60,15 +60,15 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _npy_row(path: Path, names: list[str]) -> "Row":
+def _npy_row(path: Path, names: list[str]) -> "StatisticRow":
     from benchsweep.verify.chunks import NpyFile
-    from benchsweep.verify.statistic_csv import Row
+    from benchsweep.verify.statistic_csv import StatisticRow
     from benchsweep.verify.tensors import chunk_statistics
 
     file = NpyFile(path)
     if not file.holds_numbers:
         raise UserError(f"its type, {file.dtype}, is not a number type. Save an array of numbers")
-    return Row(
+    return StatisticRow(
         op_type="npy",
         op_name=str(path).encode(errors="replace").decode(),
         data_size=file.size,
@@ -78,7 +78,7 @@ def _npy_row(path: Path, names: list[str]) -> "Row":
     )
 
 
-def _csv_rows(path: Path, names: list[str]) -> list["Row"]:
+def _csv_rows(path: Path, names: list[str]) -> list["StatisticRow"]:
     from benchsweep.verify.statistic_csv import read_statistics
 
     table = read_statistics(path)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from benchsweep.columns import Value
-from benchsweep.config.expressions import Comparison, Expression
+from benchsweep.config.expressions import ConstantTest, Expression
 from benchsweep.wording import scalar
 
 _VERSION = re.compile(r"[0-9]+(?:\.[0-9]+)*")
@@ -77,7 +77,7 @@ def _kind(value: Value) -> str:
     return {bool: "a boolean", str: "text"}.get(type(value), "a number")
 
 
-def _never_equal(comparison: Comparison, values: Sequence[Value], is_filter: bool) -> str | None:
+def _never_equal(comparison: ConstantTest, values: Sequence[Value], is_filter: bool) -> str | None:
     name, constant, _ = comparison
     if constant is None or not values or constant in values:
         return None
@@ -103,7 +103,7 @@ def _spell_one_value(*pair: Value) -> bool:
         return first == second
 
 
-def _alphabetical(comparison: Comparison, values: Sequence[Value]) -> str | None:
+def _alphabetical(comparison: ConstantTest, values: Sequence[Value]) -> str | None:
     name, constant, _ = comparison
     if not (isinstance(constant, str) and _VERSION.fullmatch(constant)):
         return None

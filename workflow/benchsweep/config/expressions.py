@@ -22,7 +22,7 @@ class TooLarge(UserError):
     """A result that no later data could make usable."""
 
 
-class Comparison(NamedTuple):
+class ConstantTest(NamedTuple):
     """Of a parameter with a constant."""
 
     name: str
@@ -111,7 +111,7 @@ class Expression:
         self.text = text
         self.key = key
         self.names: set[str] = set()
-        self.comparisons: list[Comparison] = []
+        self.comparisons: list[ConstantTest] = []
         if len(text) > MAX_LENGTH:
             raise UserError(f"an expression may have at most {MAX_LENGTH} characters", key)
         try:
@@ -206,7 +206,7 @@ class Expression:
         )
 
 
-def _comparisons(node: ast.Compare) -> Iterator[Comparison]:
+def _comparisons(node: ast.Compare) -> Iterator[ConstantTest]:
     for op, left, right in zip(
         node.ops, [node.left, *node.comparators], node.comparators, strict=False
     ):
@@ -219,11 +219,11 @@ def _comparisons(node: ast.Compare) -> Iterator[Comparison]:
             if not isinstance(name, ast.Name) or name.id in _CONSTANTS:
                 continue
             if isinstance(other, ast.Name) and other.id in _CONSTANTS:
-                yield Comparison(name.id, _CONSTANTS[other.id], orders)
+                yield ConstantTest(name.id, _CONSTANTS[other.id], orders)
             else:
                 with suppress(ValueError, TypeError):
                     if isinstance(constant := ast.literal_eval(other), int | float | str):
-                        yield Comparison(name.id, constant, orders)
+                        yield ConstantTest(name.id, constant, orders)
 
 
 def _short_circuit(terms: list[Evaluator], stop_at: bool) -> Evaluator:

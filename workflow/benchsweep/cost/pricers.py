@@ -18,7 +18,7 @@ from benchsweep.systemds.walk import estimate_plan
 Row = Mapping[str, Any]
 
 
-class Slots:
+class CostTemplate:
     """The template that `cost` has under `name`."""
 
     def __init__(self, cost: Cost, name: str, known: Sequence[str]) -> None:
@@ -36,7 +36,7 @@ class Profiles:
     """Finds each series' profile: the file that `cost` names, or else its machine's own."""
 
     def __init__(self, cost: Cost, calibrated: Mapping[str, Path], known: Sequence[str]) -> None:
-        self._named = None if cost.profile is None else Slots(cost, "profile", known)
+        self._named = None if cost.profile is None else CostTemplate(cost, "profile", known)
         self._calibrated = calibrated
         self._required = ROOFLINE_FIELDS if cost.plan is None else PLAN_FIELDS
         self._loaded: dict[str, Profile] = {}
@@ -60,7 +60,7 @@ class KernelPricer:
         self.flops, self.bytes = Count(cost, "flops"), Count(cost, "bytes")
         self.flops.require(known)
         self.bytes.require(known)
-        self._precision = None if cost.precision is None else Slots(cost, "precision", known)
+        self._precision = None if cost.precision is None else CostTemplate(cost, "precision", known)
         self._expected = (cost.flops is not None, cost.bytes is not None)
 
     def precision(self, row: Row) -> str:
@@ -81,7 +81,7 @@ class KernelPricer:
 
 class PlanPricer:
     def __init__(self, cost: Cost, known: Sequence[str]) -> None:
-        self._plan = Slots(cost, "plan", known)
+        self._plan = CostTemplate(cost, "plan", known)
         self._returns = cost.returns
         self.estimates: dict[tuple[str, Profile], PlanEstimate] = {}
 

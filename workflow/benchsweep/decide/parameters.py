@@ -82,8 +82,8 @@ class Parameters:
         ]
         if set(among) & set(self._cut_from):
             return self._arguments_that_match(kept, among)
-        following = [name for name in kept if self._seen_to_follow(name, among, tune, kept)]
-        if doubtful := [name for name in following if not self._plainly_follows(name, tune)]:
+        descriptive = [name for name in kept if self._seen_to_follow(name, among, tune, kept)]
+        if doubtful := [name for name in descriptive if not self._plainly_follows(name, tune)]:
             listed = ", ".join(doubtful)
             warnings.append(
                 f"Series that differ in {listed} are compared as one problem, because in these "
@@ -91,7 +91,7 @@ class Parameters:
                 "under compare. If they are different problems, list the problem's parameters "
                 "under per."
             )
-        return [name for name in kept if name not in following]
+        return [name for name in kept if name not in descriptive]
 
     def varies(self, name: str) -> bool:
         values = self._values(name)

@@ -9,7 +9,7 @@ from benchsweep.config.sections import Compare
 from benchsweep.decide.advice import conditions, notes, splits
 from benchsweep.decide.advice.settling import launches_to_settle
 from benchsweep.decide.contests.catalogue import Catalogue
-from benchsweep.decide.contests.launches import Launches, read_launches
+from benchsweep.decide.contests.launches import SeriesLaunches, read_launches
 from benchsweep.decide.contests.lineup import Lineup
 from benchsweep.decide.frames import group_numbers
 from benchsweep.decide.inference.standings import Standings
@@ -86,13 +86,15 @@ def _usual_unit(standings: Standings) -> str:
     return units.iloc[0] if len(units) else ""
 
 
-def _in_metric(metric: str, launches: Launches, main: Standings) -> Standings:
+def _in_metric(metric: str, launches: SeriesLaunches, main: Standings) -> Standings:
     catalogue = main.lineup.catalogue
     better = usual_better(metric, units_by_metric(catalogue.summary)[metric])
     return Standings(Lineup(catalogue, metric, better), launches, main.compare)
 
 
-def _other_metrics(launches: Launches, main: Standings, warnings: list[str]) -> Iterator[Standings]:
+def _other_metrics(
+    launches: SeriesLaunches, main: Standings, warnings: list[str]
+) -> Iterator[Standings]:
     for metric, units in units_by_metric(main.lineup.catalogue.summary).items():
         if units and metric != main.lineup.metric:
             try:
@@ -101,7 +103,9 @@ def _other_metrics(launches: Launches, main: Standings, warnings: list[str]) -> 
                 warnings.append(f"changes.csv leaves out {metric}: {error}.")
 
 
-def _add_changes(selection: Selection, tables: Tables, launches: Launches, main: Baselines) -> None:
+def _add_changes(
+    selection: Selection, tables: Tables, launches: SeriesLaunches, main: Baselines
+) -> None:
     lineup, size = main.lineup, selection.fail_if_slower
     limit = None if size is None else Limit(main, size)
     others = _other_metrics(launches, main.standings, selection.warnings)
@@ -120,7 +124,9 @@ def _add_changes(selection: Selection, tables: Tables, launches: Launches, main:
             selection.advice = limit.advice(tables.info) or selection.advice
 
 
-def _add_trade_offs(selection: Selection, launches: Launches, main: Standings, metric: str) -> None:
+def _add_trade_offs(
+    selection: Selection, launches: SeriesLaunches, main: Standings, metric: str
+) -> None:
     units = units_by_metric(main.lineup.catalogue.summary)
     if not main.lineup.usable.any():
         return

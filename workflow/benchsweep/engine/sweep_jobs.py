@@ -60,7 +60,7 @@ class SweepJobs:
         self._compare = self._with_written(self.sweep.compare, "baseline")
         if self._compare and measured and measured.searches:
             # A search leaves too few points for the tables to see this by themselves.
-            ignore = [*self._compare.ignore, *measured.following]
+            ignore = [*self._compare.ignore, *measured.descriptive]
             self._compare = self._compare.model_copy(update={"ignore": ignore})
         self.logs: list[LogFile] = (
             find_logs(self.sweep.files, project.workspace.root) if self.sweep.files else []
@@ -83,9 +83,9 @@ class SweepJobs:
     def measure(self, problems: list[Problem], runtime: int | None) -> MeasureSpec:
         assert self.measured
         compare = self._compare
-        if compare and self.measured.following and not self.measured.searches:
+        if compare and self.measured.descriptive and not self.measured.searches:
             # A job's own problems may not show that these only describe a candidate.
-            ignore = [*compare.ignore, *self.measured.following]
+            ignore = [*compare.ignore, *self.measured.descriptive]
             compare = compare.model_copy(update={"ignore": ignore})
         return MeasureSpec(
             planned=replace(self.measured, problems=problems),

@@ -66,7 +66,7 @@ def _borrow(repository: Repository, commit: str, folder: Path) -> None:
     contents = {
         "objects/info/alternates": str(repository.file("objects")),
         "shallow": "\n".join(repository.cut_at()),
-        "packed-refs": repository.answer("show-ref", "--tags"),
+        "packed-refs": repository.run_or_empty("show-ref", "--tags"),
         "HEAD": commit,
     }
     for name, content in contents.items():
@@ -76,7 +76,7 @@ def _borrow(repository: Repository, commit: str, folder: Path) -> None:
 
 def _submodule_names(copy: Repository) -> dict[str, str]:
     """By their paths."""
-    listing = copy.answer("config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$")
+    listing = copy.run_or_empty("config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$")
     settings = (setting.partition("\n") for setting in listing.split("\0")[:-1])
     return {path: key.removeprefix("submodule.").removesuffix(".path") for key, _, path in settings}
 

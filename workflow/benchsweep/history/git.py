@@ -61,7 +61,7 @@ class Repository:
         where = (f"--git-dir={self.git_dir}", f"--work-tree={place}")
         return run_git(place, *where, *arguments, feed=feed)
 
-    def answer(self, *arguments: str) -> str:
+    def run_or_empty(self, *arguments: str) -> str:
         """For commands whose failure means "none"."""
         try:
             return self.run(*arguments)
@@ -70,8 +70,10 @@ class Repository:
 
     def commit_of(self, ref: str) -> str:
         """The full hash, or nothing if `ref` names no commit."""
-        found = self.answer("rev-parse", "--verify", "--quiet", "--end-of-options", ref)
-        return found and self.answer("rev-parse", "--verify", "--quiet", f"{found}^{{commit}}")
+        found = self.run_or_empty("rev-parse", "--verify", "--quiet", "--end-of-options", ref)
+        return found and self.run_or_empty(
+            "rev-parse", "--verify", "--quiet", f"{found}^{{commit}}"
+        )
 
     def file(self, name: str) -> Path:
         """One of git's own, which a linked work tree may share with the main one."""

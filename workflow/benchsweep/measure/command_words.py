@@ -78,15 +78,15 @@ class CommandWords:
 
 
 def in_words(words: Sequence[str]) -> CommandWords:
-    mentions = CommandWords()
-    mentions.add_words(words)
-    return mentions
+    command = CommandWords()
+    command.add_words(words)
+    return command
 
 
 def in_lines(script: str) -> CommandWords:
-    mentions = CommandWords()
-    mentions.add_lines(script)
-    return mentions
+    command = CommandWords()
+    command.add_lines(script)
+    return command
 
 
 def _commands(script: str) -> Iterator[list[str]]:

@@ -18,7 +18,7 @@ from benchsweep.measure.preparing.workshops import Workshops
 from benchsweep.measure.processes.supervisor import Interrupted, Processes
 from benchsweep.measure.progress import Progress
 from benchsweep.measure.recipe import Point
-from benchsweep.measure.sitting import Sitting
+from benchsweep.measure.sitting import OpenSitting
 from benchsweep.measure.sources import SourceSet
 from benchsweep.measure.watching.witness import Witness
 from benchsweep.store.index import Index
@@ -47,7 +47,7 @@ class Batch:
 @contextlib.contextmanager
 def open_sitting(
     batch: Batch, workspace: Workspace, snakemake: int | None, restless: Collection[str] = ()
-) -> Iterator[Sitting]:
+) -> Iterator[OpenSitting]:
     """`snakemake` is the process that this job lives under, if it is a rule's."""
     env = launch_environment(snakemake) if snakemake else dict(os.environ)
     deadline = job_deadline(env, batch.runtime) if batch.runtime else math.inf
@@ -76,7 +76,7 @@ def open_sitting(
             ) / "builds"
             workshops = Workshops(scratch, workspace.root, witness.mirror)
             preparer = Preparer(processes, witness, env, host["cpu"], builds, scratch, workshops)
-            sitting = Sitting(
+            sitting = OpenSitting(
                 writer,
                 index,
                 batch.problems,

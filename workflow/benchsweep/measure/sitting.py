@@ -23,7 +23,7 @@ from benchsweep.store.writer import SittingWriter
 
 
 @dataclass
-class Sitting:
+class OpenSitting:
     """The `Bench` of real processes."""
 
     writer: SittingWriter

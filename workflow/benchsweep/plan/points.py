@@ -54,7 +54,7 @@ class MeasuredSweep:
     #: Whether `where` has been applied to the points, and so is not for the series.
     filtered: bool
     #: Parameters that follow from the candidate, which one problem alone may not show.
-    following: Sequence[str]
+    descriptive: Sequence[str]
     #: Whether the strategy must see all problems together, as far as their resources allow.
     linked: bool = False
     revisions: SweepRevisions = field(default_factory=SweepRevisions)
@@ -130,15 +130,15 @@ def plan_points(name: str, config: Config) -> MeasuredSweep:
     # Sorted, so that the order of keys and values in the config changes no job.
     ordered = [points[identity] for identity in sorted(points)]
     if searches:
-        grouping = Grouping([[point] for point in ordered], True, searches.following)
+        grouping = Grouping([[point] for point in ordered], True, searches.descriptive)
     else:
         grouping = find_grouping(sweep, ordered, book.machine.names)
-    wholes, is_known, following = grouping
+    wholes, is_known, descriptive = grouping
     problems = [part for whole in wholes for part in _split(whole, resources)]
     divisible = not is_known and not sweep.recheck and sweep.strategy == "fixed"
     sets, filtered = maker.sources.sets, keeps is not None
     planned = MeasuredSweep(
-        name, sweep, problems, divisible, sets, maker.textual, filtered, following
+        name, sweep, problems, divisible, sets, maker.textual, filtered, descriptive
     )
     planned.revisions, planned.searches = revisions, searches
     if sweep.strategy == "race":

@@ -20,7 +20,7 @@ class Grouping(NamedTuple):
     #: False where the config does not say what competes. All points are then one problem.
     is_known: bool = False
     #: Parameters that only describe a candidate, as in `{variant: fast, level: 3}`.
-    following: Sequence[str] = ()
+    descriptive: Sequence[str] = ()
 
 
 def find_grouping(sweep: SweepConfig, points: Sequence[Point], machine_names: set[str]) -> Grouping:
@@ -51,8 +51,8 @@ def find_grouping(sweep: SweepConfig, points: Sequence[Point], machine_names: se
     for *values, point in zip(*map(column, apart), points, strict=True):
         problems[tuple(values)].append(point)
     placed = {*roles.among, *roles.tune, *roles.per, *compare.ignore, *derived}
-    following = [name for name in derivation.names if name not in placed and compare.per is None]
-    return Grouping(list(problems.values()), True, following)
+    descriptive = [name for name in derivation.names if name not in placed and compare.per is None]
+    return Grouping(list(problems.values()), True, descriptive)
 
 
 def _without_logs(sweep: SweepConfig, known: list[str], derived: dict[str, list[str]]) -> Compare:

@@ -18,7 +18,7 @@ from benchsweep.plan.derived import Derivation
 from benchsweep.plan.identity.point_maker import PointMaker, TravelsLight
 from benchsweep.search.axes import Configuration
 from benchsweep.search.constraints import MAX_TESTS, Condition, clauses, parsed
-from benchsweep.search.problems import SearchedProblem, following, spaces_of
+from benchsweep.search.problems import SearchedProblem, descriptive, spaces_of
 from benchsweep.search.space import Space
 from benchsweep.store.history import stored_points
 from benchsweep.store.index import Index
@@ -46,9 +46,9 @@ class Searches(TravelsLight):
         return [(it.space.params(it.example), it.space.texts(it.example)) for it in problems]
 
     @cached_property
-    def following(self) -> list[str]:
+    def descriptive(self) -> list[str]:
         named = {*(self._compare.per or ()), *self._compare.ignore}
-        return [it for it in following(self.maker.sweep.params, self._chosen) if it not in named]
+        return [it for it in descriptive(self.maker.sweep.params, self._chosen) if it not in named]
 
     def point(self, space: Space, configuration: Configuration) -> Point:
         return self.maker.point(space.params(configuration), space.texts(configuration))
@@ -90,7 +90,7 @@ class Searches(TravelsLight):
 
     @cached_property
     def _searched(self) -> set[str]:
-        return self._chosen | {*self.following} | self.origins(self._compare.ignore)
+        return self._chosen | {*self.descriptive} | self.origins(self._compare.ignore)
 
     @cached_property
     def _where(self) -> list[Expression]:

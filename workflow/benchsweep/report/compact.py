@@ -6,7 +6,7 @@ from itertools import islice
 from string import ascii_uppercase
 from typing import Any
 
-from benchsweep.report.comparison import Comparison, Winner, standings_with_causes
+from benchsweep.report.comparison import ComparisonView, Winner, standings_with_causes
 from benchsweep.report.phrases import in_unit, interval
 from benchsweep.report.results import SweepResults
 from benchsweep.report.rows import are_numbers, tuples
@@ -76,7 +76,7 @@ def parameter(name: str, values: list[Any]) -> Column:
     return Column(name, cells(values, scalar), numeric=are_numbers(values))
 
 
-def ranking(sweep: SweepResults, comparison: Comparison, most_rows: int) -> CompactTable:
+def ranking(sweep: SweepResults, comparison: ComparisonView, most_rows: int) -> CompactTable:
     """Every candidate, for which a sweep of one problem has room."""
     total = len(comparison.ranking)
     table = comparison.ranking.slice(0, rows_to_show(total, most_rows))
@@ -102,7 +102,7 @@ def ranking(sweep: SweepResults, comparison: Comparison, most_rows: int) -> Comp
     return CompactTable(filled(columns), notes, complete=not notes)
 
 
-def winners(sweep: SweepResults, comparison: Comparison, most_rows: int) -> CompactTable:
+def winners(sweep: SweepResults, comparison: ComparisonView, most_rows: int) -> CompactTable:
     total = len(comparison.problems)
     problems = dict(islice(comparison.problems.items(), rows_to_show(total, most_rows)))
     parts = comparison.parts[:_MOST_PARTS]
@@ -167,7 +167,9 @@ def _marked(winner: Winner | None, letters: dict[str, str]) -> str:
     return f"{name} {VERDICTS[winner.verdict][0]}".rstrip()
 
 
-def _other_metrics(sweep: SweepResults, comparison: Comparison, keys: list[Any]) -> list[Column]:
+def _other_metrics(
+    sweep: SweepResults, comparison: ComparisonView, keys: list[Any]
+) -> list[Column]:
     """What else was measured for the series that have these values of `comparison.key_names`."""
     if not sweep.has_other_metrics:
         return []

@@ -65,7 +65,7 @@ class Standing:
     reason: str | None
 
 
-class Comparison:
+class ComparisonView:
     def __init__(self, selection: Selection, summary: pa.Table) -> None:
         roles = selection.roles
         assert roles is not None

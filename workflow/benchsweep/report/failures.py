@@ -33,7 +33,7 @@ class FailedPoint:
 
 
 @dataclass
-class Failure:
+class FailureGroup:
     """One error, and the points that share it."""
 
     status: str
@@ -60,7 +60,7 @@ class Failure:
 @dataclass
 class Failures:
     #: Gravest first.
-    groups: list[Failure]
+    groups: list[FailureGroup]
     #: Each troubled point counts once, under its gravest status.
     points_by_status: Counter[str]
     points_in_sweep: int
@@ -108,7 +108,7 @@ def find_failures(summary: pa.Table, info: SweepInfo) -> Failures:
         )
 
     groups = [
-        Failure(status, message, [failed_point(*item) for item in rows_by_point.items()])
+        FailureGroup(status, message, [failed_point(*item) for item in rows_by_point.items()])
         for (status, message), rows_by_point in errors.items()
     ]
     return Failures(groups, Counter(gravest.values()), len(part_counts))

@@ -29,7 +29,7 @@ class Metric:
         return quantity(value, self.units[row] or "")
 
 
-class SideBySide:
+class MetricsByPoint:
     """`names` are the columns that tell points and parts apart."""
 
     def __init__(self, summary: pa.Table, names: Sequence[str]) -> None:

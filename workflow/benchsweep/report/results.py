@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchsweep.decide.selection import Selection
-from benchsweep.report.comparison import Comparison
+from benchsweep.report.comparison import ComparisonView
 from benchsweep.report.failures import find_failures
-from benchsweep.report.metrics import SideBySide
+from benchsweep.report.metrics import MetricsByPoint
 from benchsweep.report.rows import distinct, tuples
 from benchsweep.tables.model import Tables
 
@@ -47,7 +47,7 @@ class SweepResults:
         self.statuses = set(distinct(self.summary, "status"))
         self.failures = find_failures(self.summary, self.info)
         #: None for a sweep that compares nothing.
-        self.comparison = Comparison(selection, self.summary) if selection.roles else None
+        self.comparison = ComparisonView(selection, self.summary) if selection.roles else None
         figures = source.figures if source else []
         #: Those that were drawn.
         self.figures = [figure for figure in figures if figure["caption"] is not None]
@@ -98,8 +98,8 @@ class SweepResults:
         return len(set(tuples(self.summary, names)))
 
     @cached_property
-    def values(self) -> SideBySide:
-        return SideBySide(self.summary, self.varying_columns)
+    def values(self) -> MetricsByPoint:
+        return MetricsByPoint(self.summary, self.varying_columns)
 
     @property
     def has_other_metrics(self) -> bool:

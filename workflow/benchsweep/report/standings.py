@@ -1,12 +1,12 @@
 """Each candidate over all problems, as a table."""
 
-from benchsweep.report.comparison import Comparison
+from benchsweep.report.comparison import ComparisonView
 from benchsweep.report.phrases import coverage
 from benchsweep.texttable import Column
 from benchsweep.wording import ratio
 
 
-def standings_columns(comparison: Comparison, most: int) -> list[Column]:
+def standings_columns(comparison: ComparisonView, most: int) -> list[Column]:
     """For the part that the headline is about, best first."""
     rows = list(comparison.standings[comparison.parts[0]].values())
     shown = rows[:most]

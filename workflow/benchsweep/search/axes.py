@@ -14,7 +14,7 @@ Configuration = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Axis:
+class SearchAxis:
     name: str
     #: As the config spells them, in an order that does not depend on the config's.
     values: Sequence[Any]

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from benchsweep.search.axes import Axis, Configuration
+from benchsweep.search.axes import Configuration, SearchAxis
 from benchsweep.search.model import (
     MIN_FITTED,
     Codes,
@@ -126,7 +126,7 @@ def best_first(costs: Costs) -> list[Configuration]:
     return sorted((it for it in costs if costs[it] < math.inf), key=costs.__getitem__)
 
 
-def _unaligned(axis: Axis) -> Floats:
+def _unaligned(axis: SearchAxis) -> Floats:
     """Of an axis that reads like a block size, 1 for each value that is no power of two."""
     flags = np.zeros(len(axis.values))
     sizes = [axis.value(code) for code in range(axis.numbers)] if axis.numbers <= 1024 else []

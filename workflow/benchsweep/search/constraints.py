@@ -14,7 +14,7 @@ from functools import cached_property
 
 from benchsweep.config.values import Value
 from benchsweep.errors import UserError
-from benchsweep.search.axes import Axis
+from benchsweep.search.axes import SearchAxis
 from benchsweep.search.bounds import Span, can_hold, exactly
 
 #: How many combinations of one group may be looked at, for listing it and again for drawing.
@@ -94,7 +94,7 @@ class Group:
 
     def __init__(
         self,
-        axes: Sequence[Axis],
+        axes: Sequence[SearchAxis],
         codes: Sequence[Sequence[int]],
         conditions: Sequence[Condition],
         known: Mapping[str, Value],

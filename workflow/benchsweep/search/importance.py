@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from benchsweep.search.axes import Axis
+from benchsweep.search.axes import SearchAxis
 from benchsweep.search.model import MIN_FITTED, Costs, Kernel, Model, training_data, traits_of
 
 _MODELLED = 400
 _SHUFFLES = 4
 
 
-def importance(axes: Sequence[Axis], costs: Costs) -> dict[str, float]:
+def importance(axes: Sequence[SearchAxis], costs: Costs) -> dict[str, float]:
     """Each one's share of how much the model's scores move when its values are shuffled.
 
     Empty where too few configurations worked, or all did equally well.

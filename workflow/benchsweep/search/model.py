@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, optimize
 
-from benchsweep.search.axes import Axis, Configuration
+from benchsweep.search.axes import Configuration, SearchAxis
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]
@@ -39,7 +39,7 @@ class Trait:
         return np.abs(self.places[first][:, None] - self.places[second])
 
 
-def traits_of(axes: Sequence[Axis]) -> list[Trait]:
+def traits_of(axes: Sequence[SearchAxis]) -> list[Trait]:
     traits = []
     for position, axis in enumerate(axes):
         if axis.numbers >= 3:

@@ -9,7 +9,7 @@ from typing import Any
 from benchsweep.config import grid
 from benchsweep.config.grid import Grid
 from benchsweep.errors import UserError
-from benchsweep.search.axes import Axis, Configuration
+from benchsweep.search.axes import Configuration, SearchAxis
 from benchsweep.search.constraints import Condition
 from benchsweep.search.space import Box, Space
 
@@ -37,12 +37,12 @@ class SearchedProblem:
         return tuple(configuration[position] for position in self.among)
 
 
-def following(grids: Sequence[Grid], searched: Collection[str]) -> list[str]:
+def descriptive(grids: Sequence[Grid], searched: Collection[str]) -> list[str]:
     """Parameters that only describe a named candidate, as in `{variant: fast, level: 3}`."""
-    axes = {name: Axis.of(name, grids) for name in grid.parameter_names(grids)}
+    axes = {name: SearchAxis.of(name, grids) for name in grid.parameter_names(grids)}
     labels = [axes[name] for name in searched if axes[name].numbers < len(axes[name].values)]
 
-    def is_described(axis: Axis) -> bool:
+    def is_described(axis: SearchAxis) -> bool:
         pairs = itertools.combinations(range(len(grids)), 2)
         return all(
             any(set(label.codes_in[a]).isdisjoint(label.codes_in[b]) for label in labels)
@@ -62,7 +62,7 @@ def spaces_of(
     grids: Sequence[Grid], searched: Collection[str], conditions: Sequence[Condition]
 ) -> list[Space]:
     """In the order of the problems' values, so that the small sizes come first."""
-    every = [Axis.of(name, grids) for name in grid.parameter_names(grids)]
+    every = [SearchAxis.of(name, grids) for name in grid.parameter_names(grids)]
     axes = [axis for axis in every if axis.name in searched]
     others = [axis for axis in every if axis.name not in searched]
     boxes: dict[tuple[int, ...], list[Box]] = defaultdict(list)

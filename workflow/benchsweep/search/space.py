@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from benchsweep.config.values import Value, unspelt, written
-from benchsweep.search.axes import Axis, Configuration
+from benchsweep.search.axes import Configuration, SearchAxis
 from benchsweep.search.constraints import Condition, Group, Solutions, tied_groups
 
 #: For each axis, the codes that one grid has.
@@ -60,7 +60,7 @@ class _SolvedBox:
 
 @dataclass(frozen=True)
 class Space:
-    axes: Sequence[Axis]
+    axes: Sequence[SearchAxis]
     boxes: Sequence[Box]
     #: The values of the parameters that make the problem, as the config spells them.
     problem: Mapping[str, Value] = field(default_factory=dict)
@@ -95,7 +95,7 @@ class Space:
     def having(self, values: Mapping[str, Value], more: Sequence[Condition] = ()) -> Self:
         """The part in which some axes have these values, and further conditions hold."""
 
-        def narrowed(axis: Axis, codes: Sequence[int]) -> Sequence[int]:
+        def narrowed(axis: SearchAxis, codes: Sequence[int]) -> Sequence[int]:
             if axis.name not in values:
                 return codes
             code = axis.code(values[axis.name])

@@ -36,7 +36,7 @@ def total(charges: list[Charge]) -> Charge:
     return Charge(*map(sum, zip(*charges, strict=True)))
 
 
-class Step(NamedTuple):
+class PricedStep(NamedTuple):
     """One instruction. A function's instructions get a step for each place that calls it."""
 
     line: int
@@ -51,7 +51,7 @@ class Step(NamedTuple):
 
 @dataclass
 class PlanEstimate:
-    steps: list[Step]
+    steps: list[PricedStep]
     peak_bytes: int
     budget_bytes: float
     #: By the lower-case names of SystemDS's statistics: each opcode and function, and `total`.

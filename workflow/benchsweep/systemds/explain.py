@@ -19,12 +19,12 @@ _HOW = "Save the output of `systemds SCRIPT -exec singlenode -explain runtime`."
 
 
 @dataclass
-class Node:
+class PlanNode:
     """A line without its dashes, and the lines that are indented under it."""
 
     line: int
     text: str
-    children: list["Node"] = field(default_factory=list)
+    children: list["PlanNode"] = field(default_factory=list)
 
     @property
     def kind(self) -> str:
@@ -36,21 +36,21 @@ class Node:
 
 
 @dataclass
-class Plan:
+class RuntimePlan:
     path: Path
-    main: Node
+    main: PlanNode
     #: By `namespace::name`.
-    functions: dict[str, Node]
+    functions: dict[str, PlanNode]
     #: Every instruction, in the order of the text.
-    instructions: list[Node]
+    instructions: list[PlanNode]
     #: How many instructions the header announces.
     announced: int
 
-    def error(self, node: Node, message: str) -> UserError:
+    def error(self, node: PlanNode, message: str) -> UserError:
         return UserError(f"{self.path}:{node.line}: {message}")
 
 
-def read_plan(path: Path) -> Plan:
+def read_plan(path: Path) -> RuntimePlan:
     try:
         lines = plain(decode_file(path.read_bytes())).split("\n")
     except OSError as error:
@@ -59,7 +59,7 @@ def read_plan(path: Path) -> Plan:
     if start is None or any("# EXPLAIN (HOPS)" in text for text in lines[:start]):
         raise UserError(f"{path}:1: this is not a SystemDS runtime plan. {_HOW}")
 
-    root = Node(0, "")
+    root = PlanNode(0, "")
     ancestors, instructions = [root], []
     for depth, node in _nodes(path, lines, start):
         if depth > len(ancestors):
@@ -82,10 +82,12 @@ def read_plan(path: Path) -> Plan:
         if "::" in node.text and "(unoptimized)" not in node.text
     }
     size = _SIZE.match(lines[start - 1])
-    return Plan(path, root.children[-1], functions, instructions, int(size[1]) if size else 0)
+    return RuntimePlan(
+        path, root.children[-1], functions, instructions, int(size[1]) if size else 0
+    )
 
 
-def _nodes(path: Path, lines: list[str], start: int) -> Iterator[tuple[int, Node]]:
+def _nodes(path: Path, lines: list[str], start: int) -> Iterator[tuple[int, PlanNode]]:
     """Each node with its depth. What the program printed after the plan is left out."""
     last = max((i for i, text in enumerate(lines) if _CERTAIN_NODE.match(text)), default=start)
     index = start
@@ -95,7 +97,7 @@ def _nodes(path: Path, lines: list[str], start: int) -> Iterator[tuple[int, Node
             if _CERTAIN_NODE.match(lines[index]):
                 end = _end_of_instruction(lines, index)
             text = "\n".join([match[2], *lines[index + 1 : end]])
-            yield len(match[1]) // 2, Node(index + 1, text.rstrip())
+            yield len(match[1]) // 2, PlanNode(index + 1, text.rstrip())
         elif lines[index].strip():
             cause = f"'{lines[index][:40]}' is no line of a plan. A file holds one whole plan."
             raise UserError(f"{path}:{index + 1}: {cause} {_HOW}")
@@ -113,7 +115,7 @@ def _end_of_instruction(lines: list[str], index: int) -> int:
     return end
 
 
-def _may_hold(ancestors: list[Node], node: Node) -> bool:
+def _may_hold(ancestors: list[PlanNode], node: PlanNode) -> bool:
     parent = ancestors[-1]
     previous = parent.children[-1].kind if parent.children else None
     if len(ancestors) == 1:

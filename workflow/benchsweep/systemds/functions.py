@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from benchsweep.errors import UserError, suggest
-from benchsweep.systemds.explain import Plan
+from benchsweep.systemds.explain import RuntimePlan
 from benchsweep.systemds.instruction import (
     Instruction,
     Operand,
@@ -51,7 +51,7 @@ def parse_call(instruction: Instruction) -> Call:
 
 
 class ResultFinder:
-    def __init__(self, plan: Plan, returns: Returns) -> None:
+    def __init__(self, plan: RuntimePlan, returns: Returns) -> None:
         known = {*plan.functions, *map(short_name, plan.functions)}
         for name in sorted(returns.keys() - known):
             raise UserError(

@@ -5,7 +5,7 @@ import re
 from fractions import Fraction
 from itertools import takewhile
 
-from benchsweep.systemds.explain import Node
+from benchsweep.systemds.explain import PlanNode
 from benchsweep.systemds.refusal import Refusal
 
 _SETS_BOUND = re.compile(r" __pred\b")
@@ -14,7 +14,7 @@ _LITERAL_BOUND = re.compile(
 )
 
 
-def count_passes(loop: Node) -> int | None:
+def count_passes(loop: PlanNode) -> int | None:
     """None unless the start, the end and the step are all literals."""
     header = takewhile(lambda node: not node.is_block, loop.children)
     bounds = [_LITERAL_BOUND.fullmatch(n.text) for n in header if _SETS_BOUND.search(n.text)]

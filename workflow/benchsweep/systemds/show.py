@@ -5,7 +5,7 @@ from typing import Any
 
 from benchsweep import wording
 from benchsweep.machine_profile import MIB
-from benchsweep.systemds.estimate import Charge, PlanEstimate, Step, total
+from benchsweep.systemds.estimate import Charge, PlanEstimate, PricedStep, total
 from benchsweep.texttable import Column, aligned
 
 _HEADINGS = ("line", "opcode", "visits", "time", "share", "compute", "memory", "I/O")
@@ -41,7 +41,7 @@ def _split(charge: Charge) -> dict[str, float]:
 
 def as_text(estimate: PlanEstimate, top: int) -> str:
     whole = estimate.total
-    by_line: defaultdict[int, list[Step]] = defaultdict(list)
+    by_line: defaultdict[int, list[PricedStep]] = defaultdict(list)
     for step in estimate.steps:
         by_line[step.line].append(step)
     costliest = sorted(by_line.values(), key=lambda steps: -_overall(steps).seconds)[:top]
@@ -60,7 +60,7 @@ def as_text(estimate: PlanEstimate, top: int) -> str:
     )
 
 
-def _overall(steps: list[Step]) -> Charge:
+def _overall(steps: list[PricedStep]) -> Charge:
     return total([step.overall for step in steps])
 
 
@@ -68,7 +68,7 @@ def _time(seconds: float) -> str:
     return wording.quantity(seconds, "s") if seconds else "0"
 
 
-def _row(steps: list[Step], whole: Charge) -> tuple[str, ...]:
+def _row(steps: list[PricedStep], whole: Charge) -> tuple[str, ...]:
     charge = _overall(steps)
     return (
         str(steps[0].line),

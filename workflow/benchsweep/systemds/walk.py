@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchsweep.machine_profile import Profile
-from benchsweep.systemds.estimate import Charge, PlanEstimate, Step, total
-from benchsweep.systemds.explain import Node, Plan, read_plan
+from benchsweep.systemds.estimate import Charge, PlanEstimate, PricedStep, total
+from benchsweep.systemds.explain import PlanNode, RuntimePlan, read_plan
 from benchsweep.systemds.functions import Call, ResultFinder, Returns, parse_call, short_name
 from benchsweep.systemds.instruction import Instruction, parse_instruction
 from benchsweep.systemds.loops import count_passes
@@ -53,11 +53,11 @@ class _Place(NamedTuple):
 
 
 class _Walk:
-    def __init__(self, plan: Plan, machine: Machine, returns: Returns) -> None:
+    def __init__(self, plan: RuntimePlan, machine: Machine, returns: Returns) -> None:
         self._plan, self._machine = plan, machine
         self._heap = Heap(machine.budget)
         self._results = ResultFinder(plan, returns)
-        self._steps: list[Step] = []
+        self._steps: list[PricedStep] = []
         self._parts: defaultdict[str, list[Charge]] = defaultdict(list)
         self._doubts: defaultdict[str, set[int]] = defaultdict(set)
         self._visited = 0
@@ -78,7 +78,7 @@ class _Walk:
         return PlanEstimate(self._steps, self._heap.peak, self._heap.budget, parts, doubts)
 
     @contextmanager
-    def _at(self, node: Node) -> Iterator[None]:
+    def _at(self, node: PlanNode) -> Iterator[None]:
         try:
             self._visited += 1
             if self._visited > _MAX_VISITS:
@@ -87,7 +87,7 @@ class _Walk:
         except Refusal as refusal:
             raise self._plan.error(node, str(refusal)) from None
 
-    def _body(self, parent: Node, place: _Place) -> None:
+    def _body(self, parent: PlanNode, place: _Place) -> None:
         if place.depth > _MAX_DEPTH:
             raise self._plan.error(parent, f"blocks and calls nest more than {_MAX_DEPTH} deep.")
         place = place._replace(depth=place.depth + 1)
@@ -101,7 +101,7 @@ class _Walk:
                 elif node.text.startswith("CP rmvar "):
                     place.scope.expired.update(node.text.split()[2:])
 
-    def _enter(self, block: Node, place: _Place) -> _Place:
+    def _enter(self, block: PlanNode, place: _Place) -> _Place:
         if block.kind == "GENERIC":
             return place
         if block.kind in ("IF", "ELSE"):
@@ -111,7 +111,7 @@ class _Walk:
             self._doubts[_UNKNOWN_PASSES].add(block.line)
         return place._replace(passes=place.passes * (ASSUMED_PASSES if passes is None else passes))
 
-    def _instruction(self, node: Node, instruction: Instruction, place: _Place) -> None:
+    def _instruction(self, node: PlanNode, instruction: Instruction, place: _Place) -> None:
         opcode = instruction.opcode.lower()
         if opcode in BOOKKEEPING:
             keep_books(instruction, place.scope)
@@ -120,7 +120,7 @@ class _Walk:
         else:
             self._price(node, instruction, place)
 
-    def _price(self, node: Node, instruction: Instruction, place: _Place) -> None:
+    def _price(self, node: PlanNode, instruction: Instruction, place: _Place) -> None:
         visit = Visit(instruction, place.scope, self._heap, self._machine)
         visit.price()
         if visit.missing:
@@ -134,11 +134,11 @@ class _Walk:
         self._seconds += overall.seconds
         if not math.isfinite(self._seconds + overall.flops + overall.bytes):
             raise Refusal("the program's time becomes infinite here. Check the loops' bounds.")
-        self._steps.append(Step(node.line, instruction.opcode, once, visits, overall))
+        self._steps.append(PricedStep(node.line, instruction.opcode, once, visits, overall))
         for part in {instruction.opcode, *map(short_name, place.callers)}:
             self._parts[part.lower()].append(overall)
 
-    def _call(self, node: Node, call: Call, place: _Place) -> None:
+    def _call(self, node: PlanNode, call: Call, place: _Place) -> None:
         if call.function in place.callers:
             self._doubts[_RECURSION].add(node.line)
             return

@@ -10,7 +10,7 @@ from benchsweep.files import write_atomically
 from benchsweep.tables.model import Tables
 from benchsweep.verify.answers import pieces_of
 from benchsweep.verify.pieces import statistics_of
-from benchsweep.verify.statistic_csv import Row, format_statistics
+from benchsweep.verify.statistic_csv import StatisticRow, format_statistics
 from benchsweep.verify.statistics import DEFAULT, canonical_names
 
 
@@ -40,13 +40,13 @@ def _points(tables: Tables) -> list[tuple[dict[str, Any], dict[str, Any]]]:
     return list(points.values())
 
 
-def _rows(params: dict[str, Any], answer: dict[str, Any]) -> Iterator[Row]:
+def _rows(params: dict[str, Any], answer: dict[str, Any]) -> Iterator[StatisticRow]:
     for part in answer.get("parts", ["total"]):
         pieces = [piece for piece in pieces_of(answer, part) if not piece.get("stacked")]
         for slot, piece in enumerate(pieces):
             if "statistics" in piece:
                 name = f"{wording.point(params)} {piece['name'] if len(pieces) > 1 else ''}"
-                yield Row(
+                yield StatisticRow(
                     op_type=part,
                     op_name=name.strip(),
                     slot=slot,

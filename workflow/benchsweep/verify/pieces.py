@@ -23,7 +23,7 @@ import numpy as np
 
 from benchsweep.verify.projection import SUMS, Projection, Projector
 from benchsweep.verify.statistics import REAL, Statistics
-from benchsweep.verify.tensors import Tally, widened
+from benchsweep.verify.tensors import TensorTally, widened
 
 Piece = dict[str, Any]
 
@@ -31,7 +31,7 @@ _PREVIEW_BYTES = 40
 
 
 def array_piece(chunks: Iterable[np.ndarray], dtype: np.dtype, shape: Sequence[int]) -> Piece:
-    tally, projector = Tally(), Projector()
+    tally, projector = TensorTally(), Projector()
     count, kept = math.prod(shape), [np.empty(0, dtype)]
     for chunk in chunks:
         tally.add(chunk)

@@ -25,7 +25,7 @@ _MIN_DIGITS = 6
 
 
 @dataclass(kw_only=True)
-class Row:
+class StatisticRow:
     """The fields are in the order of the columns."""
 
     op_type: str
@@ -45,7 +45,7 @@ class Row:
 class StatisticsFile:
     #: The statistics that it has columns for, in their order.
     names: list[str]
-    rows: list[Row]
+    rows: list[StatisticRow]
     #: The significant digits that its real numbers were printed with.
     digits: int
 
@@ -80,7 +80,7 @@ def _statistic_columns(header: list[str]) -> dict[str, int]:
     return {_STATISTIC_OF[title]: at for at, title in enumerate(titles) if title in _STATISTIC_OF}
 
 
-def _row(cells: list[str], header: list[str], columns: dict[str, int]) -> Row:
+def _row(cells: list[str], header: list[str], columns: dict[str, int]) -> StatisticRow:
     width = len(header) - (header[-1] == "")
     if len(cells) < width or any(cells[width:]):
         found = len(cells) - (cells[-1] == "")
@@ -92,7 +92,7 @@ def _row(cells: list[str], header: list[str], columns: dict[str, int]) -> Row:
     data_size = _whole(size)
     if data_size == 0 and statistics.get("max") == _FILLER_MAX:
         statistics = dict.fromkeys(statistics)
-    return Row(
+    return StatisticRow(
         op_type=op_type,
         op_name=op_name,
         task_id=_whole(task),
@@ -131,7 +131,7 @@ def _digits(cell: str) -> int:
     return len(re.sub(r"\D", "", cell.lower().partition("e")[0]).lstrip("0"))
 
 
-def format_statistics(rows: Iterable[Row], names: Sequence[str]) -> str:
+def format_statistics(rows: Iterable[StatisticRow], names: Sequence[str]) -> str:
     """As MindSpore writes it, rows end with a comma and the header does not."""
     lines = [",".join([*FIXED_COLUMNS, *(COLUMNS[name] for name in names)])]
     for row in rows:

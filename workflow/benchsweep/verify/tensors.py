@@ -27,7 +27,7 @@ def widened(chunk: np.ndarray) -> np.ndarray:
         return chunk.astype(np.complex128 if chunk.dtype.kind == "c" else np.float64, copy=False)
 
 
-class Tally:
+class TensorTally:
     """Takes a tensor's chunks through `add`, then gives `statistics`."""
 
     def __init__(self, names: Sequence[str] = tuple(COLUMNS)) -> None:
@@ -90,7 +90,7 @@ class Tally:
 
 
 def chunk_statistics(chunks: Iterable[np.ndarray], names: Sequence[str]) -> Statistics:
-    tally = Tally(canonical_names(names))
+    tally = TensorTally(canonical_names(names))
     for chunk in chunks:
         tally.add(chunk)
     return tally.statistics()

@@ -7,7 +7,7 @@ import pandas as pd
 
 from benchsweep.columns import USABLE_STATUSES
 from benchsweep.decide.advice.notes import percent
-from benchsweep.decide.contests.launches import Launches
+from benchsweep.decide.contests.launches import SeriesLaunches
 from benchsweep.decide.frames import Texts
 from benchsweep.decide.inference import statistics
 from benchsweep.decide.inference.standings import Standings
@@ -27,7 +27,7 @@ _BUSY_LOAD_SHARE = 0.75
 _ONE_CYCLE, _FAR_SLOWER = 5e-10, 200
 
 
-def warm_up_warnings(tables: Tables, launches: Launches) -> list[str]:
+def warm_up_warnings(tables: Tables, launches: SeriesLaunches) -> list[str]:
     """Finds series in which most launches start their steady iterations slower than they end."""
     summary, series = tables.summary, tables.summary.num_rows
     launch_count = np.bincount(launches.row, minlength=series)
@@ -103,7 +103,7 @@ def busy_warnings(tables: Tables) -> list[str]:
     ]
 
 
-def hardware_notes(tables: Tables, launches: Launches, standings: Standings) -> Texts:
+def hardware_notes(tables: Tables, launches: SeriesLaunches, standings: Standings) -> Texts:
     """For each contest, the CPU or GPU models that it mixes under one machine label."""
     lineup, seen, used = standings.lineup, standings.seen, standings.evidence.used
     sittings = {sitting["id"]: sitting for sitting in tables.info.sittings}

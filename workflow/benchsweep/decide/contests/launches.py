@@ -16,7 +16,7 @@ from benchsweep.tables.model import Tables
 
 
 @dataclass
-class Launches:
+class SeriesLaunches:
     """Each series' launches, sorted by series and then oldest first."""
 
     #: The series, as a row of the summary.
@@ -39,7 +39,7 @@ class Launches:
         return statistics.medians(self.steady.flatten().to_numpy(), self.lengths)
 
 
-def read_launches(tables: Tables) -> Launches:
+def read_launches(tables: Tables) -> SeriesLaunches:
     """A launch that printed only a summary counts as a launch of one iteration."""
     samples = tables.samples
     if not pc.all(is_steady := pc.equal(samples["phase"], "steady")).as_py():
@@ -65,14 +65,14 @@ def read_launches(tables: Tables) -> Launches:
     sitting, turn = sittings.indices.to_numpy().astype(np.int64), heads["round"].fill_null(-1)
     rounds, known = turn.to_numpy().copy(), turn.to_numpy() >= 0
     rounds[known] = pd.factorize(rounds[known] * len(sittings.dictionary) + sitting[known])[0]
-    return Launches(
+    return SeriesLaunches(
         *(row, heads["launch"].to_numpy(), sitting, sittings.dictionary.to_pylist()),
         *(rounds, heads["steady"].combine_chunks()),
     )
 
 
 @dataclass
-class Observations:
+class EntrantObservations:
     """What each entrant was measured at. A total is summed within each launch."""
 
     #: The launches: sorted by entrant, and then oldest first.
@@ -90,7 +90,7 @@ class Observations:
     attempted: Ints
 
 
-def observe(lineup: Lineup, launches: Launches) -> Observations:
+def observe(lineup: Lineup, launches: SeriesLaunches) -> EntrantObservations:
     summary, owner, rows = lineup.catalogue.summary, lineup.member_entrant, lineup.member_row
     members = np.bincount(owner, minlength=lineup.size)
     member, launch = statistics.matches(rows, launches.row)
@@ -115,7 +115,7 @@ def observe(lineup: Lineup, launches: Launches) -> Observations:
     if not lineup.is_timed:
         # Whole bytes and allocations are counted, not rounded: 2 is twice 1.
         resolution[resolution == 1] = 0
-    return Observations(
+    return EntrantObservations(
         *(entrant, launches.sitting[launch[whole]], launches.round[launch[whole]], medians),
         *(pass_owner[whole_pass], iterations),
         value=np.where(lineup.usable, gathered("value", np.add), np.nan),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from benchsweep.decide.contests.launches import Observations
+from benchsweep.decide.contests.launches import EntrantObservations
 from benchsweep.decide.contests.lineup import Lineup
 from benchsweep.decide.frames import Floats, Ints, Mask
 from benchsweep.decide.inference import statistics
@@ -30,7 +30,7 @@ _SURE_CHALLENGERS = 3
 @dataclass(frozen=True)
 class Evidence:
     lineup: Lineup
-    seen: Observations
+    seen: EntrantObservations
     #: For each entrant.
     estimates: Estimates
     #: For each launch, whether it counts.
@@ -100,7 +100,9 @@ class Evidence:
         return beaten
 
 
-def weigh(lineup: Lineup, seen: Observations, active: Mask, look: int | None = None) -> Evidence:
+def weigh(
+    lineup: Lineup, seen: EntrantObservations, active: Mask, look: int | None = None
+) -> Evidence:
     """The evidence on the `active` entrants, from all their launches or from the first `look`."""
     offered = active[seen.entrant]
     if look is not None:
@@ -120,7 +122,7 @@ def weigh(lineup: Lineup, seen: Observations, active: Mask, look: int | None = N
     return Evidence(lineup, seen, estimates, used, lineup.largest(kind * active), pooled)
 
 
-def _side_by_side(lineup: Lineup, seen: Observations, offered: Mask) -> tuple[Mask, Mask]:
+def _side_by_side(lineup: Lineup, seen: EntrantObservations, offered: Mask) -> tuple[Mask, Mask]:
     """The launches of the sittings that hold a whole contest; all, in contests that have none."""
     entrant, sitting = seen.entrant[offered], seen.sitting[offered]
     if not np.diff(sitting).any():

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchsweep.config.models import Race
 from benchsweep.config.sections import Compare
-from benchsweep.decide.contests.launches import Launches, observe
+from benchsweep.decide.contests.launches import SeriesLaunches, observe
 from benchsweep.decide.contests.lineup import Lineup
 from benchsweep.decide.frames import Floats, Ints, Mask
 from benchsweep.decide.inference import statistics
@@ -30,7 +30,7 @@ class Standings:
     """The judgement of every contest."""
 
     def __init__(
-        self, lineup: Lineup, launches: Launches, compare: Compare, race: Race | None = None
+        self, lineup: Lineup, launches: SeriesLaunches, compare: Compare, race: Race | None = None
     ) -> None:
         self.lineup, self.seen = lineup, observe(lineup, launches)
         self.compare, self.race = compare, race

@@ -13,7 +13,7 @@ from benchsweep.engine.specs import MeasureSpec
 from benchsweep.errors import UserError
 from benchsweep.measure.recipe import Point
 from benchsweep.measure.runner import Batch, open_sitting
-from benchsweep.measure.sitting import Sitting
+from benchsweep.measure.sitting import OpenSitting
 from benchsweep.measure.strategies.base import Observations, Outcome, SearchGround, Task
 from benchsweep.measure.strategies.driver import follow
 from benchsweep.measure.watching.restarts import until_settled
@@ -90,7 +90,7 @@ def _course(points: list[Point], seen: Observations, outcome: Outcome) -> Course
 
 def _parse(
     spec: MeasureSpec,
-    sitting: Sitting,
+    sitting: OpenSitting,
     workspace: Workspace,
     points: Sequence[Point],
     ledger: Ledger,

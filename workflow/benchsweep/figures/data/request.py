@@ -202,11 +202,11 @@ class Request:
             rows = dims.first_of_each(rows, kept, ~rows["usable"], ~rows["chosen"], rows["merit"])
         if best:
             self.notes.append(f"Only the best {', '.join(best)} is drawn.")
-            following = [
+            descriptive = [
                 name for name in kept if name not in shown and dims.determines(rows, best, name)
             ]
-            following += [name for name in sweep.info.cut_from if name not in shown]
-            rest = [name for name in kept if name not in [*best, *following]]
+            descriptive += [name for name in sweep.info.cut_from if name not in shown]
+            rest = [name for name in kept if name not in [*best, *descriptive]]
             rows = dims.first_of_each(rows, rest, rows["merit"])
         return self._top(rows, self.spec.top) if self.spec.top else rows
 

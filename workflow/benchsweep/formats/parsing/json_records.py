@@ -39,7 +39,7 @@ class Record(NamedTuple):
 
 
 @dataclass
-class Document:
+class JsonDocument:
     #: The top-level members that are not on the path.
     header: Object = field(default_factory=dict)
     records: list[Record] = field(default_factory=list)
@@ -51,7 +51,7 @@ def has_keys(log: Log, *keys: str) -> bool:
     return all(re.search(rf'"(?:{key})"\s*+:', head) for key in keys)
 
 
-def load(log: Log, results: Results, path: Sequence[str], cure: str) -> list[Document]:
+def load(log: Log, results: Results, path: Sequence[str], cure: str) -> list[JsonDocument]:
     """The log's documents, with the objects that `path` leads to, such as `("results", EACH)`."""
     documents = _Walker(log.text, results).documents(path)
     if not documents:
@@ -84,16 +84,16 @@ class _Walker:
         self.text = mended(text)
         self.results = results
         self.at = 0
-        self.document = Document()
+        self.document = JsonDocument()
         #: Whether `document` has the container that the path starts with.
         self.on_path = False
         self._counted = (0, 1)
 
-    def documents(self, path: Sequence[str]) -> list[Document]:
+    def documents(self, path: Sequence[str]) -> list[JsonDocument]:
         documents = []
         while found := _DOCUMENT.search(self.text, self.at):
             self.at = found.start()
-            self.document, self.on_path = Document(), False
+            self.document, self.on_path = JsonDocument(), False
             line = self._line(self.at)
             try:
                 self._container(path, self.document.header)

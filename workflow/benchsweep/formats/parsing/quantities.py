@@ -33,7 +33,7 @@ _USAGE = re.compile(r"(?:^|_)(?:mem|memory|rss|alloc|allocated)(?:_|$)")
 _NOT_PLAINLY_UNITS = ("min", "h", "b", "ps")
 
 
-class Measured(NamedTuple):
+class MeasuredField(NamedTuple):
     name: str
     #: The option that names it.
     option: str
@@ -59,21 +59,23 @@ def listed(names: object) -> list[str]:
     return list(map(str, names)) if isinstance(names, list | tuple | Mapping) else []
 
 
-def measured(options: Options, value: str | None) -> list[Measured]:
+def measured(options: Options, value: str | None) -> list[MeasuredField]:
     unit, metrics = options.get("unit"), options.get("metrics")
-    main = [Measured(name, "candidates", unit) for name in listed(options.get("candidates"))]
+    main = [MeasuredField(name, "candidates", unit) for name in listed(options.get("candidates"))]
     if main and (value or metrics):
         raise UserError(
             "`candidates` takes the place of `value` and `metrics`. Give one or the other",
             ("format", "candidates"),
         )
-    main += [Measured(value, "value", unit)] if value else []
+    main += [MeasuredField(value, "value", unit)] if value else []
     if isinstance(metrics, Mapping):
-        return main + [Measured(str(k), "metrics", str(v or "")) for k, v in metrics.items()]
-    return main + [Measured(name, "metrics", None if main else unit) for name in listed(metrics)]
+        return main + [MeasuredField(str(k), "metrics", str(v or "")) for k, v in metrics.items()]
+    return main + [
+        MeasuredField(name, "metrics", None if main else unit) for name in listed(metrics)
+    ]
 
 
-def check_unit(options: Options, columns: list[Measured]) -> None:
+def check_unit(options: Options, columns: list[MeasuredField]) -> None:
     """A misspelt `ms` must not pass as a new unit."""
     try:
         if "unit" in options and columns[0].option != "metrics":

@@ -20,7 +20,7 @@ from benchsweep.formats.parsing.json_fields import (
     required,
     text_at,
 )
-from benchsweep.formats.parsing.json_records import EACH, Document, Record, has_keys
+from benchsweep.formats.parsing.json_records import EACH, JsonDocument, Record, has_keys
 from benchsweep.formats.reader import Log, Reader
 from benchsweep.formats.results import Entry, Reported, Results, Status
 from benchsweep.formats.units import default_metric
@@ -53,7 +53,7 @@ def read(log: Log, results: Results) -> None:
     results.compare = _default_compare(results.entries)
 
 
-def _read_cache(document: Document, launch: int, results: Results) -> None:
+def _read_cache(document: JsonDocument, launch: int, results: Results) -> None:
     keys = document.header.get("tune_params_keys")
     if not isinstance(keys, list) or not all(isinstance(key, str) for key in keys):
         raise UserError(
@@ -151,7 +151,7 @@ def _user_metrics(found: Iterator[tuple[str, str, Any]]) -> Iterator[tuple[str, 
             yield name, unit or (name if default_metric(name) == "rate" else ""), float(value)
 
 
-def _check_objective(document: Document, results: Results) -> None:
+def _check_objective(document: JsonDocument, results: Results) -> None:
     first = document.records[0].fields if document.records else {}
     objective = document.header.get("objective", first.get("objectives"))
     if isinstance(objective, list) and objective:

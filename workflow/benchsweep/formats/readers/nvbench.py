@@ -17,7 +17,7 @@ from benchsweep.formats.parsing.json_fields import (
     required,
     text_at,
 )
-from benchsweep.formats.parsing.json_records import EACH, Document, Record, has_keys
+from benchsweep.formats.parsing.json_records import EACH, JsonDocument, Record, has_keys
 from benchsweep.formats.parsing.namesakes import Namesakes
 from benchsweep.formats.reader import Log, Reader
 from benchsweep.formats.results import Entry, Reported, Results, Status
@@ -54,7 +54,7 @@ def read(log: Log, results: Results) -> None:
         results.gpus = sorted({*results.gpus, *gpus.values()})
 
 
-def _used_gpus(document: Document) -> Iterator[tuple[str, str]]:
+def _used_gpus(document: JsonDocument) -> Iterator[tuple[str, str]]:
     used = {str(record.fields.get("device")) for record in document.records}
     devices = document.header.get("devices")
     for device in devices if isinstance(devices, list) else ():

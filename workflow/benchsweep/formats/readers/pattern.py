@@ -8,7 +8,7 @@ from benchsweep.errors import UserError
 from benchsweep.formats.options import UNIT_KEY, check_decimal, check_expression, metric_of
 from benchsweep.formats.parsing import quantities
 from benchsweep.formats.parsing.delimited import plain_number
-from benchsweep.formats.parsing.quantities import Measured, split_cell, split_header
+from benchsweep.formats.parsing.quantities import MeasuredField, split_cell, split_header
 from benchsweep.formats.phases import is_warmup, mind_phases
 from benchsweep.formats.reader import UNENDED, Log, Options, Reader
 from benchsweep.formats.readers.perf_stat import UNCOUNTED, uncounted
@@ -56,7 +56,7 @@ def read(log: Log, results: Results) -> None:
         results.compare = quantities.BY_CANDIDATE
 
 
-def _measured(options: Options) -> list[Measured]:
+def _measured(options: Options) -> list[MeasuredField]:
     has_value = "value" in _compile(options["result"]).groupindex
     return quantities.measured(options, "value" if has_value else None)
 
@@ -67,7 +67,7 @@ def _groups(match: re.Match[str]) -> _Groups:
 
 def _add(
     groups: _Groups,
-    measured: list[Measured],
+    measured: list[MeasuredField],
     options: Options,
     number: int,
     line: str,

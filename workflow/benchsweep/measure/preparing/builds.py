@@ -14,7 +14,7 @@ _RECORD = "made-from.json"
 
 class Builds:
     def __init__(self, folder: Path, witness: Witness) -> None:
-        self._folder, self._changes = folder, witness.notebook.changes
+        self._folder, self._changes = folder, witness.recorder.changes
         self._observer = witness.observer
         self._content = witness.observer.contents.of_file
 

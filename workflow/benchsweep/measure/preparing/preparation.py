@@ -15,7 +15,7 @@ from benchsweep.dependencies.tools import choosing_variables
 from benchsweep.files import digest
 from benchsweep.measure.preparing.builds import Builds
 from benchsweep.measure.preparing.named_products import NamedProducts
-from benchsweep.measure.preparing.side_by_side_builds import Order, build_side_by_side
+from benchsweep.measure.preparing.side_by_side_builds import BuildOrder, build_side_by_side
 from benchsweep.measure.preparing.steps import (
     StepFailed,
     read_environment,
@@ -165,7 +165,7 @@ class Preparer:
             paths = {"exe": str(top / key / "build" / "exe")}
             variables = with_env({"env": _build_variables(recipe)}, {}, paths)
             orders.append(
-                Order(fill_late(recipe["build"], paths, quote=True), variables, top / key)
+                BuildOrder(fill_late(recipe["build"], paths, quote=True), variables, top / key)
             )
 
         def run() -> bool:

@@ -12,7 +12,7 @@ from benchsweep.measure.recipe import SHELL
 
 
 @dataclass(frozen=True)
-class Order:
+class BuildOrder:
     script: str
     #: What the point's `env` adds.
     variables: Mapping[str, str]
@@ -21,7 +21,7 @@ class Order:
 
 
 def build_side_by_side(
-    processes: Processes, orders: Sequence[Order], env: Mapping[str, str]
+    processes: Processes, orders: Sequence[BuildOrder], env: Mapping[str, str]
 ) -> list[bool]:
     """Whether each succeeded. What they print is dropped, since a failed one is repeated alone."""
     scripts = [WatchedScript(order.script, order.folder, is_timed=False) for order in orders]

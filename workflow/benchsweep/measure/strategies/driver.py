@@ -28,7 +28,7 @@ class Bench(Protocol):
 
 
 @dataclass
-class _Answer:
+class _Supply:
     """A request, and the launches that count towards it."""
 
     points: Sequence[Point]
@@ -46,18 +46,18 @@ def follow(steps: Steps, seen: Observations, bench: Bench) -> Outcome:
             requests = next(steps)
         except StopIteration as end:
             return end.value
-        answers = [
+        supplies = [
             _filled(it, seen, bench) if isinstance(it, Fill) else _shared_rounds(it, seen, bench)
             for it in requests
         ]
-        lacking = [(point, n) for it in answers for point in it.points if (n := it.lacks(point))]
+        lacking = [(point, n) for it in supplies for point in it.points if (n := it.lacks(point))]
         if lacking:
             bench.prepare([point for point, _ in lacking], sum(n for _, n in lacking))
-        for answer in answers:
-            if any(map(answer.lacks, answer.points)):
-                bench.rounds(answer.points, answer.ledger, answer.wanted, answer.timeout)
-            for point in answer.points:
-                launches = [*seen.launches(point), *answer.ledger[point.identity]]
+        for supply in supplies:
+            if any(map(supply.lacks, supply.points)):
+                bench.rounds(supply.points, supply.ledger, supply.wanted, supply.timeout)
+            for point in supply.points:
+                launches = [*seen.launches(point), *supply.ledger[point.identity]]
                 seen.points[point.identity] = point
                 seen.ledger[point.identity] = list(dict.fromkeys(launches))
 
@@ -67,17 +67,17 @@ def _unseen(point: Point, seen: Observations, bench: Bench, timeout: float) -> l
     return [it for it in bench.stored(point) if it not in known and counts_under(it, timeout)]
 
 
-def _filled(request: Fill, seen: Observations, bench: Bench) -> _Answer:
+def _filled(request: Fill, seen: Observations, bench: Bench) -> _Supply:
     timeout = min(bench.timeout, request.cutoff or bench.timeout)
     ledger = {}
     for point in request.points:
         known = [it for it in seen.launches(point) if counts_under(it, timeout)]
         room = max(0, request.launches - len(known))
         ledger[point.identity] = known + _unseen(point, seen, bench, timeout)[:room]
-    return _Answer(request.points, request.launches, timeout, ledger)
+    return _Supply(request.points, request.launches, timeout, ledger)
 
 
-def _shared_rounds(request: SideBySide, seen: Observations, bench: Bench) -> _Answer:
+def _shared_rounds(request: SideBySide, seen: Observations, bench: Bench) -> _Supply:
     points = [
         point
         for point in request.points
@@ -95,4 +95,4 @@ def _shared_rounds(request: SideBySide, seen: Observations, bench: Bench) -> _An
         else [it for it in launches if (it.sitting, it.round) in taken]
         for identity, launches in offered.items()
     }
-    return _Answer(points, request.rounds, bench.timeout, ledger)
+    return _Supply(points, request.rounds, bench.timeout, ledger)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from benchsweep.files import digest
 from benchsweep.measure.recipe import SHELL
-from benchsweep.measure.watching.make_calls import Call
+from benchsweep.measure.watching.make_calls import MakeCall
 
 NAMES = ("make", "gmake")
 MAKEFILES = ("Makefile", "makefile", "GNUmakefile")
@@ -46,7 +46,9 @@ class Considered:
     rules: dict[str, Rule] = field(default_factory=dict)
 
 
-def considered(calls: Sequence[Call], further_calls: Callable[[], list[Call]]) -> Considered:
+def considered(
+    calls: Sequence[MakeCall], further_calls: Callable[[], list[MakeCall]]
+) -> Considered:
     """A dry run leads to `further_calls` through `$(MAKE)`, and answers for those too."""
     databases, asked = [], set()
     for call in calls:

@@ -21,7 +21,7 @@ _NOTE = (
 _CHANGE_OF_FOLDER = re.compile(r"\0(?:--directory[=\0]|(-[BbdeikLmnpqrRsStw]*)C\0?)[^\0]*")
 
 
-class Call(NamedTuple):
+class MakeCall(NamedTuple):
     folder: str
     words: tuple[str, ...]
     env: Mapping[str, str]
@@ -45,7 +45,7 @@ class MakeCalls:
         self._notes = _notes_in(scratch)
         self._notes.mkdir()
 
-    def drain(self) -> list[Call]:
+    def drain(self) -> list[MakeCall]:
         """The outermost first."""
         calls = []
         for name in sorted(os.listdir(self._notes)):
@@ -62,9 +62,9 @@ def _taken(note: Path) -> str:
     return text.removesuffix("\0")
 
 
-def _call(line: str, environment: str) -> Call:
+def _call(line: str, environment: str) -> MakeCall:
     """Its folder is where `-C` has led."""
     line = _CHANGE_OF_FOLDER.sub(lambda it: f"\0{it[1]}" if len(it[1] or "") > 1 else "", line)
     folder, program, *words = line.split("\0")
     settings = (it.split("=", 1) for it in environment.split("\0") if "=" in it)
-    return Call(os.path.realpath(folder), (program, *words), dict(settings))
+    return MakeCall(os.path.realpath(folder), (program, *words), dict(settings))

@@ -18,7 +18,7 @@ from benchsweep.measure.watching.events import Activity, Events
 from benchsweep.measure.watching.git_refs import GitTrace
 from benchsweep.measure.watching.imports import Imports
 from benchsweep.measure.watching.listings import listings
-from benchsweep.measure.watching.make_calls import Call, MakeCalls
+from benchsweep.measure.watching.make_calls import MakeCall, MakeCalls
 from benchsweep.measure.watching.make_products import MakeProducts
 from benchsweep.measure.watching.outputs import Outputs
 from benchsweep.measure.watching.programs import Candidates, Programs, Surroundings
@@ -148,7 +148,7 @@ class Observer:
         contents = ((path, self.outputs.dependency(path)) for path in paths)
         return {f"file:{path}": content for path, content in contents if content}
 
-    def _ask_builders(self, step: Step, activity: Activity, calls: Sequence[Call]) -> None:
+    def _ask_builders(self, step: Step, activity: Activity, calls: Sequence[MakeCall]) -> None:
         if not (answers := self._answers(step, activity, calls)):
             return
         self.events.drain(activity)
@@ -170,7 +170,7 @@ class Observer:
                 self.outputs.take_for_made(path, is_kept=not step.stale)
 
     def _answers(
-        self, step: Step, activity: Activity, calls: Sequence[Call]
+        self, step: Step, activity: Activity, calls: Sequence[MakeCall]
     ) -> list[make.Considered]:
         asked = step.script, activity.read, step.candidates.surroundings.env
         answers = [other_builders.considered(*asked)]

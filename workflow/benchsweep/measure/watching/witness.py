@@ -15,11 +15,11 @@ from benchsweep.measure.watching import bytecode
 from benchsweep.measure.watching.events import Activity
 from benchsweep.measure.watching.git_refs import SLOWED
 from benchsweep.measure.watching.make_products import stale_warning
-from benchsweep.measure.watching.notebook import Notebook, Record
 from benchsweep.measure.watching.observer import Observer, Step
 from benchsweep.measure.watching.outputs import Outdated
 from benchsweep.measure.watching.overwriting import Overwriting
 from benchsweep.measure.watching.programs import Surroundings
+from benchsweep.measure.watching.recorder import Record, Recorder
 from benchsweep.store.index import Index
 from benchsweep.workspace import Workspace
 
@@ -58,9 +58,9 @@ class Witness:
     ) -> None:
         """`restless` files have changed so often that they are taken for the sweep's own."""
         self._index, self._present = index, index.present
-        self.notebook = Notebook(index, write)
+        self.recorder = Recorder(index, write)
         self._guard = SourceGuard(source_sets, self._present.contents)
-        self.observer = Observer(workspace, self._present, scratch, self.notebook.write)
+        self.observer = Observer(workspace, self._present, scratch, self.recorder.write)
         self.mirror = self.observer.mirror
         self._outputs, self._events = self.observer.outputs, self.observer.events
         self._overwriting = Overwriting(self.observer)
@@ -82,10 +82,10 @@ class Witness:
             yield self
             self.observer.begin()
             self._outputs.settle()
-            if changed := self.notebook.first_change():
+            if changed := self.recorder.first_change():
                 raise Outdated(changed)
         except Outdated as outdated:
-            outdated.spared_some = self.notebook.has_launch_without(outdated.key)
+            outdated.spared_some = self.recorder.has_launch_without(outdated.key)
             raise
         finally:
             self._events.close()
@@ -124,7 +124,7 @@ class Witness:
 
     def unprepared(self, steps: Sequence[Step], record: Record) -> Record:
         """The record of a point whose set-up or build has failed."""
-        return self.notebook.stamped(record, [self._key_of(step) for step in steps])
+        return self.recorder.stamped(record, [self._key_of(step) for step in steps])
 
     def launch(
         self, points: Sequence[tuple[Point, Groundwork]], run: Callable[[], Records]
@@ -176,7 +176,7 @@ class Witness:
             self._start(trail, found, activity)
         first = launches.dependencies
         further = {key: it for key, it in found.items() if key not in first or first[key] != it}
-        return self.notebook.stamped(record, [*trail.keys, self.notebook.key(further)])
+        return self.recorder.stamped(record, [*trail.keys, self.recorder.key(further)])
 
     def _warn(self, trail: _Trail, record: Record) -> None:
         env, launcher = trail.groundwork.surroundings.env, record.get("launcher")
@@ -200,16 +200,16 @@ class Witness:
         paths = [path for path, it in files_among(earlier).items() if not is_made(it)]
         paths = [path for path in paths if f"file:{path}" not in known]
         own = self.observer.files([*paths, *self._guard.of(recipe)["hidden"]]) | found
-        trail.keys = [*map(self._key_of, steps), self.notebook.key(own)]
+        trail.keys = [*map(self._key_of, steps), self.recorder.key(own)]
         for step in steps:
             trail.launches.dependencies |= step.dependencies
         trail.launches.dependencies |= own
         if "sources" in recipe:
-            self.notebook.spell_out(recipe["sources"], self._guard.of(recipe)["contents"])
+            self.recorder.spell_out(recipe["sources"], self._guard.of(recipe)["contents"])
         touched = activity.written | activity.read
         outputs = {path for path in touched if path in self._outputs}
         if products := self._guard.products(recipe, outputs.union(*(it.products for it in steps))):
-            self.notebook.write(products)
+            self.recorder.write(products)
 
     def _trail(self, point: Point, groundwork: Groundwork) -> _Trail:
         recipe, trail = point.recipe, self._trails.get(point.identity)
@@ -227,5 +227,5 @@ class Witness:
 
     def _key_of(self, step: Step) -> str:
         if step not in self._keys:
-            self._keys[step] = self.notebook.key(step.dependencies)
+            self._keys[step] = self.recorder.key(step.dependencies)
         return self._keys[step]

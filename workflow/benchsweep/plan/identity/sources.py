@@ -80,18 +80,18 @@ class Sources:
             self._listed[pattern] = (plain, hidden) if plain else (hidden, [])
         return self._listed[pattern]
 
-    def named(self, mentions: CommandWords, compiled_too: bool) -> list[str]:
+    def named(self, command: CommandWords, compiled_too: bool) -> list[str]:
         """The project's programs, scripts and source files among a command's words.
 
         Any other file may be one that the command writes, which would change its own identity.
         """
         found = [
             path
-            for word in mentions.paths
+            for word in command.paths
             for path in self._files_in(word)
-            if word in mentions.scripts or self._is_source(path, compiled_too, "./" in word)
+            if word in command.scripts or self._is_source(path, compiled_too, "./" in word)
         ]
-        for module in mentions.modules:
+        for module in command.modules:
             found += self.module(module) + self.module(f"{module}.__main__")
         return found
 

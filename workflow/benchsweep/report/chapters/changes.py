@@ -8,7 +8,7 @@ from benchsweep.decide.selection import own_column
 from benchsweep.report import terms
 from benchsweep.report.chapter import Chapter
 from benchsweep.report.compact import filled, parameter
-from benchsweep.report.comparison import Comparison
+from benchsweep.report.comparison import ComparisonView
 from benchsweep.report.headline.winning import who_wins
 from benchsweep.report.phrases import change, interval, shortened
 from benchsweep.report.results import SweepResults
@@ -62,7 +62,7 @@ def _each_absence_once(rows: list[Row]) -> list[Row]:
     return list(first.values())
 
 
-def _telling(sweep: SweepResults, comparison: Comparison) -> list[str]:
+def _telling(sweep: SweepResults, comparison: ComparisonView) -> list[str]:
     """The columns that say which benchmark a row is about."""
     table = sweep.selection.changes
     assert table is not None
@@ -71,7 +71,7 @@ def _telling(sweep: SweepResults, comparison: Comparison) -> list[str]:
 
 
 def _sentences(
-    sweep: SweepResults, comparison: Comparison, rows: list[Row], outcomes: Counter[str]
+    sweep: SweepResults, comparison: ComparisonView, rows: list[Row], outcomes: Counter[str]
 ) -> Iterator[str]:
     same = {"same": f"the same within {percent(comparison.margin)}"}
     tally = [f"{outcomes[it]:,} {same.get(it, it)}" for it in terms.OUTCOMES if outcomes[it]]
@@ -122,7 +122,7 @@ def _interval(row: Row) -> str:
     return interval(row["change_low"], row["change_high"], change)
 
 
-def _columns(comparison: Comparison, rows: list[Row], is_old_and_new: bool) -> list[Column]:
+def _columns(comparison: ComparisonView, rows: list[Row], is_old_and_new: bool) -> list[Column]:
     metrics = [row["metric"] for row in rows]
     old, new = ("old", "new") if is_old_and_new else ("baseline", "value")
     if set(metrics) == {comparison.metric}:

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from benchsweep.decide.selection import own_column
 from benchsweep.report.chapter import Chapter
 from benchsweep.report.compact import cells, filled, parameter
-from benchsweep.report.comparison import Comparison
+from benchsweep.report.comparison import ComparisonView
 from benchsweep.report.headline.winning import who_wins, with_flaws
 from benchsweep.report.phrases import in_unit, interval, shortened
 from benchsweep.report.results import SweepResults
@@ -61,7 +61,7 @@ def chapter(sweep: SweepResults) -> Chapter | None:
     )
 
 
-def _sentence(comparison: Comparison, table: pa.Table, front: pa.Table, other: str) -> str:
+def _sentence(comparison: ComparisonView, table: pa.Table, front: pa.Table, other: str) -> str:
     both = f"in both {comparison.metric} and {other}"
     kept = list(dict.fromkeys(comparison.candidates_in(front)))
     names = joined([shortened(comparison.name(label), _LONGEST_NAME) for label in kept], most=6)

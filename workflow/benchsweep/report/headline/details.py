@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from benchsweep.report.comparison import TOTAL, Comparison, Winner
+from benchsweep.report.comparison import TOTAL, ComparisonView, Winner
 from benchsweep.report.headline.winning import name_of, short
 from benchsweep.report.phrases import span
 from benchsweep.report.results import SweepResults
@@ -19,7 +19,7 @@ _MOST_RUNS = 4
 _SETTLED = ("clear", "tie")
 
 
-def details_of(sweep: SweepResults, comparison: Comparison) -> list[str]:
+def details_of(sweep: SweepResults, comparison: ComparisonView) -> list[str]:
     """The weightiest first."""
     winners, wrong = comparison.main_winners, _wrong_candidates(sweep, comparison)
     leads_wrongly = any(winner.candidate in wrong for winner in winners)
@@ -37,12 +37,12 @@ def details_of(sweep: SweepResults, comparison: Comparison) -> list[str]:
     return [detail for detail in details if detail]
 
 
-def wrong_answers(sweep: SweepResults, comparison: Comparison) -> str:
+def wrong_answers(sweep: SweepResults, comparison: ComparisonView) -> str:
     names = [name_of(comparison, label) for label in _wrong_candidates(sweep, comparison)]
     return f"{joined(names)} gave a wrong answer." if names else ""
 
 
-def thin_evidence(comparison: Comparison) -> str:
+def thin_evidence(comparison: ComparisonView) -> str:
     winners = comparison.main_winners
     if not (single := sum(winner.evidence == "iterations" for winner in winners)):
         return ""
@@ -54,12 +54,12 @@ def _in_so_many(number: int, winners: list[Winner]) -> str:
     return f" in {count(number, 'problem')}" if len(winners) > 1 else ""
 
 
-def _wrong_candidates(sweep: SweepResults, comparison: Comparison) -> list[str]:
+def _wrong_candidates(sweep: SweepResults, comparison: ComparisonView) -> list[str]:
     wrong = sweep.summary.filter(pc.field("status") == "wrong")
     return list(dict.fromkeys(comparison.candidates_in(wrong)))
 
 
-def _parts(comparison: Comparison) -> str:
+def _parts(comparison: ComparisonView) -> str:
     main, *others = comparison.parts
     if not others:
         return ""
@@ -74,7 +74,7 @@ def _parts(comparison: Comparison) -> str:
     return f"That is for the total of {count(len(others), 'part')}{but if divided else ''}."
 
 
-def _doubts(comparison: Comparison, winners: list[Winner]) -> Iterator[str]:
+def _doubts(comparison: ComparisonView, winners: list[Winner]) -> Iterator[str]:
     if untested := [winner for winner in winners if winner.verdict == "untested"]:
         yield "Untested means one number a candidate, so a lead may be noise."
         if len(winners) > 1 and (close := sum(bool(winner.tied_with) for winner in untested)):
@@ -86,7 +86,7 @@ def _doubts(comparison: Comparison, winners: list[Winner]) -> Iterator[str]:
         yield f"A candidate that failed or has no result is left out{where}."
 
 
-def _dividing_parameter(comparison: Comparison, winners: list[Winner]) -> str:
+def _dividing_parameter(comparison: ComparisonView, winners: list[Winner]) -> str:
     """Where one parameter alone tells who leads, and every lead is settled, say so."""
     if len({w.candidate for w in winners}) < 2 or any(w.verdict not in _SETTLED for w in winners):
         return ""
@@ -110,7 +110,7 @@ def _stretch(values: list[Any], numeric: bool) -> str:
     return joined([short(scalar(value)) for value in values], most=len(values))
 
 
-def _gain(comparison: Comparison, winners: list[Winner], wrong: list[str]) -> str:
+def _gain(comparison: ComparisonView, winners: list[Winner], wrong: list[str]) -> str:
     gain = comparison.gain.get(comparison.parts[0])
     if not gain or len({winner.candidate for winner in winners} - {None}) < 2:
         return ""
@@ -135,7 +135,7 @@ def _gain(comparison: Comparison, winners: list[Winner], wrong: list[str]) -> st
     return f"{sentence}; it has no result in {missed:,}." if missed else f"{sentence}."
 
 
-def _baseline(comparison: Comparison, winners: list[Winner]) -> str:
+def _baseline(comparison: ComparisonView, winners: list[Winner]) -> str:
     ratios = [winner.vs_baseline for winner in winners if winner.vs_baseline]
     if not comparison.baseline or not set(ratios) - {1}:
         return ""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container
 from typing import Any
 
-from benchsweep.report.comparison import Comparison, Winner
+from benchsweep.report.comparison import ComparisonView, Winner
 from benchsweep.report.phrases import shortened
 from benchsweep.wording import count, joined, percent, ratio
 
@@ -21,7 +21,7 @@ _UNCLEAR = {
 }
 
 
-def who_wins(comparison: Comparison) -> str:
+def who_wins(comparison: ComparisonView) -> str:
     winners = comparison.main_winners if comparison.winners else []
     if all(winner.candidate is None for winner in winners):
         return f"No candidate has a usable {comparison.metric}, so none wins."
@@ -30,7 +30,7 @@ def who_wins(comparison: Comparison) -> str:
     return with_flaws(sentence, comparison, {winner.candidate for winner in winners})
 
 
-def with_flaws(sentence: str, comparison: Comparison, praised: Container[str | None]) -> str:
+def with_flaws(sentence: str, comparison: ComparisonView, praised: Container[str | None]) -> str:
     """Adds where any candidate that the sentence recommends was wrong, crashed or timed out."""
     flawed = [
         f"{name_of(comparison, row.candidate)}: {row.reason}"
@@ -46,7 +46,7 @@ def short(text: str) -> str:
     return shortened(text or '""', _LONGEST_NAME)
 
 
-def name_of(comparison: Comparison, label: str | None) -> str:
+def name_of(comparison: ComparisonView, label: str | None) -> str:
     return short(comparison.name(label))
 
 
@@ -54,14 +54,14 @@ def _all(total: int) -> str:
     return "both" if total == 2 else f"all {total:,}"
 
 
-def _is_best(comparison: Comparison, adverb: str = "") -> str:
+def _is_best(comparison: ComparisonView, adverb: str = "") -> str:
     if comparison.metric == "time" and comparison.better == "lower":
         return f"is {adverb}fastest"
     extreme = "lowest" if comparison.better == "lower" else "highest"
     return f"{adverb}has the {extreme} {comparison.metric}"
 
 
-def _one_problem(comparison: Comparison, winner: Winner) -> str:
+def _one_problem(comparison: ComparisonView, winner: Winner) -> str:
     name, value = name_of(comparison, winner.candidate), winner.value_text
     tied = winner.tied_with or ""
     too_many = tied != winner.runner_up and len(tied) > _LONGEST_LIST
@@ -86,7 +86,7 @@ def _one_problem(comparison: Comparison, winner: Winner) -> str:
             return f"{name} is unopposed at {value}: no other candidate has a usable result."
 
 
-def _many_problems(comparison: Comparison, winners: list[Winner]) -> str:
+def _many_problems(comparison: ComparisonView, winners: list[Winner]) -> str:
     total = len(winners)
     verdicts = Counter(winner.verdict for winner in winners)
     leads = Counter(winner.candidate for winner in winners if winner.candidate is not None)
@@ -110,7 +110,7 @@ def _many_problems(comparison: Comparison, winners: list[Winner]) -> str:
     return f"{sentence}; {others}." if others else f"{sentence}."
 
 
-def _shares(comparison: Comparison, wins: Counter[Any], verb: str, total: int) -> str:
+def _shares(comparison: ComparisonView, wins: Counter[Any], verb: str, total: int) -> str:
     """`a leads in 9 of 16 problems, b in 4 and 3 others in 3`."""
     (first, most), *others = wins.most_common()
     share = _all(total) if most == total else f"{most:,} of {total:,}"

@@ -6,7 +6,7 @@ from typing import Any
 
 from benchsweep.report import terms
 from benchsweep.report.chapter import Chapter
-from benchsweep.report.comparison import Comparison
+from benchsweep.report.comparison import ComparisonView
 from benchsweep.report.page.coded import (
     Coded,
     Kind,
@@ -92,7 +92,7 @@ def _values(sweep: SweepResults, title: str, most_rows: int) -> Explorer:
 
 
 def _winners(
-    sweep: SweepResults, comparison: Comparison, most_rows: int, most_ranked: int
+    sweep: SweepResults, comparison: ComparisonView, most_rows: int, most_ranked: int
 ) -> Explorer:
     part_order = {part: place for place, part in enumerate(comparison.parts)}
     winners = [
@@ -140,7 +140,7 @@ def _winners(
     )
 
 
-def _winner_terms(comparison: Comparison, columns: list[Coded]) -> dict[str, str]:
+def _winner_terms(comparison: ComparisonView, columns: list[Coded]) -> dict[str, str]:
     used = {winner.verdict for winner in comparison.winners} | {it.title for it in columns}
     used |= {*distinct(comparison.ranking, "standing"), *terms.RANKING_COLUMNS}
     verdicts = {word: meaning for word, (_, meaning) in terms.VERDICTS.items()}

@@ -13,7 +13,7 @@ from benchsweep.figures.palette import COLORS, MARKERS, candidate_styles
 from benchsweep.report import phrases, provenance, terms
 from benchsweep.report.account import Account
 from benchsweep.report.compact import Detail, compact_table
-from benchsweep.report.comparison import Comparison
+from benchsweep.report.comparison import ComparisonView
 from benchsweep.report.escaping import html_text, printable_lines
 from benchsweep.report.page.attachments import with_attachments
 from benchsweep.report.page.explorer import chapter_explorer, explorers_of
@@ -127,7 +127,7 @@ def _section(account: Account, share: float) -> dict[str, Any]:
     return section
 
 
-def _tally(account: Account, comparison: Comparison) -> list[dict[str, Any]]:
+def _tally(account: Account, comparison: ComparisonView) -> list[dict[str, Any]]:
     """The counts under the headline, each with the table and the column that have its rows."""
     lead = account.lead
     if lead and lead.rows and lead.columns[-1].title == "outcome":
@@ -146,7 +146,7 @@ def _tally(account: Account, comparison: Comparison) -> list[dict[str, Any]]:
     ]
 
 
-def _scope(sweep: SweepResults, comparison: Comparison | None) -> list[str]:
+def _scope(sweep: SweepResults, comparison: ComparisonView | None) -> list[str]:
     facts = [count(len(sweep.summary), "series")]
     if comparison:
         facts = [
@@ -162,7 +162,7 @@ def _scope(sweep: SweepResults, comparison: Comparison | None) -> list[str]:
     return facts
 
 
-def _swatches(comparison: Comparison) -> dict[str, str]:
+def _swatches(comparison: ComparisonView) -> dict[str, str]:
     """The classes that give each candidate the colour and marker that it has in the figures."""
     return {
         printable(label): f"c{COLORS.index(style.color)} m{MARKERS.index(style.marker)}"

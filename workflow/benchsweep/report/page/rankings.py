@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from benchsweep.report.comparison import Comparison, Winner, standings_with_causes
+from benchsweep.report.comparison import ComparisonView, Winner, standings_with_causes
 from benchsweep.report.page.coded import Coded, coded, coded_quantities
 from benchsweep.report.phrases import in_unit, interval
 from benchsweep.report.rows import tuples
@@ -17,7 +17,9 @@ from benchsweep.report.terms import STANDINGS
 from benchsweep.wording import ratio
 
 
-def packed_rankings(comparison: Comparison, winners: list[Winner], depth: int) -> tuple[str, bool]:
+def packed_rankings(
+    comparison: ComparisonView, winners: list[Winner], depth: int
+) -> tuple[str, bool]:
     """Gzipped JSON in base 64, and whether any ranking has more than `depth` candidates."""
     rows_of: dict[tuple[Any, ...], list[int]] = {}
     for row, contest in enumerate(tuples(comparison.ranking, [*comparison.per, "part"])):
@@ -44,7 +46,7 @@ def packed_rankings(comparison: Comparison, winners: list[Winner], depth: int) -
     return base64.b64encode(packed).decode(), any(beyond)
 
 
-def _columns(comparison: Comparison, ranking: pa.Table, units: list[Any]) -> dict[str, Coded]:
+def _columns(comparison: ComparisonView, ranking: pa.Table, units: list[Any]) -> dict[str, Coded]:
     standings, places = standings_with_causes(ranking), list(STANDINGS)
     columns = {
         "rank": coded("#", ranking["rank"].to_pylist(), "number"),

@@ -11,7 +11,7 @@ from benchsweep.errors import UserError
 from benchsweep.formats.parsing.arguments import labelled, with_arguments
 from benchsweep.formats.reader import Log, Options, Reader
 from benchsweep.formats.readers.go.events import is_events, output_lines
-from benchsweep.formats.readers.go.lines import HEADER_KEYS, NAME, Measurement, Run, scan
+from benchsweep.formats.readers.go.lines import HEADER_KEYS, NAME, Measurement, ResultLine, scan
 from benchsweep.formats.readers.go.procs import set_procs
 from benchsweep.formats.results import Entry, Results
 from benchsweep.formats.values import printed_step
@@ -48,7 +48,7 @@ def read(log: Log, results: Results) -> None:
     results.cpu = next((run.settings["cpu"] for run in runs if "cpu" in run.settings), None)
 
 
-def _without_parents(runs: list[Run]) -> list[Run]:
+def _without_parents(runs: list[ResultLine]) -> list[ResultLine]:
     """A failed sub-benchmark fails its parents too, and those measure nothing."""
     parents = {(run.launch, run.name.rpartition("/")[0]) for run in runs if run.status == "failed"}
     return [run for run in runs if run.measurements or (run.launch, run.name) not in parents]
@@ -62,7 +62,7 @@ def _given_procs(options: Options) -> set[int]:
     return set(map(int, values))
 
 
-def _telling_keys(runs: list[Run], asked: list[str]) -> list[str]:
+def _telling_keys(runs: list[ResultLine], asked: list[str]) -> list[str]:
     """The `key: value` lines that become parameters.
 
     One that never changes tells nothing apart, and would keep this log's results from meeting
@@ -76,7 +76,7 @@ def _telling_keys(runs: list[Run], asked: list[str]) -> list[str]:
     return [key for key, seen in values.items() if key in wanted or len(seen) > 1]
 
 
-def _params(run: Run, keys: list[str]) -> dict[str, Any]:
+def _params(run: ResultLine, keys: list[str]) -> dict[str, Any]:
     function, *parts = run.stem.split("/")
     own = {"name": run.name, "benchmark": function, "gomaxprocs": run.procs}
     settings = ((key, run.settings.get(key)) for key in keys)

@@ -31,7 +31,7 @@ class Measurement(NamedTuple):
 
 
 @dataclass
-class Run:
+class ResultLine:
     """One line's numbers, or a failure."""
 
     name: str
@@ -47,7 +47,7 @@ class Run:
     procs: int = 1
 
 
-def scan(lines: list[tuple[int, str]], results: Results) -> list[Run]:
+def scan(lines: list[tuple[int, str]], results: Results) -> list[ResultLine]:
     scanner = _Scanner(results)
     number = 0
     for at, (number, line) in enumerate(lines, 1):
@@ -65,11 +65,11 @@ def scan(lines: list[tuple[int, str]], results: Results) -> list[Run]:
 class _Scanner:
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.runs: list[Run] = []
+        self.runs: list[ResultLine] = []
         self.settings: dict[str, str] = {}
         self.launch = 0
         #: A benchmark whose name is printed, while its own output delays its numbers.
-        self.waiting: Run | None = None
+        self.waiting: ResultLine | None = None
         #: The name that `-v` printed last, and what that benchmark has logged since.
         self.announced = self.logged = ""
         #: A run has printed its header, but not yet PASS or FAIL.
@@ -117,7 +117,7 @@ class _Scanner:
         before, rest = line[: named.start()].strip(), line[named.end() :]
         if rest.lstrip(" ").startswith("\t") or (not before and rest.lstrip()[:1].isdigit()):
             self.stop_waiting()
-            self.waiting = Run(named[0], self.settings, self.launch, number)
+            self.waiting = ResultLine(named[0], self.settings, self.launch, number)
             return rest
         if not before and not rest.strip():
             self.announced, self.logged = named[0], ""
@@ -154,7 +154,7 @@ class _Scanner:
     def _fail(self, name: str, number: int, status: Status) -> None:
         if self.waiting and not self.waiting.name.startswith(name):
             self.stop_waiting()
-        run = self.waiting or Run(name, self.settings, self.launch, number)
+        run = self.waiting or ResultLine(name, self.settings, self.launch, number)
         run.status, run.message = status, self.logged
         self.runs.append(run)
         self.waiting, self.logged = None, ""

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from benchsweep.formats.readers.go.lines import Run
+from benchsweep.formats.readers.go.lines import ResultLine
 from benchsweep.formats.results import Results
 
 _SUFFIX = re.compile(r"(.+)-([2-9]|[1-9][0-9]{1,8})")
@@ -20,9 +20,9 @@ def _split(name: str) -> tuple[str, int]:
     return (found[1], int(found[2])) if found else (name, 1)
 
 
-def set_procs(runs: list[Run], given: set[int], is_launch: bool, results: Results) -> None:
+def set_procs(runs: list[ResultLine], given: set[int], is_launch: bool, results: Results) -> None:
     """Gives each run its `stem` and `procs`. `given` are the values that the user states."""
-    launches: dict[int, list[Run]] = {}
+    launches: dict[int, list[ResultLine]] = {}
     for run in runs:
         launches.setdefault(run.launch, []).append(run)
     known: set[int] = set()
@@ -68,7 +68,7 @@ def _are_sizes(split: list[tuple[str, int]]) -> bool:
     return most < len(suffixes) or any(procs % 50 == 0 for procs in suffixes)
 
 
-def _split_names(runs: list[Run], suffixes: set[int]) -> None:
+def _split_names(runs: list[ResultLine], suffixes: set[int]) -> None:
     lines = Counter(run.name for run in runs)
     first = {run.name: run.line for run in reversed(runs)}
     seen: Counter[str] = Counter()

@@ -41,7 +41,7 @@ _NO_EXIT_CODES = (
 
 
 @dataclass
-class Metric:
+class MetricOfRuns:
     unit: str = "s"
     reported: Reported | None = None
     #: A value for each run, or none.
@@ -55,7 +55,7 @@ class Command:
     line: int
     #: Counts the exports in one log.
     export: int
-    metrics: dict[str, Metric] = field(default_factory=dict)
+    metrics: dict[str, MetricOfRuns] = field(default_factory=dict)
     #: One for each run.
     exit_codes: list[Any] = field(default_factory=list)
     #: Version 1 may print the peak of all runs so far.
@@ -93,13 +93,15 @@ def _read_version_1(fields: Object, command: Command) -> None:
     if not times and (any(exit_codes) or "mean" not in fields):
         raise Damaged("'times' is missing")
     command.exit_codes, command.has_own_memory = exit_codes[: len(times)], False
-    command.metrics["time"] = Metric("s", statistics(fields), times)
+    command.metrics["time"] = MetricOfRuns("s", statistics(fields), times)
     for kind in ("user", "system"):
         if is_number(fields.get(kind)):
-            command.metrics[f"{kind}_time"] = Metric("s", Reported(mean=number(fields[kind], kind)))
+            command.metrics[f"{kind}_time"] = MetricOfRuns(
+                "s", Reported(mean=number(fields[kind], kind))
+            )
     memory = numbers(fields.get("memory_usage_byte"), "memory_usage_byte")
     if memory and len(memory) == len(times):
-        command.metrics["peak_memory"] = Metric("B", None, memory)
+        command.metrics["peak_memory"] = MetricOfRuns("B", None, memory)
 
 
 def _read_version_2(fields: Object, command: Command) -> None:
@@ -109,7 +111,7 @@ def _read_version_2(fields: Object, command: Command) -> None:
     measured = [key for run in runs[:1] for key, value in run.items() if isinstance(value, dict)]
     for key in dict.fromkeys([*measured, *summary]):
         stated = optional(summary, key, dict)
-        metric = Metric(optional(stated, "unit", str), statistics(stated) if stated else None)
+        metric = MetricOfRuns(optional(stated, "unit", str), statistics(stated) if stated else None)
         if key == "time_wall_clock" or all(run.get(key) is not None for run in runs):
             for quantity in (checked(run.get(key), dict, key) for run in runs):
                 metric.runs.append(number(quantity.get("value"), key))
@@ -133,13 +135,15 @@ def from_csv(log: Log, results: Results, export: Export) -> list[Command]:
         }
         command = Command(row.cells["command"], parameters, row.line, row.export)
         if export is CSV_1:
-            command.metrics["time"] = Metric("s", _printed(row, ""))
+            command.metrics["time"] = MetricOfRuns("s", _printed(row, ""))
             for kind in filter(row.cells.get, ("user", "system")):
-                command.metrics[f"{kind}_time"] = Metric("s", Reported(mean=row.number(kind)))
+                command.metrics[f"{kind}_time"] = MetricOfRuns("s", Reported(mean=row.number(kind)))
         for column, unit in row.cells.items():
             key = column.removesuffix("_unit")
             if key != column and row.cells.get(f"{key}_median"):
-                command.metrics[_METRICS.get(key, key)] = Metric(unit, _printed(row, f"{key}_"))
+                command.metrics[_METRICS.get(key, key)] = MetricOfRuns(
+                    unit, _printed(row, f"{key}_")
+                )
         if not command.metrics:
             raise ValueError("it has no number")
         commands.append(command)

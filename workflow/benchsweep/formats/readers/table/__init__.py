@@ -17,7 +17,7 @@ def read(log: Log, results: Results) -> None:
         results.compare = quantities.BY_CANDIDATE
 
 
-def _measured(options: Options) -> list[quantities.Measured]:
+def _measured(options: Options) -> list[quantities.MeasuredField]:
     return quantities.measured(options, options.get("value") if _MEASURED & {*options} else "value")
 
 

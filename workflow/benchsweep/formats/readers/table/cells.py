@@ -20,7 +20,7 @@ from benchsweep.formats.parsing.delimited import (
     split_rows,
 )
 from benchsweep.formats.parsing.json_records import load_objects
-from benchsweep.formats.parsing.quantities import Measured, split_header
+from benchsweep.formats.parsing.quantities import MeasuredField, split_header
 from benchsweep.formats.reader import Log
 from benchsweep.formats.readers.table.text_columns import Column, column_of
 from benchsweep.formats.results import Results
@@ -82,7 +82,7 @@ def read_typed(log: Log, results: Results) -> Cells | None:
     return _read_json(log, results) if _JSON.match(log.head) else None
 
 
-def read_cells(log: Log, measured: Measured, results: Results) -> Cells:
+def read_cells(log: Log, measured: MeasuredField, results: Results) -> Cells:
     if typed := read_typed(log, results):
         return typed
     delimiter, (start, names) = _header(log, measured)
@@ -105,7 +105,7 @@ def read_cells(log: Log, measured: Measured, results: Results) -> Cells:
     return bulk
 
 
-def _header(log: Log, measured: Measured) -> tuple[str, Row]:
+def _header(log: Log, measured: MeasuredField) -> tuple[str, Row]:
     """The delimiter, and the first row that names the measured column above a number."""
     likely = find_delimiter(log.head)
     for delimiter in dict.fromkeys(likely + DELIMITERS):

@@ -11,7 +11,7 @@ from benchsweep.errors import UserError
 from benchsweep.formats.block import block
 from benchsweep.formats.options import UNIT_KEY, metric_of
 from benchsweep.formats.parsing.delimited import find_decimal
-from benchsweep.formats.parsing.quantities import Measured, split_cell, split_header
+from benchsweep.formats.parsing.quantities import MeasuredField, split_cell, split_header
 from benchsweep.formats.phases import is_warmup, mind_phases
 from benchsweep.formats.reader import UNENDED, Log
 from benchsweep.formats.readers.table import parameters
@@ -35,7 +35,7 @@ from benchsweep.formats.values import natural
 _ROLES = ("unit_column", "launch", "part", "phase", "divide_by")
 
 
-def add_entries(log: Log, measured: list[Measured], results: Results) -> None:
+def add_entries(log: Log, measured: list[MeasuredField], results: Results) -> None:
     cells, options = read_cells(log, measured[0], results), log.options
     keep_results(cells, _place(cells, measured[0].name, measured[0].option), log, results)
     places = [_place(cells, each.name, each.option) for each in measured]
@@ -94,7 +94,7 @@ class _Rows:
         self.is_warm = matching(phase, is_warmup)
         self.failure = _failures(cells, log) if "failed" in log.options else self.nothing
 
-    def add(self, measured: Measured, header: str, column: Column) -> None:
+    def add(self, measured: MeasuredField, header: str, column: Column) -> None:
         cells, expected = self.cells, measured.unit or split_header(header)[1]
         numbers = read_numbers(column, self.decimal, cells.line, expected)
         named = measured.metric(self.log.options, header)
@@ -130,7 +130,9 @@ class _Rows:
             )
         self.results.blocks.append(block(int(present.sum()), params, **fields))
 
-    def _unit(self, numbers: Numbers, measured: Measured, header: str, is_needed: bool) -> Column:
+    def _unit(
+        self, numbers: Numbers, measured: MeasuredField, header: str, is_needed: bool
+    ) -> Column:
         """From the cell, else the options, else the header."""
         in_header = split_header(header)[1]
         if measured.unit and in_header and base_unit(measured.unit) != base_unit(in_header):

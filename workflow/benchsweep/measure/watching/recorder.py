@@ -10,7 +10,7 @@ from benchsweep.store.index import Index
 Record = dict[str, Any]
 
 
-class Notebook:
+class Recorder:
     def __init__(self, index: Index, append: Callable[[Record], object]) -> None:
         self._index, self._present, self._append = index, index.present, append
         self._notes = no_notes(self._present.host)
