@@ -1,5 +1,8 @@
 """The tables' own columns, whose names no parameter may take."""
 
+from collections.abc import Iterable
+from typing import TypeGuard
+
 #: What a parameter's cell may hold.
 Value = bool | int | float | str | None
 
@@ -23,3 +26,13 @@ WINNERS = (
 RESERVED = frozenset(SAMPLES + SUMMARY + COST + RANKING + WINNERS)
 
 USABLE_STATUSES = ("ok", "flaky")
+
+
+def is_number(value: object) -> TypeGuard[int | float]:
+    """To Python a boolean is one, but not to a config or a table."""
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def are_numbers(values: Iterable[object]) -> bool:
+    """Nulls aside."""
+    return set(map(type, values)) <= {int, float, type(None)}

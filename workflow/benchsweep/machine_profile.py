@@ -7,6 +7,7 @@ from pathlib import Path
 
 import yaml
 
+from benchsweep.columns import is_number
 from benchsweep.config.loader import load_yaml
 from benchsweep.errors import suggest
 from benchsweep.files import write_atomically
@@ -71,7 +72,7 @@ def load_profile(path: Path, required: tuple[str, ...] = ROOFLINE_FIELDS) -> Pro
     for key, value in given.items():
         if key not in known:
             raise document.error((key,), f"a profile has no such key. {suggest(key, known)}")
-        if isinstance(value, bool) or not isinstance(value, int | float) or value <= 0:
+        if not is_number(value) or value <= 0:
             cure = "Give a finite number above 0, with no unit and no quotes."
             raise document.error((key,), f"'{scalar(value)}' is not allowed. {cure}")
     if missing := [key for key in required if key not in given]:

@@ -46,6 +46,11 @@ def percent(fraction: float) -> str:
     return f"{fraction:,.0%}" if fraction >= 0.0995 else f"{fraction * 100:.2g}%"
 
 
+def precise_percent(fraction: float) -> str:
+    """`12.5%`, for a limit that the user wrote, and what is held against it."""
+    return f"{fraction * 100:.3g}%" if fraction < 9.9 else f"{fraction:,.0%}"
+
+
 def joined(items: Sequence[str], most: int = 4) -> str:
     """`a, b and c`, or `a, b, c and 5 more`."""
     if len(items) > most:

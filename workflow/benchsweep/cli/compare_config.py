@@ -9,10 +9,11 @@ from collections import Counter
 from typing import Any
 
 from benchsweep import columns
+from benchsweep.columns import Value
 from benchsweep.config.grid import MAX_POINTS, Range
 from benchsweep.config.loader import plain_value
 from benchsweep.config.templates import LATE_NAMES
-from benchsweep.config.values import Value, written
+from benchsweep.config.values import written
 from benchsweep.errors import UserError
 
 _DEFAULT_BUDGET = "30s"

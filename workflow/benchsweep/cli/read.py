@@ -27,7 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from benchsweep.columns import USABLE_STATUSES
     from benchsweep.tables.normalise import normalise_lazily
     from benchsweep.tables.reading import read_records
 
@@ -49,6 +48,6 @@ def run(args: argparse.Namespace) -> int:
         print(listing(tables, show_all=args.all))
     for warning in tables.info.warnings:
         print(f"warning: {warning}", file=sys.stderr)
-    if not set(summary["status"].unique().to_pylist()) & set(USABLE_STATUSES):
+    if not tables.has_usable_series:
         raise UserError(f"no series has a usable number. The first: {summary['message'][0]}")
     return 0

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, WithJsonSchema
 
+from benchsweep.columns import Value, is_number
 from benchsweep.config.git_axis import GIT_AXIS_SCHEMA, GitAxis
-from benchsweep.config.values import SCALAR_SCHEMA, Value, check_value, unspelt, written
+from benchsweep.config.values import SCALAR_SCHEMA, check_value, unspelt, written
 from benchsweep.errors import suggest
 from benchsweep.wording import scalar
 
@@ -25,7 +26,7 @@ class Range(Sequence[Value]):
         for key, value in bounds.items():
             if key not in _RANGE_KEYS:
                 raise ValueError(f"a range has no key '{key}'. {suggest(key, _RANGE_KEYS)}")
-            if isinstance(value, bool) or not isinstance(value, int | float):
+            if not is_number(value):
                 raise ValueError(f"a range's '{key}' must be a number, not '{value}'")
         if not {"from", "to"} <= set(bounds) or {"step", "times"} <= set(bounds):
             raise ValueError("a range needs from and to, and may have either step or times")
@@ -113,7 +114,7 @@ def ordered_values(grids: Sequence[Grid], name: str) -> list[Value]:
     given = [value for grid in grids for value in grid.get(name, []) if value is not None]
     is_text = name in textual_parameters(grids)
     values = list(dict.fromkeys(map(written if is_text else unspelt, given)))
-    return sorted(values) if all(map(_is_number, values)) else values
+    return sorted(values) if all(map(is_number, values)) else values
 
 
 def varying(grids: Sequence[Grid]) -> list[str]:
@@ -160,7 +161,7 @@ def textual_parameters(grids: Sequence[Grid]) -> set[str]:
             continue
         given = [value for axis in axes for value in axis if value is not None]
         values = set(map(unspelt, given))
-        kinds = {"number" if _is_number(value) else type(value).__name__ for value in values}
+        kinds = {"number" if is_number(value) else type(value).__name__ for value in values}
         if len(kinds) > 1 or len(values) < len(set(map(written, given))):
             textual.add(name)
     return textual
@@ -174,7 +175,3 @@ def untexted(grids: Sequence[Grid]) -> dict[str, dict[str, Value]]:
         if all(written(it) == scalar(it) for it in given):
             found[name] = {written(it): it for it in given if isinstance(it, int | float)}
     return found
-
-
-def _is_number(value: Value) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)

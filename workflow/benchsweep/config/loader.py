@@ -12,7 +12,8 @@ from typing import Any
 
 import yaml
 
-from benchsweep.config.values import Value, WrittenBoolean, WrittenFloat
+from benchsweep.columns import Value
+from benchsweep.config.values import WrittenBoolean, WrittenFloat
 from benchsweep.errors import Key, UserError
 from benchsweep.text import decode_file
 

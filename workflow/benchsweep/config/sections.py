@@ -139,9 +139,14 @@ class Compare(Section):
         None, description="A second metric: marks the candidates that nothing beats on both."
     )
 
+    @property
+    def chosen(self) -> list[str]:
+        """The parameters in which rivals differ."""
+        return [*(self.among or ()), *(self.tune or ())]
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        named = [*(self.among or []), *(self.tune or []), *(self.per or []), *self.ignore]
+        named = [*self.chosen, *(self.per or []), *self.ignore]
         if twice := sorted({name for name in named if named.count(name) > 1}):
             raise ValueError(f"'{twice[0]}' is named twice in among, tune, per and ignore")
         if self.among == []:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
 
-from benchsweep.columns import Value
+from benchsweep.columns import Value, is_number
 from benchsweep.wording import scalar
 
 
@@ -52,7 +52,7 @@ _NUMBER = r"(\d+\.?\d*|\.\d+)"
 def parse_duration(value: Any) -> float:
     """Seconds, from a number of seconds or from text such as `10min`."""
     seconds = math.nan
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if is_number(value):
         seconds = float(value)
     elif isinstance(value, str) and (match := re.fullmatch(_NUMBER + r"\s*([a-z]*)", value)):
         seconds = float(match[1]) * _SECONDS_IN.get(match[2] or "s", math.nan)
@@ -64,7 +64,7 @@ def parse_duration(value: Any) -> float:
 def _fraction(value: Any) -> float:
     if isinstance(value, str) and (match := re.fullmatch(_NUMBER + r"\s*%", value)):
         return float(match[1]) / 100
-    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1:
+    if is_number(value) and 0 <= value < 1:
         return float(value)
     raise ValueError(f"'{value}' is not a percentage. Write one like 5%, or the fraction 0.05")
 

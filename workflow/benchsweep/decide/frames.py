@@ -7,7 +7,8 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from benchsweep.config.values import Value, written
+from benchsweep.columns import Value
+from benchsweep.config.values import written
 from benchsweep.errors import suggest
 from benchsweep.tables import grouping
 from benchsweep.tables.model import Tables

@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from benchsweep.decide.roles import Roles
 from benchsweep.files import read_json, write_json
 from benchsweep.tables.csvfile import write_csv
-from benchsweep.tables.model import read_parquet
+from benchsweep.tables.parquet import read_parquet, write_parquet
 
 #: Only some sweeps have these.
 _OPTIONAL_TABLES = ("changes", "trade_offs", "scaling")
@@ -80,7 +79,7 @@ class Selection:
                 parquet.unlink(missing_ok=True)
                 csv.unlink(missing_ok=True)
                 continue
-            pq.write_table(table, parquet)
+            write_parquet(table, parquet)
             if name != "ranking":
                 write_csv(table, csv)
         if self.roles:

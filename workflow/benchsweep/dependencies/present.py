@@ -2,7 +2,6 @@
 
 import os
 import socket
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -14,6 +13,7 @@ from benchsweep.dependencies.contents import MISSING, Contents
 from benchsweep.dependencies.outlook import Outlook
 from benchsweep.dependencies.records import MADE, Dependencies, Notes, is_made
 from benchsweep.files import digest
+from benchsweep.subprocesses import output_of
 
 
 def contents_in(work: Path) -> Contents:
@@ -127,10 +127,6 @@ def _program(name: str, *chosen: tuple[str, str]) -> str | None:
 
 def refs_of(repository: str) -> dict[str, str]:
     """Empty where the repository is gone, as a build's own clone may be."""
-    try:
-        words = ["git", "--git-dir", repository, "show-ref", "--head"]
-        done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True)
-    except OSError:
-        return {}
-    lines = (line.split(" ", 1) for line in os.fsdecode(done.stdout).splitlines())
+    refs = output_of(["git", "--git-dir", repository, "show-ref", "--head"], timeout=None)
+    lines = (line.split(" ", 1) for line in os.fsdecode(refs).splitlines())
     return {ref: commit for commit, ref in lines}

@@ -5,7 +5,8 @@ import math
 
 import numpy as np
 
-from benchsweep.dispatch.slowdowns import UNUSABLE, Floats
+from benchsweep.decide.frames import Floats
+from benchsweep.dispatch.slowdowns import UNUSABLE
 
 _MAX_CELLS_TRIED = 20_000_000
 

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from benchsweep.dispatch.slowdowns import Floats
+from benchsweep.decide.frames import Floats
 from benchsweep.dispatch.terms import Term, parameter
 
 #: With fewer problems, some ratio would fit by chance.

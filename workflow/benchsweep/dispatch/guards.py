@@ -7,8 +7,8 @@ import ast
 import functools
 from collections.abc import Mapping
 
+from benchsweep.columns import Value
 from benchsweep.config.expressions import Expression
-from benchsweep.config.values import Value
 from benchsweep.dispatch.terms import Term, parameter
 from benchsweep.errors import UserError
 from benchsweep.search.constraints import clauses, parsed

@@ -7,13 +7,10 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from benchsweep.decide.frames import Floats, Ints
 from benchsweep.decide.roles import Roles
 from benchsweep.tables.grouping import tuples
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
 
 #: The cost of a candidate where it failed, was not allowed or was not measured.
 UNUSABLE = 1e6

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
+from benchsweep.columns import Value
 from benchsweep.config.models import Race
 from benchsweep.config.sections import Compare, Dispatch, Reading
-from benchsweep.config.values import Value
 from benchsweep.decide.roles import Roles, resolve_roles
 from benchsweep.dispatch.permits import Permits
 from benchsweep.dispatch.selector import SELECTOR_FILE, Selector
@@ -22,6 +21,7 @@ from benchsweep.search.trace import searches_in
 from benchsweep.search.verdict import only_points, select_after_search
 from benchsweep.tables.grouping import tuples
 from benchsweep.tables.model import Tables
+from benchsweep.tables.parquet import write_parquet
 
 
 def fit_sweep(
@@ -64,7 +64,7 @@ def fit_sweep(
 
 def save(selector: Selector, picks: pa.Table, folder: Path) -> None:
     write_json(folder / SELECTOR_FILE, asdict(selector))
-    pq.write_table(picks, folder / "picks.parquet")
+    write_parquet(picks, folder / "picks.parquet")
 
 
 def _described(

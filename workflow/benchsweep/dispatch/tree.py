@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from benchsweep.decide.frames import Floats, Ints
 from benchsweep.dispatch.features import Feature, Side
-from benchsweep.dispatch.slowdowns import UNUSABLE, Floats, Ints
+from benchsweep.dispatch.slowdowns import UNUSABLE
 from benchsweep.dispatch.terms import Term
 
 #: Only parting a candidate from where it is unusable goes deeper.

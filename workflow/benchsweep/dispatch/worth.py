@@ -7,12 +7,13 @@ import pyarrow as pa
 
 from benchsweep import wording
 from benchsweep.config.sections import Dispatch
+from benchsweep.decide.frames import Floats, Ints
 from benchsweep.decide.labels import candidate_label
 from benchsweep.dispatch.exports import picker
 from benchsweep.dispatch.fitting import fit
 from benchsweep.dispatch.permits import Permits
 from benchsweep.dispatch.selector import Selector
-from benchsweep.dispatch.slowdowns import Floats, Ints, Slowdowns
+from benchsweep.dispatch.slowdowns import Slowdowns
 from benchsweep.errors import UserError
 
 _FOLDS, _LEAVE_ONE_OUT_UP_TO = 10, 30

@@ -23,8 +23,8 @@ from benchsweep.store.index import Index, LaunchRef
 from benchsweep.store.observed import store_state, warnings_of_elsewhere
 from benchsweep.verify.statistics import check_names as check_statistics
 
-# The report reads the files of every other stage.
-_UNSHOWN = ("measure", "calibrate", "parse", "dispatch")
+# The stages whose files the report reads, as `tables_and_figures` in common.smk has them.
+_REPORTED = ("normalise", "select", "figure")
 
 
 @dataclass
@@ -178,7 +178,7 @@ class Planner:
             )
             for name, it in configs.items()
         ]
-        shown = [name for name, job in graph.jobs.items() if job.spec.stage not in _UNSHOWN]
+        shown = [name for name, job in graph.jobs.items() if job.spec.stage in _REPORTED]
         settings = [f"{key}={value}" for key, value in sorted(self.project.settings.items())]
         graph.add(Job("report", ReportSpec(sweeps, self.project.configfile, settings), shown))
         selects = [f"select/{name}" for name in configs]

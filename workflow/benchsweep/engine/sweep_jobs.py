@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
@@ -60,8 +60,7 @@ class SweepJobs:
         self._compare = self._with_written(self.sweep.compare, "baseline")
         if self._compare and measured and measured.searches:
             # A search leaves too few points for the tables to see this by themselves.
-            ignore = [*self._compare.ignore, *measured.descriptive]
-            self._compare = self._compare.model_copy(update={"ignore": ignore})
+            self._compare = _ignoring(self._compare, measured.descriptive)
         self.logs: list[LogFile] = (
             find_logs(self.sweep.files, project.workspace.root) if self.sweep.files else []
         )
@@ -85,8 +84,7 @@ class SweepJobs:
         compare = self._compare
         if compare and self.measured.descriptive and not self.measured.searches:
             # A job's own problems may not show that these only describe a candidate.
-            ignore = [*compare.ignore, *self.measured.descriptive]
-            compare = compare.model_copy(update={"ignore": ignore})
+            compare = _ignoring(compare, self.measured.descriptive)
         return MeasureSpec(
             planned=replace(self.measured, problems=problems),
             share=len(problems) / len(self.measured.problems),
@@ -209,6 +207,10 @@ class SweepJobs:
             name: written(it) for name, it in values.items() if name in textual and it is not None
         }
         return section.model_copy(update={key: values | spelt})
+
+
+def _ignoring(compare: Compare, names: Sequence[str]) -> Compare:
+    return compare.model_copy(update={"ignore": [*compare.ignore, *names]})
 
 
 def profile_name(label: str) -> str:

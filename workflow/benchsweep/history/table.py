@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from benchsweep.config.sections import Compare
 from benchsweep.decide.metrics import usual_better
@@ -13,6 +12,7 @@ from benchsweep.history.blind_spots import blind_spots
 from benchsweep.history.columns import column_names
 from benchsweep.history.steps import Steps, find_steps
 from benchsweep.tables.model import Tables
+from benchsweep.tables.parquet import write_parquet
 
 # How many values on each side of a step give its two levels.
 _NEAREST = 10
@@ -23,7 +23,7 @@ def write_steps(
 ) -> list[str]:
     """Gives the warnings that go with them."""
     steps = find_steps(tables, compare, first_launches)
-    pq.write_table(steps_table(tables, steps, compare), folder / "steps.parquet")
+    write_parquet(steps_table(tables, steps, compare), folder / "steps.parquet")
     return blind_spots(steps, is_measured=first_launches is not None)
 
 

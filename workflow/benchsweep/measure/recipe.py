@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from benchsweep.bundled import PACKAGE
+from benchsweep.columns import Value
 from benchsweep.config.git_axis import WORKTREE
 from benchsweep.config.templates import fill_late, late, tree_name
-from benchsweep.config.values import Value
 from benchsweep.files import digest
 
 TIMER = Path(__file__).parent / "timing" / "timer.py"

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Mapping
 
+from benchsweep.columns import Value
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
 from benchsweep.config.models import SweepConfig
 from benchsweep.config.needs import in_order_of_need
 from benchsweep.config.templates import LATE_NAMES, Template
-from benchsweep.config.values import Value, written
+from benchsweep.config.values import written
 from benchsweep.decide.parameters import sources
 from benchsweep.errors import UserError
 from benchsweep.formats.values import natural

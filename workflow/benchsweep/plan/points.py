@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from benchsweep.columns import Value
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
 from benchsweep.config.models import Config, SweepConfig
-from benchsweep.config.values import Value
 from benchsweep.decide.parameters import sources as drawn_from
 from benchsweep.errors import UserError
 from benchsweep.files import digest

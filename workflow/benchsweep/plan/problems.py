@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from benchsweep.columns import Value
 from benchsweep.config.models import SweepConfig
 from benchsweep.config.sections import Compare
-from benchsweep.config.values import Value
 from benchsweep.decide.parameters import Parameters, sources
 from benchsweep.decide.roles import assign_roles, with_defaults
 from benchsweep.errors import UserError
@@ -58,7 +58,7 @@ def find_grouping(sweep: SweepConfig, points: Sequence[Point], machine_names: se
 def _without_logs(sweep: SweepConfig, known: list[str], derived: dict[str, list[str]]) -> Compare:
     """The comparison in the `known` parameters. One that needs a log stands for its sources."""
     default = (sweep.log_format and default_compare(sweep.log_format)) or Compare()
-    defaults = [*(default.among or ()), *(default.tune or ()), *default.ignore]
+    defaults = [*default.chosen, *default.ignore]
     compare = with_defaults(sweep.compare, default, defaults)
     baseline = {name: it for name, it in (compare.baseline or {}).items() if name in known}
     update: dict[str, object] = {"baseline": baseline}

@@ -6,10 +6,11 @@ from functools import cached_property, partial
 from typing import Any
 
 from benchsweep import wording
+from benchsweep.columns import Value
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
 from benchsweep.config.sections import Compare
-from benchsweep.config.values import Value, written
+from benchsweep.config.values import written
 from benchsweep.decide.parameters import sources
 from benchsweep.errors import Key, UserError, suggest
 from benchsweep.files import digest
@@ -86,7 +87,7 @@ class Searches(TravelsLight):
 
     @cached_property
     def _chosen(self) -> set[str]:
-        return self.origins([*(self._compare.among or ()), *(self._compare.tune or ())])
+        return self.origins(self._compare.chosen)
 
     @cached_property
     def _searched(self) -> set[str]:

@@ -6,11 +6,12 @@ from itertools import islice
 from string import ascii_uppercase
 from typing import Any
 
+from benchsweep.columns import are_numbers
 from benchsweep.report.comparison import ComparisonView, Winner, standings_with_causes
 from benchsweep.report.phrases import in_unit, interval
 from benchsweep.report.results import SweepResults
-from benchsweep.report.rows import are_numbers, tuples
 from benchsweep.report.terms import VERDICTS
+from benchsweep.tables.grouping import tuples
 from benchsweep.texttable import Column
 from benchsweep.wording import count, percent, ratio, scalar
 
@@ -96,7 +97,7 @@ def ranking(sweep: SweepResults, comparison: ComparisonView, most_rows: int) -> 
         ratios("ratio", "ratio"),
         Column("standing", standings_with_causes(table)),
         ratios("vs baseline", "vs_baseline"),
-        *_other_metrics(sweep, comparison, list(tuples(table, comparison.key_names))),
+        *_other_metrics(sweep, comparison, tuples(table, comparison.key_names)),
     ]
     notes = left_out(sweep, "ranking.parquet", candidate=total - len(table))
     return CompactTable(filled(columns), notes, complete=not notes)

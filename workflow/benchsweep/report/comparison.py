@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from benchsweep.columns import WINNERS
 from benchsweep.decide.labels import candidate_label
 from benchsweep.decide.selection import Selection, own_column
-from benchsweep.report.rows import distinct, tuples
 from benchsweep.report.terms import STATUSES
+from benchsweep.tables.grouping import distinct, tuples
 from benchsweep.wording import point, quantity, scalar
 
 TOTAL = "total"

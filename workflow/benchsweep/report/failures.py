@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from benchsweep.report.escaping import printable_lines
 from benchsweep.report.phrases import shortened
-from benchsweep.report.rows import tuples
 from benchsweep.report.terms import STATUSES
+from benchsweep.tables.grouping import tuples, varying
 from benchsweep.tables.info import SweepInfo
 from benchsweep.wording import count, point
 
@@ -84,7 +84,7 @@ def find_failures(summary: pa.Table, info: SweepInfo) -> Failures:
     troubled = summary.filter(pc.field("status") != "ok")
     if not len(troubled):
         return Failures([], Counter(), 0)
-    names = info.parameters + ["machine"] * (len(summary["machine"].unique()) > 1)
+    names = info.parameters + varying(summary, ["machine"])
     part_counts = Counter(key[:-1] for key in set(tuples(summary, [*names, "part"])))
     facts = troubled.select(["status", "message", "part", "series", "origin"]).to_pylist()
 

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, Self
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from benchsweep.decide.selection import Selection
 from benchsweep.report.comparison import ComparisonView
 from benchsweep.report.failures import find_failures
 from benchsweep.report.metrics import MetricsByPoint
-from benchsweep.report.rows import distinct, tuples
+from benchsweep.tables.grouping import distinct, tuples, varying
 from benchsweep.tables.model import Tables
+from benchsweep.tables.parquet import read_parquet
 
 
 @dataclass
@@ -62,7 +62,7 @@ class SweepResults:
     def table(self, name: str) -> pa.Table | None:
         """A further table of the sweep's folder, such as `steps`, if it is there."""
         path = self.folder and self.folder / f"{name}.parquet"
-        return pq.read_table(path) if path and path.exists() else None
+        return read_parquet(path) if path and path.exists() else None
 
     def shown_path(self, file: str) -> str:
         """Where a table lies, relative to the report: a copied project gets the same report."""
@@ -87,7 +87,7 @@ class SweepResults:
     def varying_columns(self) -> list[str]:
         """The columns that tell the rows of `values` apart."""
         names = [*self.info.parameters, "machine", "part"]
-        names = [name for name in names if len(self.summary[name].unique()) > 1]
+        names = varying(self.summary, names)
         # A `name` that the others were cut from mostly repeats them.
         fewer = [name for name in names if name not in self.info.cut_from]
         if fewer != names and self._combinations(fewer) == self._combinations(names):

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+from benchsweep.columns import Value, is_number
 from benchsweep.config.grid import Grid, Range
-from benchsweep.config.values import Value, unspelt, written
+from benchsweep.config.values import unspelt, written
 
 #: One code for each axis of a space.
 Configuration = tuple[int, ...]
@@ -59,10 +60,6 @@ class SearchAxis:
         for code, value in enumerate(self.values):
             codes[unspelt(value)] = codes[_spelling(value)] = code
         return codes
-
-
-def is_number(value: Value) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def _place_in(values: Range, number: Any) -> int | None:

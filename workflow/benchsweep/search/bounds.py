@@ -9,8 +9,7 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from benchsweep.config.values import Value
-from benchsweep.search.axes import is_number
+from benchsweep.columns import Value, is_number
 
 
 class Span(NamedTuple):

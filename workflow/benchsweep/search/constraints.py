@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from benchsweep.config.values import Value
+from benchsweep.columns import Value
 from benchsweep.errors import UserError
 from benchsweep.search.axes import SearchAxis
 from benchsweep.search.bounds import Span, can_hold, exactly

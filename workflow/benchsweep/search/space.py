@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from benchsweep.config.values import Value, unspelt, written
+from benchsweep.columns import Value
+from benchsweep.config.values import unspelt, written
 from benchsweep.search.axes import Configuration, SearchAxis
 from benchsweep.search.constraints import Condition, Group, Solutions, tied_groups
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from benchsweep.decide.metrics import Better
 from benchsweep.decide.roles import Roles
 from benchsweep.search.space import Size
 from benchsweep.tables.info import SweepInfo
 from benchsweep.tables.model import Tables
+from benchsweep.tables.parquet import write_parquet
 
 _OWN_COLUMNS = pa.schema(
     {"step": pa.int64(), "status": pa.string(), "value": pa.float64()}
@@ -93,7 +93,7 @@ def write_search_table(tables: Tables, roles: Roles | None, folder: Path) -> Non
     own = pa.Table.from_pylist(rows, _OWN_COLUMNS)
     columns = {name: params[name] for name in names}
     columns |= {f"search_{it}" if it in names else it: own[it] for it in own.column_names}
-    pq.write_table(pa.table(columns), folder / "search.parquet")
+    write_parquet(pa.table(columns), folder / "search.parquet")
 
 
 def with_cutoffs(tables: Tables) -> Tables:

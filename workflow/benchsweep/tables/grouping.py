@@ -40,3 +40,12 @@ def numbers_within(outer: np.ndarray, columns: Iterable[Any]) -> np.ndarray:
 def largest(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Of each group. `groups` ascends, and skips no number."""
     return np.maximum.reduceat(values, np.flatnonzero(np.diff(groups, prepend=-1)))
+
+
+def distinct(table: pa.Table, name: str) -> list[Any]:
+    """In the order in which they first appear."""
+    return table[name].unique().to_pylist()
+
+
+def varying(table: pa.Table, names: Iterable[str]) -> list[str]:
+    return [name for name in names if len(table[name].unique()) > 1]

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from benchsweep import wording
+from benchsweep.tables.grouping import varying
 from benchsweep.tables.model import Tables
 from benchsweep.texttable import Column, aligned
 
@@ -15,15 +16,15 @@ def listing(tables: Tables, show_all: bool = False) -> str:
     summary, info = tables.summary, tables.info
     shown = (summary if show_all else summary.slice(0, MAX_ROWS)).to_pylist()
     labels = [*info.parameters, "machine", "part", "metric"]
-    varying = [name for name in labels if len(summary[name].unique()) > 1]
-    shared = {name: shown[0][name] for name in labels if name not in varying}
+    telling = varying(summary, labels)
+    shared = {name: shown[0][name] for name in labels if name not in telling}
     shared = {
         k: v for k, v in shared.items() if (k, v) not in (("machine", "default"), ("part", "total"))
     }
 
     lines = aligned(
         [
-            *(Column(name, [_cell(row[name]) for row in shown]) for name in varying),
+            *(Column(name, [_cell(row[name]) for row in shown]) for name in telling),
             Column("value", list(map(_value, shown)), numeric=True),
             Column("launches", [str(row["n_launches"]) for row in shown], numeric=True),
             Column("samples", [str(row["n_samples"]) for row in shown], numeric=True),

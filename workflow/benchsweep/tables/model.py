@@ -67,6 +67,11 @@ class Tables:
     #: For the series without samples: each launch's own median, or else its mean.
     reported: pa.Table = field(default_factory=REPORTED_SCHEMA.empty_table)
 
+    @property
+    def has_usable_series(self) -> bool:
+        statuses = self.summary["status"].unique().to_pylist()
+        return not set(statuses).isdisjoint(columns.USABLE_STATUSES)
+
     def as_shown(self, launches: pa.Table) -> pa.Table:
         """`samples` or `reported`, with `round` under the name that users see."""
         return launches.rename_columns({"round": round_column(self.info.parameters)})

@@ -49,7 +49,7 @@ class _Series:
 
 def verify_tables(tables: Tables, verify: Verify, compare: Compare | None) -> Tables:
     """Sets `verified`, and for a wrong answer `status` and `message`. Adds to the warnings."""
-    if set(tables.summary["status"].unique().to_pylist()).isdisjoint(USABLE_STATUSES):
+    if not tables.has_usable_series:
         return tables
     check = _Check(tables, verify, compare)
     for problem in check.problems():

@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 
 from benchsweep.columns import USABLE_STATUSES
-from benchsweep.decide.advice.notes import percent
 from benchsweep.decide.contests.launches import SeriesLaunches
 from benchsweep.decide.frames import Texts
 from benchsweep.decide.inference import statistics
 from benchsweep.decide.inference.standings import Standings
 from benchsweep.tables.model import Tables
-from benchsweep.wording import count, point, quantity
+from benchsweep.wording import count, point, precise_percent, quantity
 
 _SPEED_UP = 0.05
 _FEWEST_ITERATIONS = 6
@@ -57,7 +56,7 @@ def warm_up_warnings(tables: Tables, launches: SeriesLaunches) -> list[str]:
     example = point(values).removesuffix(" part=total")
     return [
         f"Still speeding up after the warm-up: {count(int(found.sum()), 'series')}. In {example}, "
-        f"the first steady iterations take {percent(typical[worst])} longer than the last. "
+        f"the first steady iterations take {precise_percent(typical[worst])} longer than the last. "
         "Raise `warmup`, or have the program warm up for longer."
     ]
 

@@ -22,13 +22,9 @@ from benchsweep.decide.frames import Floats, Ints, Mask, Texts
 from benchsweep.decide.inference.evidence import ITERATIONS, LAUNCHES
 from benchsweep.decide.inference.standings import EXCLUDED, NONE, UNTESTED, Standings
 from benchsweep.tables.info import SweepInfo
-from benchsweep.wording import count
+from benchsweep.wording import count, precise_percent
 
 _LONGEST_MESSAGE = 200
-
-
-def percent(fraction: float) -> str:
-    return f"{fraction * 100:.3g}%" if fraction < 9.9 else f"{fraction:,.0%}"
 
 
 class _Notes:
@@ -97,7 +93,7 @@ def ranking_notes(standings: Standings, needed: Floats) -> Texts:
 
 def winner_notes(standings: Standings, needed: Floats, hardware: Texts, info: SweepInfo) -> Texts:
     lineup, evidence, verdict = standings.lineup, standings.evidence, standings.verdict
-    drift, led = percent(standings.compare.drift), verdict != NONE
+    drift, led = precise_percent(standings.compare.drift), verdict != NONE
     tested = (standings.field > 1) & (verdict != UNTESTED)
     notes = _Notes(lineup.contests)
 
@@ -158,7 +154,7 @@ def winner_notes(standings: Standings, needed: Floats, hardware: Texts, info: Sw
 
 
 def drift_cure(standings: Standings) -> str:
-    drift = percent(standings.compare.drift)
+    drift = precise_percent(standings.compare.drift)
     return f"{LOWER_DRIFT} ({drift} is allowed between results that did not take turns)"
 
 

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from benchsweep.columns import USABLE_STATUSES
-from benchsweep.config.values import Value
+from benchsweep.columns import USABLE_STATUSES, Value
 from benchsweep.decide.frames import Ints, Mask, Texts, group_numbers, series_frame
 from benchsweep.decide.labels import candidate_label
 from benchsweep.decide.roles import Roles

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from benchsweep.decide.advice.notes import exclusion_reasons, percent
+from benchsweep.decide.advice.notes import exclusion_reasons
 from benchsweep.decide.frames import Floats, Ints, Mask
 from benchsweep.decide.inference.standings import as_in_rounds, bounds
 from benchsweep.decide.inference.statistics import quotient
@@ -16,6 +16,7 @@ from benchsweep.decide.metrics import better_is_a_guess
 from benchsweep.decide.output.columns import parameters_of, table_of, take
 from benchsweep.decide.regressions.baseline import Baselines
 from benchsweep.decide.regressions.removed import find_removed
+from benchsweep.wording import precise_percent
 
 #: Worst first.
 OUTCOMES = ("failed", "worse", "missing", "undecided", "untested", "same", "better", "new")
@@ -59,7 +60,7 @@ class Changes:
         same = np.abs(behind.gap) + behind.width <= np.log1p(standings.compare.margin) + 1e-12
         cases = [np.isnan(behind.width), same, differs & (behind.gap > 0), differs]
         outcome = np.select(cases, [UNTESTED, SAME, WORSE, BETTER], UNDECIDED)
-        drift = percent(standings.compare.drift)
+        drift = precise_percent(standings.compare.drift)
         lineup, compare = self.lineup, standings.compare
         is_told = compare.better and lineup.metric == lineup.roles.metric
         is_guess = not is_told and better_is_a_guess(lineup.metric, lineup.units)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from benchsweep.decide.advice.notes import drift_cure, exclusion_reasons, percent
+from benchsweep.decide.advice.notes import drift_cure, exclusion_reasons
 from benchsweep.decide.advice.settling import (
     FAIR_LAUNCHES,
     MOST_LAUNCHES_WORTH_ASKING,
@@ -20,7 +20,7 @@ from benchsweep.decide.regressions.changes import MISSING, Changes
 from benchsweep.decide.selection import Gate
 from benchsweep.tables.grouping import first_rows
 from benchsweep.tables.info import SweepInfo
-from benchsweep.wording import count, point
+from benchsweep.wording import count, point, precise_percent
 
 _MOST_SENTENCES = 10
 
@@ -94,7 +94,7 @@ class Limit:
 
     def describe(self, entrant: int) -> str:
         lineup, slowdown = self.baselines.lineup, self.slowdown[entrant]
-        amount = "" if np.isnan(slowdown) else f"{percent(abs(slowdown))} "
+        amount = "" if np.isnan(slowdown) else f"{precise_percent(abs(slowdown))} "
         words = ("slower", "faster") if lineup.metric in ("time", "rate") else ("worse", "better")
         return (
             f"{lineup.describe_candidate(entrant)} is {amount}{words[int(slowdown < 0)]} than its "
@@ -102,7 +102,10 @@ class Limit:
         )
 
     def regressions(self) -> list[str]:
-        guilty, size = self.worst_first(self.checked[self.over[self.checked]]), percent(self.limit)
+        guilty, size = (
+            self.worst_first(self.checked[self.over[self.checked]]),
+            precise_percent(self.limit),
+        )
         return _sentences(guilty, lambda it: f"{self.describe(it)}; the limit is {size}.")
 
     def warnings(self) -> list[str]:
@@ -110,8 +113,8 @@ class Limit:
         if not len(suspects) or self.baselines.standings.compare.fail_if_undecided:
             return []
         return [
-            f"Over the fail_if_slower limit of {percent(self.limit)} as measured, but not shown to "
-            f"be: {count(len(suspects), 'result')}. {self.describe(suspects[0])}. To fail "
+            f"Over the fail_if_slower limit of {precise_percent(self.limit)} as measured, but not "
+            f"shown to be: {count(len(suspects), 'result')}. {self.describe(suspects[0])}. To fail "
             "such a result, set fail_if_undecided: true."
         ]
 
@@ -120,7 +123,7 @@ def judge_gate(
     limit: Limit, metrics: Sequence[Changes], same_code: Sequence[str]
 ) -> tuple[Gate, list[str]]:
     """The gate, and why it fails if it does. The compared metric is the first of `metrics`."""
-    baselines, size = limit.baselines, percent(limit.limit)
+    baselines, size = limit.baselines, precise_percent(limit.limit)
     compare, (main, *others) = baselines.standings.compare, metrics
     elsewhere = [(changes, _outside(changes, main)) for changes in others]
     unchecked: set[int] = set()

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from benchsweep.columns import USABLE_STATUSES
 from benchsweep.engine.specs import NormaliseSpec, Ordering, Product
 from benchsweep.engine.stages.parse import OBSERVED_FILE, STRATEGY_FILE
 from benchsweep.errors import UserError, suggest
@@ -63,8 +62,7 @@ def _order(ordering: Ordering, has_row_order: bool) -> Order:
 
 def _finished(tables: Tables, spec: NormaliseSpec) -> Tables:
     info, over = tables.info, spec.ordering.history
-    is_readable = not set(USABLE_STATUSES).isdisjoint(tables.summary["status"].unique().to_pylist())
-    if over is not None and over not in info.parameters and is_readable:
+    if over is not None and over not in info.parameters and tables.has_usable_series:
         cure = suggest(over, info.parameters)
         raise UserError(f"'{over}' is not a parameter. {cure}", ("history", "over"))
     info.history = over if over in info.parameters else None

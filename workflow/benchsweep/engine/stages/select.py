@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from benchsweep.columns import USABLE_STATUSES
 from benchsweep.decide.advice.quieter import quieter_advice
 from benchsweep.decide.selection import Selection
 from benchsweep.engine.specs import Product, SelectSpec
@@ -38,7 +37,7 @@ def run(spec: SelectSpec, workspace: Workspace) -> Product:
     selection.save(folder)
     faults = _faults(spec.sweep, tables, selection)
     noted = workspace.faults(spec.sweep)
-    facts = {"nothing_succeeded": _nothing_succeeded(tables), "no_selector": no_selector}
+    facts = {"nothing_succeeded": not tables.has_usable_series, "no_selector": no_selector}
     write_json(noted, {"faults": faults} | facts)
     return Product([*written.files(), noted])
 
@@ -62,13 +61,9 @@ def _fit_selector(
     return None
 
 
-def _nothing_succeeded(tables: Tables) -> bool:
-    return set(tables.summary["status"].unique().to_pylist()).isdisjoint(USABLE_STATUSES)
-
-
 def _faults(sweep: str, tables: Tables, selection: Selection) -> list[str]:
     """Why the run should fail. It does so only after the report, which explains them."""
-    if _nothing_succeeded(tables):
+    if not tables.has_usable_series:
         first = next(filter(None, tables.summary["message"].to_pylist()), "there are no results")
         return [f"no point of the sweep {sweep} succeeded. The first error: {first}"]
     if found := selection.regressions:

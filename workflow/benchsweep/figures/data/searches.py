@@ -5,7 +5,7 @@ from typing import Any
 from benchsweep.config.expressions import Expression
 from benchsweep.figures.data.request import Request
 from benchsweep.search.trace import SearchTrace, with_problems
-from benchsweep.tables.model import read_parquet
+from benchsweep.tables.parquet import read_parquet
 
 
 def selected_searches(request: Request) -> list[tuple[dict[str, Any], SearchTrace]]:

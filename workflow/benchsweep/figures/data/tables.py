@@ -18,6 +18,7 @@ from benchsweep.figures.data.dims import Values
 from benchsweep.figures.palette import Style, candidate_styles, natural_order
 from benchsweep.files import read_json
 from benchsweep.tables.info import SweepInfo
+from benchsweep.tables.parquet import read_parquet
 
 _RANGES = ("min", "max", "reported_min", "reported_max")
 _PRICES = ("predicted", "gflops", "gbps", "arithmetic_intensity", "roofline_share")
@@ -93,13 +94,13 @@ class SweepTables:
         """Whether the sweep is a study of scaling, and its kind is known."""
         if not (path := self.folder / "scaling.parquet").exists():
             return False
-        table = pq.read_table(path)
+        table = read_parquet(path)
         return table[own_column(table, "scaling", "speedup")].null_count < len(table)
 
     @cached_property
     def trade_offs(self) -> pd.DataFrame:
         """Only where `trade_off` is set. `low` and `high` bound `value`."""
-        table = pq.read_table(self.folder / "trade_offs.parquet")
+        table = read_parquet(self.folder / "trade_offs.parquet")
         numbers = (
             "value",
             "value_low",

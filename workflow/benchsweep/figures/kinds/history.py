@@ -17,7 +17,8 @@ from benchsweep.figures.layout.sheet import INK, MUTED
 from benchsweep.figures.palette import COLORS, style_at
 from benchsweep.history.columns import column_names
 from benchsweep.history.tracks import Tracks, find_tracks
-from benchsweep.tables.model import Tables, read_parquet
+from benchsweep.tables.model import Tables
+from benchsweep.tables.parquet import read_parquet
 
 KEYS = ("y", "log", "top")
 _MOST_PANELS = 8

@@ -14,7 +14,7 @@ from benchsweep.figures.layout.page import Page, PanelSize, lay_out
 from benchsweep.figures.layout.sheet import INK, MUTED
 from benchsweep.figures.palette import style_at
 from benchsweep.search.trace import SearchTrace
-from benchsweep.tables.model import read_parquet
+from benchsweep.tables.parquet import read_parquet
 
 KEYS = ("log", "top")
 _MOST_PANELS = 12

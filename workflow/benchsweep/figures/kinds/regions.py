@@ -26,7 +26,7 @@ from benchsweep.figures.layout.legend import Legend, LegendEntry
 from benchsweep.figures.layout.page import Page, PanelSize, lay_out
 from benchsweep.figures.layout.sheet import MUTED
 from benchsweep.figures.palette import Style, candidate_styles
-from benchsweep.tables.model import read_parquet
+from benchsweep.tables.parquet import read_parquet
 
 KEYS = ("x", "y")
 _MOST_PANELS = 12

@@ -2,6 +2,7 @@
 
 from typing import Any, TypeVar
 
+from benchsweep.columns import is_number
 from benchsweep.formats.results import Reported
 
 Object = dict[str, Any]
@@ -38,10 +39,6 @@ def text_at(value: Any, *keys: str) -> str | None:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if value and isinstance(value, str) else None
-
-
-def is_number(value: Any) -> bool:
-    return type(value) in (int, float)
 
 
 def number(value: Any, name: str) -> float:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from benchsweep.columns import is_number
 from benchsweep.errors import UserError
 from benchsweep.formats.parsing import json_records
 from benchsweep.formats.parsing.arguments import with_arguments
 from benchsweep.formats.parsing.json_fields import (
     Damaged,
     Object,
-    is_number,
     number,
     numbers,
     objects,

@@ -4,11 +4,12 @@ import contextlib
 import math
 import os
 import re
-import subprocess
 import time
 from collections.abc import Mapping
 
 import psutil
+
+from benchsweep.subprocesses import output_of
 
 # Snakemake sets these from a job's threads, so `--cores` would change the measurement.
 _SET_BY_SNAKEMAKE = (
@@ -52,11 +53,8 @@ def job_deadline(env: Mapping[str, str], asked_minutes: int | None) -> float:
 
 
 def _slurm_seconds_left(job: str) -> float | None:
-    try:
-        words = ["squeue", "--noheader", "--jobs", job, "--format", "%L"]
-        text = subprocess.run(words, capture_output=True, text=True, timeout=30).stdout.strip()
-    except (OSError, subprocess.SubprocessError):
-        return None
+    words = ["squeue", "--noheader", "--jobs", job, "--format", "%L"]
+    text = output_of(words, 30).decode(errors="replace").strip()
     match = re.fullmatch(r"(?:(\d+)-)?(?:(\d+):)?(\d+):(\d+)", text)
     if not match:
         return math.inf if text == "UNLIMITED" else None

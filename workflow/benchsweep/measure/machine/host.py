@@ -4,7 +4,6 @@ import os
 import platform
 import re
 import socket
-import subprocess
 import time
 from collections.abc import Mapping
 from importlib import metadata
@@ -15,6 +14,7 @@ import psutil
 
 from benchsweep.measure.machine.cores import describe_cores, pinned_cores
 from benchsweep.measure.recipe import Recipe
+from benchsweep.subprocesses import output_of
 
 # The kernel counts busy time in hundredths of a second, too coarse for a shorter sitting.
 _MIN_SECONDS_FOR_LOAD = 1.0
@@ -121,9 +121,5 @@ def _version(package: str) -> str:
 
 def _output(*words: str) -> str:
     """Empty where the tool is missing or fails."""
-    try:
-        env = os.environ | {"LC_ALL": "C"}
-        done = subprocess.run(words, capture_output=True, timeout=30, check=True, env=env)
-    except (OSError, subprocess.SubprocessError):
-        return ""
-    return done.stdout.decode(errors="replace").strip()
+    env = os.environ | {"LC_ALL": "C"}
+    return output_of(words, 30, env, check=True).decode(errors="replace").strip()

@@ -106,7 +106,7 @@ class _History:
 
     def measure(self, positions: Sequence[int]) -> Requests:
         compare = self._task.compare
-        rivals = [*(compare.among or ()), *(compare.tune or ())] if compare else []
+        rivals = compare.chosen if compare else []
         self._tried.update(positions)
         for start in range(0, len(positions), MOST_WORKSHOPS):
             problems = defaultdict(list)

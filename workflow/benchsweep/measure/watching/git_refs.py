@@ -2,12 +2,12 @@
 
 import os
 import re
-import subprocess
 from functools import cache
 from pathlib import Path
 
 from benchsweep.dependencies.present import refs_of
 from benchsweep.dependencies.records import Dependencies
+from benchsweep.subprocesses import output_of
 
 _LINE = re.compile(
     r"setup: cwd: (?P<folder>.+)"
@@ -90,4 +90,4 @@ def _cloned(origin: str, trace: str) -> Dependencies:
 
 @cache
 def _version() -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", subprocess.getoutput("git --version"))[:2]))
+    return tuple(map(int, re.findall(rb"\d+", output_of(["git", "--version"], 30))[:2]))

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import subprocess
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from benchsweep.files import digest
 from benchsweep.measure.recipe import SHELL
 from benchsweep.measure.watching.make_calls import MakeCall
+from benchsweep.subprocesses import output_of
 
 NAMES = ("make", "gmake")
 MAKEFILES = ("Makefile", "makefile", "GNUmakefile")
@@ -91,18 +91,7 @@ def _has_ancestor(folder: str, others: set[str]) -> bool:
 
 
 def _database(words: Sequence[str], folder: str, env: Mapping[str, str]) -> str:
-    try:
-        done = subprocess.run(
-            words,
-            cwd=folder,
-            env={**env, "LC_ALL": "C"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=TIMEOUT_SECONDS,
-        )
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        return ""
-    return os.fsdecode(done.stdout)
+    return os.fsdecode(output_of(words, TIMEOUT_SECONDS, {**env, "LC_ALL": "C"}, folder))
 
 
 def _read(databases: str) -> Considered:

@@ -3,11 +3,11 @@
 import glob
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from benchsweep.measure.watching.make import TIMEOUT_SECONDS, Considered
+from benchsweep.subprocesses import output_of
 
 
 def considered(script: str, opened: Iterable[str], env: Mapping[str, str]) -> Considered | None:
@@ -25,12 +25,8 @@ def considered(script: str, opened: Iterable[str], env: Mapping[str, str]) -> Co
 
 def _ask_ninja(folder: str, script: str, env: Mapping[str, str], found: Considered) -> None:
     def ask(*tool: str) -> list[str]:
-        try:
-            words = ["ninja", "-C", folder, "-t", *tool]
-            done = subprocess.run(words, env=env, capture_output=True, timeout=TIMEOUT_SECONDS)
-        except (OSError, subprocess.TimeoutExpired):
-            return []
-        return os.fsdecode(done.stdout).splitlines()
+        words = ["ninja", "-C", folder, "-t", *tool]
+        return os.fsdecode(output_of(words, TIMEOUT_SECONDS, env)).splitlines()
 
     rules = dict(line.rpartition(": ")[::2] for line in ask("targets", "all"))
     goals = sorted(rules.keys() & set(re.split(r"[\s;&|()'\"]+", script)))

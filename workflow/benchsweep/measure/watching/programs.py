@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-import subprocess
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -20,6 +19,7 @@ from benchsweep.measure.command_words import CommandWords
 from benchsweep.measure.watching import make
 from benchsweep.measure.watching.events import Activity, Events
 from benchsweep.measure.watching.tree import ENVIRONMENT_MARKERS, Tree
+from benchsweep.subprocesses import output_of
 
 #: A build may run these through make or a script. Only these and the interpreters are
 #: asked for their version, since another program may take `--version` for work to do.
@@ -196,15 +196,7 @@ def _ask_version(path: str, env: Mapping[str, str]) -> str:
     """A script is not asked, since it may be anyone's wrapper."""
     if _start_of(path).startswith(b"#!"):
         return ""
-    try:
-        done = subprocess.run(
-            [path, "--version"],
-            env=env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_VERSION_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    lines = done.stdout.decode(errors="replace").splitlines()
+    lines = (
+        output_of([path, "--version"], _VERSION_SECONDS, env).decode(errors="replace").splitlines()
+    )
     return next((it.strip() for it in lines if re.search(r"\d\.\d", it)), "")[:200]

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from benchsweep.columns import Value
 from benchsweep.config import grid
 from benchsweep.config.checks import expressions
 from benchsweep.config.doubts import futile_comparisons, has_invisible, lookalikes, loses_meaning
 from benchsweep.config.expressions import Expression, TooLarge
 from benchsweep.config.models import SweepConfig
-from benchsweep.config.values import Value, WrittenFloat, unspelt
+from benchsweep.config.values import WrittenFloat, unspelt
 from benchsweep.errors import UserError
 from benchsweep.plan.derived import Derivation
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from benchsweep import wording
+from benchsweep.columns import Value
 from benchsweep.config import grid
 from benchsweep.config.models import SweepConfig
-from benchsweep.config.values import Value
 from benchsweep.errors import UserError
 from benchsweep.measure.recipe import Point, identity_of
 from benchsweep.plan.identity.recipes import RecipeBook

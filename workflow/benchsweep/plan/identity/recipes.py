@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
+from benchsweep.columns import Value
 from benchsweep.config.models import SweepConfig
 from benchsweep.config.templates import (
     LATE_VALUES,
@@ -18,7 +19,6 @@ from benchsweep.config.templates import (
     late,
     tree_name,
 )
-from benchsweep.config.values import Value
 from benchsweep.errors import UserError, suggest
 from benchsweep.measure.command_words import in_launch, in_lines
 from benchsweep.measure.recipe import SHELL, Recipe

@@ -62,7 +62,7 @@ def forecast(planned: MeasuredSweep, pending: Pending, index: Index) -> Forecast
         from benchsweep.cost.fit import estimate_launches
 
         compare = planned.sweep.compare
-        among = [*(compare.among or ()), *(compare.tune or ())] if compare else []
+        among = compare.chosen if compare else []
         wanted = [point.params for point in new]
         estimates = estimate_launches(list(known.values()), wanted, planned.sweep.cost, among)
         each |= {

@@ -12,7 +12,7 @@ from benchsweep.report.comparison import ComparisonView
 from benchsweep.report.headline.winning import who_wins
 from benchsweep.report.phrases import change, interval, shortened
 from benchsweep.report.results import SweepResults
-from benchsweep.report.rows import tuples
+from benchsweep.tables.grouping import tuples, varying
 from benchsweep.texttable import Column
 from benchsweep.wording import count, joined, percent, point, quantity, scalar
 
@@ -66,8 +66,8 @@ def _telling(sweep: SweepResults, comparison: ComparisonView) -> list[str]:
     """The columns that say which benchmark a row is about."""
     table = sweep.selection.changes
     assert table is not None
-    varying = [name for name in comparison.key_names if len(table[name].unique()) > 1]
-    return varying or [name for name in comparison.per if name != "machine"][:2]
+    telling = varying(table, comparison.key_names)
+    return telling or [name for name in comparison.per if name != "machine"][:2]
 
 
 def _sentences(

@@ -13,6 +13,7 @@ from benchsweep.report import phrases
 from benchsweep.report.chapter import Chapter
 from benchsweep.report.phrases import shortened
 from benchsweep.report.results import SweepResults
+from benchsweep.tables.grouping import varying
 from benchsweep.texttable import Column
 from benchsweep.wording import count, percent, quantity, scalar
 
@@ -31,7 +32,7 @@ def chapter(sweep: SweepResults) -> Chapter | None:
         return None
     # A revision that does not build has no log, and so lacks the parameters that logs give.
     usable = sweep.summary.filter(pc.field("status").isin(USABLE_STATUSES))
-    telling = [name for name in sweep.varying_columns if len(usable[name].unique()) > 1]
+    telling = varying(usable, sweep.varying_columns)
     steps = [_Step(sweep, row, telling) for row in table.to_pylist()]
     order = sorted(range(len(steps)), key=lambda row: steps[row].weight, reverse=True)
     steps = [steps[row] for row in order]

@@ -10,7 +10,7 @@ from benchsweep.report.compact import cells, filled, parameter
 from benchsweep.report.headline.winning import who_wins
 from benchsweep.report.phrases import span
 from benchsweep.report.results import SweepResults
-from benchsweep.report.rows import distinct, tuples
+from benchsweep.tables.grouping import distinct, tuples
 from benchsweep.texttable import Column
 from benchsweep.wording import count, percent, quantity, ratio, scalar
 

@@ -10,7 +10,7 @@ from benchsweep.report.comparison import ComparisonView
 from benchsweep.report.headline.winning import who_wins, with_flaws
 from benchsweep.report.phrases import in_unit, interval, shortened
 from benchsweep.report.results import SweepResults
-from benchsweep.report.rows import distinct, tuples
+from benchsweep.tables.grouping import distinct, tuples
 from benchsweep.texttable import Column
 from benchsweep.wording import joined
 

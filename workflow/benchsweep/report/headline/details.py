@@ -7,11 +7,11 @@ from typing import Any
 
 import pyarrow.compute as pc
 
+from benchsweep.columns import are_numbers
 from benchsweep.report.comparison import TOTAL, ComparisonView, Winner
 from benchsweep.report.headline.winning import name_of, short
 from benchsweep.report.phrases import span
 from benchsweep.report.results import SweepResults
-from benchsweep.report.rows import are_numbers
 from benchsweep.wording import count, joined, percent, point, ratio, scalar
 
 _MOST_RUNS = 4

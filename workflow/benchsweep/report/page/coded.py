@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from benchsweep.columns import are_numbers
 from benchsweep.figures.palette import natural_order
-from benchsweep.report.rows import are_numbers
 from benchsweep.report.terms import BADGES, OUTCOMES
 from benchsweep.texttable import Column
 from benchsweep.wording import printable, quantity, scalar

@@ -19,7 +19,7 @@ from benchsweep.report.page.rankings import packed_rankings
 from benchsweep.report.papers import file_stem
 from benchsweep.report.phrases import shortened
 from benchsweep.report.results import SweepResults
-from benchsweep.report.rows import distinct
+from benchsweep.tables.grouping import distinct
 from benchsweep.wording import count, percent, point, ratio
 
 # All of a page's sweeps share these, which keep it under 10 MB.

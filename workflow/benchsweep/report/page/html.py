@@ -19,7 +19,7 @@ from benchsweep.report.page.attachments import with_attachments
 from benchsweep.report.page.explorer import chapter_explorer, explorers_of
 from benchsweep.report.papers import file_stem
 from benchsweep.report.results import SweepResults
-from benchsweep.report.rows import distinct
+from benchsweep.tables.grouping import distinct
 from benchsweep.wording import count, printable, ratio
 from benchsweep.workspace import Workspace
 

@@ -12,8 +12,8 @@ import pyarrow as pa
 from benchsweep.report.comparison import ComparisonView, Winner, standings_with_causes
 from benchsweep.report.page.coded import Coded, coded, coded_quantities
 from benchsweep.report.phrases import in_unit, interval
-from benchsweep.report.rows import tuples
 from benchsweep.report.terms import STANDINGS
+from benchsweep.tables.grouping import tuples
 from benchsweep.wording import ratio
 
 

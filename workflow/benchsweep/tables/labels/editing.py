@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchsweep import columns, wording
-from benchsweep.columns import Value
+from benchsweep.columns import Value, is_number
 from benchsweep.config.doubts import futile_comparisons
 from benchsweep.config.expressions import Expression
 from benchsweep.config.needs import in_order_of_need
@@ -17,7 +17,7 @@ from benchsweep.errors import Key, UserError, suggest
 from benchsweep.formats.values import natural
 from benchsweep.tables.labels import cells
 from benchsweep.tables.labels.cells import Columns, evaluate
-from benchsweep.tables.labels.types import is_number, rank, settled, typed
+from benchsweep.tables.labels.types import rank, settled, typed
 from benchsweep.tables.remarks import Remarks
 
 if TYPE_CHECKING:

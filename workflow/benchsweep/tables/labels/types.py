@@ -56,10 +56,6 @@ def settled(column: pd.Categorical) -> pd.Categorical:
     return cells.recoded(column, settle([(scalar(v), v) for v in cells.distinct(column)]))
 
 
-def is_number(value: Value) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
-
-
 def settle(pairs: Sequence[tuple[str, Any]]) -> list[Value]:
     """A value for each distinct pair of spelling and meaning in one column.
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
+from benchsweep.columns import is_number
 from benchsweep.formats.parsing import json_records
 from benchsweep.formats.parsing.exports import CsvRow, Export, each_row
 from benchsweep.formats.parsing.json_fields import (
     Damaged,
-    is_number,
     number,
     optional,
     required,

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from benchsweep.columns import is_number
 from benchsweep.formats.parsing import json_records
 from benchsweep.formats.parsing.exports import CsvRow, Export, each_row
 from benchsweep.formats.parsing.json_fields import (
     Damaged,
     Object,
     checked,
-    is_number,
     number,
     numbers,
     objects,

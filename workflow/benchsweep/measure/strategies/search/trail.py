@@ -9,11 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from benchsweep.config.values import Value
+from benchsweep.columns import Value, is_number
 from benchsweep.measure.recipe import Point
 from benchsweep.measure.strategies.base import SearchGround
 from benchsweep.measure.strategies.search.trials import Judge, Trial
-from benchsweep.search.axes import is_number
 from benchsweep.search.model import Costs
 from benchsweep.search.problems import SearchedProblem
 from benchsweep.search.space import Space
