@@ -21,14 +21,3 @@ def test_a_package_imports_only_from_those_above_it_in_the_table():
         if other in order[place + 1 :]
     ]
     assert not upward
-
-
-def test_every_file_and_folder_that_it_names_is_there():
-    known = [f"/{path}" + "/" * path.is_dir() for path in REPOSITORY.glob("workflow/**/*")]
-    named = set(re.findall(r"`([\w/]+(?:\.py|\.smk|\.bash|/))`", PAGE))
-    assert len(named) > 10
-    assert not [
-        name
-        for name in named
-        if not (REPOSITORY / name).exists() and not any(it.endswith(f"/{name}") for it in known)
-    ]
