@@ -27,7 +27,7 @@ from benchsweep.measure.preparing.workshops import MOST_WORKSHOPS, Workshop, Wor
 from benchsweep.measure.processes.supervisor import Processes
 from benchsweep.measure.recipe import Point, Recipe
 from benchsweep.measure.sources import SOURCE_NAME
-from benchsweep.measure.watching.make_products import backdate
+from benchsweep.measure.watching.build_tools.make_products import backdate
 from benchsweep.measure.watching.observer import Step
 from benchsweep.measure.watching.outputs import Outdated
 from benchsweep.measure.watching.programs import Surroundings

@@ -10,7 +10,7 @@ from benchsweep.measure.processes.failures import describe_failure
 from benchsweep.measure.processes.shell_pieces import WatchedScript
 from benchsweep.measure.processes.supervisor import Processes
 from benchsweep.measure.recipe import SHELL, Recipe
-from benchsweep.measure.watching.make_calls import noting, without_noting
+from benchsweep.measure.watching.build_tools.make_calls import noting, without_noting
 from benchsweep.measure.watching.observer import Step
 
 STEP_TIMEOUT_SECONDS = 3600

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from benchsweep.dependencies.present import listing_digest, names_like
 from benchsweep.dependencies.records import Dependencies
+from benchsweep.measure.watching.build_tools.make import MAKEFILES
 from benchsweep.measure.watching.events import Activity
-from benchsweep.measure.watching.make import MAKEFILES
 from benchsweep.measure.watching.tree import joined
 
 

@@ -12,14 +12,14 @@ from benchsweep.dependencies.present import Present
 from benchsweep.dependencies.records import Dependencies
 from benchsweep.measure.command_words import CommandWords
 from benchsweep.measure.sources import SOURCE_NAME
-from benchsweep.measure.watching import make, other_builders
+from benchsweep.measure.watching.build_tools import make, other_builders
+from benchsweep.measure.watching.build_tools.make_calls import MakeCall, MakeCalls
+from benchsweep.measure.watching.build_tools.make_products import MakeProducts
 from benchsweep.measure.watching.copies import Copy, trace_copies
 from benchsweep.measure.watching.events import Activity, Events
 from benchsweep.measure.watching.git_refs import GitTrace
 from benchsweep.measure.watching.imports import Imports
 from benchsweep.measure.watching.listings import listings
-from benchsweep.measure.watching.make_calls import MakeCall, MakeCalls
-from benchsweep.measure.watching.make_products import MakeProducts
 from benchsweep.measure.watching.outputs import Outputs
 from benchsweep.measure.watching.programs import Candidates, Programs, Surroundings
 from benchsweep.measure.watching.tree import Tree, is_within

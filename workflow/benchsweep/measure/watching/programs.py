@@ -16,7 +16,7 @@ from benchsweep.dependencies.present import Present
 from benchsweep.dependencies.records import Dependencies
 from benchsweep.files import digest
 from benchsweep.measure.command_words import CommandWords
-from benchsweep.measure.watching import make
+from benchsweep.measure.watching.build_tools import make
 from benchsweep.measure.watching.events import Activity, Events
 from benchsweep.measure.watching.tree import ENVIRONMENT_MARKERS, Tree
 from benchsweep.subprocesses import output_of

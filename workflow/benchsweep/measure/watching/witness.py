@@ -12,9 +12,9 @@ from benchsweep.measure.command_words import in_launch, in_lines
 from benchsweep.measure.recipe import Point, Recipe
 from benchsweep.measure.sources import SourceGuard, SourceSet
 from benchsweep.measure.watching import bytecode
+from benchsweep.measure.watching.build_tools.make_products import stale_warning
 from benchsweep.measure.watching.events import Activity
 from benchsweep.measure.watching.git_refs import SLOWED
-from benchsweep.measure.watching.make_products import stale_warning
 from benchsweep.measure.watching.observer import Observer, Step
 from benchsweep.measure.watching.outputs import Outdated
 from benchsweep.measure.watching.overwriting import Overwriting

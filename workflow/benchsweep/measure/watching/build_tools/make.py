@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from benchsweep.files import digest
 from benchsweep.measure.recipe import SHELL
-from benchsweep.measure.watching.make_calls import MakeCall
+from benchsweep.measure.watching.build_tools.make_calls import MakeCall
 from benchsweep.subprocesses import output_of
 
 NAMES = ("make", "gmake")

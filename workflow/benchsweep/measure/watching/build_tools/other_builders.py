@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from benchsweep.measure.watching.make import TIMEOUT_SECONDS, Considered
+from benchsweep.measure.watching.build_tools.make import TIMEOUT_SECONDS, Considered
 from benchsweep.subprocesses import output_of
 
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 from benchsweep.files import read_cache, write_json
+from benchsweep.measure.watching.build_tools.make import Rule
 from benchsweep.measure.watching.events import Activity
-from benchsweep.measure.watching.make import Rule
 
 _COMPILED = re.compile(r".*\.(c|cc|cpp|cxx|c\+\+|cu|hip|f\d*|s)", re.IGNORECASE)
 _INCLUDE = re.compile(rb"""^\W*include\s*["<'](?:[^">'\n]*/)?([^">'\n]+)""", re.MULTILINE | re.I)

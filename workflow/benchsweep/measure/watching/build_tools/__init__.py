@@ -1,0 +1,1 @@
+"""What make, ninja and cargo depend on without opening it."""
