@@ -11,7 +11,7 @@ from harness import BENCHSWEEP, median_seconds, seconds_and_peak_bytes, show
 from benchsweep.config.sections import Format, Reading
 from benchsweep.store.records import Launch, MeasuredPoint
 from benchsweep.tables.normalise import normalise
-from benchsweep.tables.parse import parse_launches
+from benchsweep.tables.sources.launches import parse_launches
 
 ROWS, SAMPLES = 100_000, 20
 HEADER = (

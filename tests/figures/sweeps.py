@@ -13,7 +13,7 @@ from benchsweep.figures.render import draw
 from benchsweep.files import write_json
 from benchsweep.store.records import Launch, MeasuredPoint
 from benchsweep.tables.normalise import normalise
-from benchsweep.tables.parse import parse_launches
+from benchsweep.tables.sources.launches import parse_launches
 
 RESULT = r"(?P<part>[^|\n]+)\|(?P<metric>\w+)\|(?P<phase>\w+)\|(?P<value>\S+) (?P<unit>\S+)"
 LINES = Format(name="pattern", result=RESULT)

@@ -3,8 +3,8 @@
 from benchsweep.config.sections import Format, Reading
 from benchsweep.store.records import Launch, MeasuredPoint
 from benchsweep.tables.normalise import normalise
-from benchsweep.tables.parse import parse_launches
 from benchsweep.tables.reading import read_logs
+from benchsweep.tables.sources.launches import parse_launches
 
 TOOK = {"name": "pattern", "result": r"took (?P<value>\S+) ms", "unit": "ms"}
 BY_PART = {"name": "pattern", "result": r"(?P<part>\w+) n=(?P<n>\S+) (?P<value>\S+)", "unit": "s"}

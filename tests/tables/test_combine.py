@@ -8,7 +8,7 @@ from benchsweep.tables.combine import combine
 from benchsweep.tables.csvfile import write_csv
 from benchsweep.tables.model import Tables
 from benchsweep.tables.normalise import normalise
-from benchsweep.tables.parse import parse_launches
+from benchsweep.tables.sources.launches import parse_launches
 from tests.tables.gridlogs import row
 from tests.tables.sweeps import BY_PART, TOOK, crash, measure, point, read, rows
 

@@ -6,16 +6,17 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
-from benchsweep.config.sections import Format, Reading
+from benchsweep.config.sections import Reading
 from benchsweep.errors import UserError
 from benchsweep.formats import compression
 from benchsweep.tables.inputs import find_logs
 from benchsweep.tables.measurements import lists
 from benchsweep.tables.model import Tables
 from benchsweep.tables.normalise import normalise, normalise_lazily
-from benchsweep.tables.parse import Records, parse_files
 from benchsweep.tables.reading import read_records
+from benchsweep.tables.records import Records
 from benchsweep.tables.sources import files as log_files
+from benchsweep.tables.sources.files import file_records
 from tests.tables.sweeps import read, rows
 
 REPORT = b"WARMUP,9\nSTEADY,2\nSTEADY,4\n"
@@ -125,7 +126,8 @@ def test_only_new_and_changed_files_are_parsed(monkeypatch):
 
     def parsed(code="1", **options):
         seen.clear()
-        parse_files(find_logs(["{n}.csv"]), Format(name="auto", **options), Path("parsed"), code)
+        logs = find_logs(["{n}.csv"])
+        file_records(logs, "auto", options, Path("parsed/cache"), code).save(Path("parsed"))
         tables = normalise(Records.load(Path("parsed")), Reading(), "default")
         done = list(seen)
         assert tables == read("{n}.csv", {"name": "auto", **options})

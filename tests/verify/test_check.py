@@ -11,7 +11,7 @@ from benchsweep.decide.select import select
 from benchsweep.errors import UserError
 from benchsweep.store.records import Launch, MeasuredPoint
 from benchsweep.tables.normalise import normalise
-from benchsweep.tables.parse import parse_launches
+from benchsweep.tables.sources.launches import parse_launches
 from benchsweep.verify.check import verify_tables
 from benchsweep.verify.export import write_statistics
 from tests.verify.answers import noise, returned_parts, written

@@ -18,7 +18,7 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def _cell(value: object) -> str:
+def csv_cell(value: object) -> str:
     text = spreadsheet_text(scalar(value))
     return '"{}"'.format(text.replace('"', '""')) if re.search(r'[",\r\n]', text) else text
 
@@ -34,10 +34,12 @@ def _cells(column: pa.ChunkedArray) -> pa.Array:
         return values.cast(pa.string())
     # Text repeats, so each is looked at once.
     encoded = values.dictionary_encode()
-    return pa.array(map(_cell, encoded.dictionary.to_pylist()), pa.string()).take(encoded.indices)
+    return pa.array(map(csv_cell, encoded.dictionary.to_pylist()), pa.string()).take(
+        encoded.indices
+    )
 
 
 def write_csv(table: pa.Table, path: Path | str) -> None:
     rows = pc.binary_join_element_wise(*map(_cells, table.columns), ",", null_handling="replace")
-    header = ",".join(map(_cell, table.column_names))
+    header = ",".join(map(csv_cell, table.column_names))
     write_atomically(Path(path), "\n".join([header, *rows.to_pylist(), ""]))

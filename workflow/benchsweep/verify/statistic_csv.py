@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchsweep.errors import UserError
-from benchsweep.tables.csvfile import spreadsheet_text
+from benchsweep.tables.csvfile import csv_cell
 from benchsweep.text import decode_file, plain
 from benchsweep.verify.statistics import COLUMNS, REAL, Statistics
 
@@ -136,19 +136,14 @@ def format_statistics(rows: Iterable[StatisticRow], names: Sequence[str]) -> str
     lines = [",".join([*FIXED_COLUMNS, *(COLUMNS[name] for name in names)])]
     for row in rows:
         *leading, shape, statistics = vars(row).values()
-        cells = [_text(cell) if isinstance(cell, str) else str(cell) for cell in leading]
+        cells = [csv_cell(cell) if isinstance(cell, str) else str(cell) for cell in leading]
         cells.append(f'"({",".join(map(str, shape))})"')
         cells += [_printed(statistics.get(name)) for name in names]
         lines.append(",".join(cells) + ",")
     return "\n".join(lines) + "\n"
 
 
-def _text(cell: str) -> str:
-    cell = spreadsheet_text(cell)
-    return '"' + cell.replace('"', '""') + '"' if re.search(r'[,"\r\n]', cell) else cell
-
-
 def _printed(value: float | int | str | None) -> str:
     if isinstance(value, str):
-        return _text(value)
+        return csv_cell(value)
     return "null" if value is None else repr(value).removesuffix(".0")

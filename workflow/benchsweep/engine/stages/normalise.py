@@ -12,7 +12,7 @@ from benchsweep.tables.combine import combine
 from benchsweep.tables.labels.series import Order
 from benchsweep.tables.model import Tables
 from benchsweep.tables.normalise import normalise
-from benchsweep.tables.parse import Records
+from benchsweep.tables.records import Records
 from benchsweep.tables.troubles import note_troubles
 from benchsweep.verify.check import verify_tables
 from benchsweep.verify.export import write_statistics

@@ -19,7 +19,9 @@ from benchsweep.store.ledger import Ledger
 from benchsweep.store.observed import toolchain_warnings
 from benchsweep.store.reader import LaunchReader, describe_sittings
 from benchsweep.store.records import Launch, MeasuredPoint, Sitting
-from benchsweep.tables.parse import Records, parse_files, parse_launches
+from benchsweep.tables.records import Records
+from benchsweep.tables.sources.files import file_records
+from benchsweep.tables.sources.launches import parse_launches
 from benchsweep.workspace import Workspace
 
 #: What the strategy had to say, beside the records.
@@ -36,7 +38,8 @@ def run(spec: ParseSpec, workspace: Workspace) -> Product:
     if spec.planned is None:
         assert spec.format
         code = digest([code_digest(spec.stage), spec.reader])
-        parse_files(list(spec.logs), spec.format, folder, code)
+        fmt = spec.format
+        file_records(list(spec.logs), fmt.name, fmt.options, folder / "cache", code).save(folder)
         return Product(written.files())
     index = Index(workspace.store, workspace.index)
     stock = take_stock(spec.planned, index, workspace, spec.rules)
