@@ -106,6 +106,7 @@ def test_one_command_may_run_against_itself():
         (["a", "-L", "n", "1,2"], "no command has {n}"),
         (["a", "b", "c", "-p", "x", "-p", "y"], "once for each of the 3"),
         (["a 'b"], "No closing quotation"),
+        (["gzip", "-1", "data"], "in quotes"),
         (["a", "-r", "3", "--budget", "1s"], "only one of"),
     ],
 )

@@ -1,5 +1,6 @@
 """`benchsweep --help`, `init`, and what `run` hands to Snakemake."""
 
+import contextlib
 import json
 import shlex
 import subprocess
@@ -85,3 +86,17 @@ def test_a_projects_own_profile_comes_first(tmp_path):
 def test_run_refuses_what_snakemake_would_pass_over(given, message):
     with pytest.raises(UserError, match=message):
         arguments_for(given.split())
+
+
+@pytest.mark.parametrize(
+    ("own", "is_added"), [("default-resources: {slurm_account: x}", True), ("executor: x", False)]
+)
+def test_an_own_profile_without_an_executor_adds_to_the_bundled_one(own, is_added, project):
+    with contextlib.chdir(project.write("profiles/slurm/config.yaml", own).parents[2]):
+        assert (f"--profile={SLURM}" in arguments_for(["--workflow-profile=slurm"])) == is_added
+
+
+@pytest.mark.snakemake
+def test_a_mistyped_option_of_run_gets_one_line(project):
+    (line,) = project.command("run", "--dryrn", succeeds=False).output.splitlines()
+    assert line.endswith("--dryrn. Did you mean '--dry-run'?")

@@ -23,12 +23,15 @@ class Stopped(UserError):
     """A signal or a time limit ended the work, which another job or run can take up."""
 
 
+def closest(name: str, known: Iterable[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(name.lower(), list(known), n=1)), None)
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence with the likely spelling of `name`, or else with the choices."""
     choices = sorted(known)
-    close = difflib.get_close_matches(name.lower(), choices, n=1)
-    if close:
-        return f"Did you mean '{close[0]}'?"
+    if close := closest(name, choices):
+        return f"Did you mean '{close}'?"
     return f"Choose from: {', '.join(choices)}." if choices else "There are none to choose from."
 
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 EXAMPLE = "benchsweep compare 'gzip -1 <data' 'gzip -6 <data'"
 
 _SWEEP = "compare"
+_NO_RIVAL = "No problem has two candidates, because"
 _HEADER = "# Written by `benchsweep compare` ({}). Edit it, and run `benchsweep run`.\n"
 
 
@@ -96,11 +97,11 @@ def _compare(project: Project, args: argparse.Namespace) -> int:
     if is_interrupted:
         print("Interrupted. This is the result so far.", file=sys.stderr)
         failures = pipeline.run(project, skip=pipeline.MEASURING + pipeline.DRAWING).failures
+        if failures:
+            print("No launch had succeeded.", file=sys.stderr)
+            return 130
     for failure in failures:
         if failure.kind != "verdict":
-            if is_interrupted:
-                print("No launch had finished.", file=sys.stderr)
-                return 130
             raise UserError(failure.message)
     _show(project, args)
     return 130 if is_interrupted else int(bool(failures))
@@ -115,7 +116,10 @@ def _show(project: Project, args: argparse.Namespace) -> None:
     from benchsweep.tables.model import Tables
 
     folder = project.workspace.tables(_SWEEP)
-    results = [account_of(SweepResults(_SWEEP, Tables.load(folder), Selection.load(folder)))]
+    selection = Selection.load(folder)
+    # To time a single command is no mistake.
+    selection.warnings = [it for it in selection.warnings if not it.startswith(_NO_RIVAL)]
+    results = [account_of(SweepResults(_SWEEP, Tables.load(folder), selection))]
     print(with_options(closing_text(results)), end="")
     if args.export_markdown:
         args.export_markdown.write_text(with_options(markdown_report(results)), encoding="utf-8")
@@ -137,7 +141,8 @@ def _checked(config: dict[str, Any]) -> Project:
 
 
 def _leave_project(sweep: dict[str, Any], folder: Path) -> Project:
-    from benchsweep.config.project import DEFAULT_CONFIG, load_project
+    from benchsweep.config.location import DEFAULT_CONFIG
+    from benchsweep.config.project import load_project
     from benchsweep.config.writer import as_yaml
     from benchsweep.files import digest, write_atomically
 

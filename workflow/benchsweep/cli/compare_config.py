@@ -76,6 +76,9 @@ def _needs_shell(line: str) -> bool:
         raise UserError(f"cannot read the command {line}: {error}.") from None
     if not program:
         raise UserError("a command is empty.")
+    if program.startswith("-"):
+        cure = "Put each whole command in quotes, as in 'gzip -1 -c data'."
+        raise UserError(f"'{line}' is no command. {cure}")
     bare = re.sub(r"""\\.|'[^']*'|"(?:\\.|[^"\\$`])*\"""", "_", line, flags=re.DOTALL)
     has_syntax = re.search(r"[|&;<>()$`*?[{\n]|(?<![^\s=])[~#!]|^\s*\w+=", bare)
     return bool(has_syntax) or (program in _BUILT_IN and not shutil.which(program))

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from benchsweep.config.project import DEFAULT_CONFIG
+    from benchsweep.config.location import DEFAULT_CONFIG
     from benchsweep.config.schema import schema_text
     from benchsweep.files import write_atomically
 

@@ -6,10 +6,11 @@ import gc
 import importlib
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 
-from benchsweep.errors import UserError, describe_error
+from benchsweep.errors import UserError, closest, describe_error, suggest
 
 GROUPS = {
     "to get a verdict": ("compare", "diff", "init", "run"),
@@ -48,7 +49,7 @@ def build_parser() -> argparse.ArgumentParser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         command.add_arguments(subparser)
-        subparser.set_defaults(handler=command.run)
+        subparser.set_defaults(handler=command.run, parser=subparser)
     return parser
 
 
@@ -64,14 +65,31 @@ class _Version(argparse.Action):
 
 def _parse(words: list[str]) -> argparse.Namespace:
     parser = build_parser()
+    if not words:
+        parser.exit(2, parser.format_help())
+    if words[0] == "help":
+        words = [*words[1:2], "--help"]
+    if not words[0].startswith("-") and words[0] not in COMMANDS:
+        parser.error(f"there is no command '{words[0]}'. {suggest(words[0], COMMANDS)}")
     args, rest = parser.parse_known_args(words)
     # argparse ends a list of `key=value`, or of commands, at the first option.
     listed = vars(args).get("values", vars(args).get("commands"))
     if listed is not None and not any(word.startswith("-") for word in rest):
         listed += rest
     elif rest:
-        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+        own = args.parser
+        own.exit(2, f"{own.prog}: unrecognized arguments: {' '.join(rest)}. {_cure(rest, own)}\n")
     return args
+
+
+def _cure(rest: list[str], parser: argparse.ArgumentParser) -> str:
+    option = next((word.partition("=")[0] for word in rest if word.startswith("-")), "")
+    if option.startswith("--") and (
+        meant := closest(option, re.findall(r"--[\w-]+", parser.format_help()))
+    ):
+        return f"Did you mean '{meant}'?"
+    quoting = "A command or a glob goes in quotes, as one argument."
+    return f"{quoting} `{parser.prog} --help` lists the options."
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,6 +5,7 @@ Options after the config go to Snakemake, such as -n for a dry run, --config ret
 """
 
 import argparse
+import itertools
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from benchsweep.errors import UserError, suggest
 
 EXAMPLE = "benchsweep run bench.yaml --config machine=laptop"
 
+_START = "benchsweep.engine.snakemake.start"
 _PROFILE_OPTIONS = ("--workflow-profile", "--profile")
 
 
@@ -25,19 +27,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     # -P keeps a user's `random.py` or `benchsweep/` from hiding the real one.
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *arguments_for(args.words)])
+    os.execv(sys.executable, [sys.executable, "-P", "-m", _START, *arguments_for(args.words)])
 
 
 def arguments_for(words: Sequence[str]) -> list[str]:
     """Snakemake's command line, from the words after `run`."""
-    from benchsweep.config.loader import load_yaml
+    from benchsweep.config.location import load_config
 
     config = []
     if words and not words[0].startswith("-"):
         # Snakemake would load it first, and its error names no line.
-        load_yaml(Path(words[0]))
+        load_config(Path(words[0]))
         config, words = ["--configfile", words[0]], words[1:]
-    return [*config, f"--snakefile={bundled.snakefile()}", *_options(words)]
+    options = list(_options(words))
+    return [*config, f"--snakefile={bundled.snakefile()}", *_underlay(options), *options]
+
+
+def _underlay(options: Sequence[str]) -> list[str]:
+    """The bundled SLURM profile, if the project's own only adds to it, such as an account.
+
+    By itself that one would name no executor, and Snakemake would measure on the login node.
+    """
+    from benchsweep.config.loader import load_yaml
+
+    words = [piece for word in options for piece in word.split("=", 1)]
+    own = Path("profiles/slurm")
+    is_used = ("--workflow-profile", str(own)) in itertools.pairwise(words)
+    if not is_used or "--profile" in words or "SNAKEMAKE_PROFILE" in os.environ:
+        return []
+    if any("executor" in (load_yaml(file).data or ()) for file in own.glob("*.yaml")):
+        return []
+    return [f"--profile={bundled.snakefile().parent / own}"]
 
 
 def _options(words: Sequence[str]) -> Iterator[str]:

@@ -122,7 +122,10 @@ def _check_search(sweep: SweepConfig) -> None:
     if not sweep.search:
         return
     if not (sweep.compare and sweep.compare.among):
-        cure = "Name them, as in compare: {among: [variant], tune: [tile, unroll]}."
+        cure = (
+            "Name them, as in compare: {among: [variant], tune: [tile, unroll]}. "
+            "With only one kernel, write among: [tile, unroll] and no `tune`."
+        )
         raise UserError(f"it searches the parameters in `among` and `tune`. {cure}", ("search",))
     refusals: dict[Key, tuple[object, str]] = {
         ("launches",): (

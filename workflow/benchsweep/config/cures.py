@@ -1,6 +1,7 @@
 """Cures for the mistakes that come from other tools' habits, and not from spelling."""
 
-from benchsweep.config.models import Config, SweepConfig
+from benchsweep.config.loader import Document
+from benchsweep.config.models import ORIGINS, Config, SweepConfig
 from benchsweep.config.sections import Compare, Section, Verify
 from benchsweep.errors import Key
 
@@ -31,6 +32,19 @@ ONLY_ONE: dict[Key, str] = {
     ("compare", "metric"): "The others are shown beside it. To rank by one of them too, `combine` "
     "this sweep into another.",
 }
+
+
+def check_sweeps_have_names(document: Document) -> None:
+    """Without a name, each key of the sweep would be reported as a faulty sweep of its own."""
+    sweeps = document.data.get("sweeps")
+    is_unnamed = isinstance(sweeps, dict) and any(
+        isinstance(sweeps.get(key), str | list) for key in ORIGINS
+    )
+    if is_unnamed or isinstance(sweeps, list):
+        cure = (
+            "Put a line such as `my-sweep:` below this one, and indent the sweep's keys under it."
+        )
+        raise document.error(("sweeps",), f"each sweep goes under a name. {cure}")
 
 
 def cure_for_key(name: str, allowed: list[str]) -> str | None:

@@ -10,14 +10,14 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from benchsweep.config.checks import check_name, check_sweep
-from benchsweep.config.cures import ONLY_ONE, cure_for_key
-from benchsweep.config.loader import Document, load_yaml
+from benchsweep.config.cures import ONLY_ONE, check_sweeps_have_names, cure_for_key
+from benchsweep.config.loader import Document
+from benchsweep.config.location import DEFAULT_CONFIG, load_config
 from benchsweep.config.models import Config
 from benchsweep.config.writer import as_yaml
 from benchsweep.errors import Key, UserError, suggest
 from benchsweep.workspace import Workspace
 
-DEFAULT_CONFIG = Path("config/config.yaml")
 OVERRIDES = ("results", "machine", "retry")
 _MAX_ERRORS_SHOWN = 5
 _EXPECTED = {
@@ -67,10 +67,7 @@ class Project:
 
 def load_project(path: Path | None, overrides: Mapping[str, str]) -> Project:
     """`overrides` are the `key=value` pairs after `--config`."""
-    if path is None and not DEFAULT_CONFIG.exists():
-        cure = "Name a config file with --configfile, or start a project with `benchsweep init`."
-        raise UserError(f"{DEFAULT_CONFIG} is not in this folder. {cure}")
-    return project_from(load_yaml(path or DEFAULT_CONFIG), overrides)
+    return project_from(load_config(path), overrides)
 
 
 def project_from(document: Document, overrides: Mapping[str, str]) -> Project:
@@ -78,8 +75,7 @@ def project_from(document: Document, overrides: Mapping[str, str]) -> Project:
         raise UserError(f"--config cannot set '{key}'. {suggest(key, OVERRIDES)}")
     if overrides.get("retry", "failed") != "failed":
         raise UserError(f"--config retry={overrides['retry']} means nothing. Use retry=failed.")
-    if not isinstance(document.data, dict):
-        raise document.error((), "a config is a mapping with the key `sweeps`.")
+    check_sweeps_have_names(document)
     settings = {key: value for key, value in overrides.items() if key != "retry"}
     try:
         config = Config.model_validate(document.data | settings)

@@ -8,6 +8,15 @@ from typing import Any
 from benchsweep.errors import UserError
 
 
+def run_command(around_parsing: Callable[[Callable[[], Any]], Any]) -> None:
+    """The `snakemake` command. `around_parsing` is given the step that reads the options."""
+    from snakemake import cli
+
+    parse = cli.parse_args
+    cli.parse_args = lambda words: around_parsing(lambda: parse(words))
+    cli.main()
+
+
 def is_root(workflow: Any) -> bool:
     """False under `module`."""
     return bool(workflow.modifier.is_main_snakefile())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchsweep.config.models import Batches
-from benchsweep.measure.recipe import Recipe
+from benchsweep.measure.recipe import Recipe, checkouts
 from benchsweep.plan.jobs.batches import SAFETY_FACTOR, PlannedBatch
 from benchsweep.plan.jobs.resources import job_resources, runtime_minutes
 from benchsweep.plan.points import MeasuredSweep, points_of
@@ -66,7 +66,8 @@ def allocation_for(
 
 
 def _what_is_built(recipe: Recipe) -> tuple[object, ...]:
-    return recipe["build"], recipe.get("setup"), *recipe.get("env", {}).values()
+    commits = (revision["commit"] for revision in checkouts(recipe).values())
+    return recipe["build"], recipe.get("setup"), *recipe.get("env", {}).values(), *commits
 
 
 def describe(allocations: Sequence[Allocation]) -> str:

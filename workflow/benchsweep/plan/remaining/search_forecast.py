@@ -78,8 +78,6 @@ class SearchForecast:
         yield f"    {count(steps, 'configuration')} still to try, with one launch each"
         exchange = ", and to try each problem's best on the others" * self._exchanges
         yield f"    up to {count(finals, 'launch')} to race the finalists{exchange}"
-        if self._planned.sweep.build:
-            yield f"  builds: up to {self.builds(self.left):,}"
         basis = "from this sweep's stored launches"
         if self.is_guess:
             basis = f"guessed at {_GUESSED_SECONDS:g} s a launch or build, since nothing is stored"
