@@ -105,3 +105,21 @@ def test_doubts_are_printed_once_and_a_glob_reads_the_same_on_a_second_run(proje
     output = project.pipeline().output
     assert (output.count("is read as the number 3.1"), output.count("look alike")) == (1, 1)
     assert not project.pipeline().jobs
+
+
+def test_a_number_beside_a_word_is_a_number_to_derive(project):
+    derive = {
+        "double": "0 if b == 'auto' else b * 2",
+        "is_16": "b == 16",
+        "quoted": "b == '16'",
+        "label": "'tile' + b",
+    }
+    measured = {"command": "echo {b} {double}", "params": {"b": ["auto", 16]}, "launches": 1}
+    joined = {"combine": ["s"], "derive": {"half": "null if b == 'auto' else b // 2"}}
+    project.configure({"sweeps": {"s": measured | {"derive": derive}, "joined": joined}})
+    assert "never equals" not in project.pipeline(skip=QUICK).output
+    rows = project.table("joined", "summary")
+    assert {row["b"]: [row[name] for name in (*derive, "half")] for row in rows} == {
+        "16": [32, True, True, "tile16", 8],
+        "auto": [0, False, False, "tileauto", None],
+    }

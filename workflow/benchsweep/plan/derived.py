@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from benchsweep.columns import Value
 from benchsweep.config import grid
 from benchsweep.config.expressions import Expression
+from benchsweep.config.mixed_values import with_numbers
 from benchsweep.config.models import SweepConfig
 from benchsweep.config.needs import in_order_of_need
 from benchsweep.config.templates import LATE_NAMES, Template
@@ -20,12 +21,12 @@ class Derivation:
     def __init__(self, sweep: SweepConfig, wanted: Collection[str] | None = None) -> None:
         self._tags, given = sweep.tags, grid.parameter_names(sweep.params)
         self._renames = {name: sweep.rename[name] for name in given if name in sweep.rename}
-        self._expressions = {
-            name: Expression(text, ("derive", name)) for name, text in sweep.derive.items()
-        }
+        derive = {name: Expression(text, ("derive", name)) for name, text in sweep.derive.items()}
+        untexted = grid.untexted(sweep.params) if derive else {}
+        self._expressions = {name: with_numbers(it, untexted) for name, it in derive.items()}
         #: What each computed parameter draws on, whether a log gives that or not.
         self.inputs = {name: [tag.source] for name, tag in sweep.tags.items()}
-        self.inputs |= {name: sorted(it.names) for name, it in self._expressions.items()}
+        self.inputs |= {name: sorted(it.names) for name, it in derive.items()}
         needed = self.inputs.keys() & sources(list(wanted or self.inputs), self.inputs)
         order = in_order_of_need({name: self.inputs[name] for name in needed})
         self._order: list[str] = []

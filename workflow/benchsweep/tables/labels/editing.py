@@ -11,13 +11,14 @@ import pandas as pd
 from benchsweep import columns, wording
 from benchsweep.columns import Value, is_number
 from benchsweep.config.doubts import futile_comparisons
-from benchsweep.config.expressions import Expression
+from benchsweep.config.expressions import Evaluator, Expression
+from benchsweep.config.mixed_values import with_numbers
 from benchsweep.config.needs import in_order_of_need
 from benchsweep.errors import Key, UserError, suggest
 from benchsweep.formats.values import natural
 from benchsweep.tables.labels import cells
 from benchsweep.tables.labels.cells import Columns, evaluate
-from benchsweep.tables.labels.types import rank, settled, typed
+from benchsweep.tables.labels.types import rank, settled, typed, untexted
 from benchsweep.tables.remarks import Remarks
 
 if TYPE_CHECKING:
@@ -61,13 +62,16 @@ class Editor:
             return cells.repeated(None, len(self.unknown))
         raise UserError(f"'{name}' is not a parameter. {suggest(name, known)}", key)
 
-    def _inputs(self, expression: Expression) -> Columns:
+    def _bound(self, expression: Expression) -> tuple[Evaluator, Columns]:
         if not self.unknown.all():
             expression.require(self.params | self.labels)
         inputs = {name: self._column(name, expression.key) for name in sorted(expression.names)}
-        for doubt in futile_comparisons(expression, lambda name: cells.distinct(inputs[name])):
+        numbers = {name: untexted(column) for name, column in inputs.items()}
+        for doubt in futile_comparisons(
+            expression, lambda name: [*cells.distinct(inputs[name]), *numbers[name].values()]
+        ):
             self.remarks.warn(doubt)
-        return inputs
+        return with_numbers(expression, numbers), inputs
 
     def _rename(self, name: str, changes: Mapping[str, Value]) -> None:
         column = self._column(name, ("rename", name))
@@ -113,14 +117,14 @@ class Editor:
         return cut
 
     def _derived(self, expression: Expression) -> pd.Categorical:
-        return settled(evaluate(expression, self._inputs(expression), len(self.unknown)))
+        return settled(evaluate(*self._bound(expression), len(self.unknown)))
 
     def kept(self, condition: str | None) -> np.ndarray:
         if condition is None:
             return np.ones(len(self.unknown), bool)
         where = Expression(condition, ("where",))
-        inputs = self._inputs(where)
-        keep = evaluate(lambda row: bool(where(row)), inputs, len(self.unknown)) == "true"
+        holds, inputs = self._bound(where)
+        keep = evaluate(lambda row: bool(holds(row)), inputs, len(self.unknown)) == "true"
         if self.unknown.all():
             return keep | ~keep.any()
         if not keep.any():

@@ -26,6 +26,14 @@ def typed(column: pd.Categorical) -> pd.Categorical:
     return cells.recoded(column, settle(pairs))
 
 
+def untexted(column: pd.Categorical) -> dict[str, Value]:
+    """The numbers and booleans that are text only because a word, such as `auto`, is among them."""
+    meant = {it: natural(it) for it in cells.distinct(column) if it and isinstance(it, str)}
+    if not any(isinstance(it, str) for it in meant.values()):
+        return {}
+    return {text: it for text, it in meant.items() if it != text and scalar(it) == text}
+
+
 def misread(texts: pd.Categorical, name: str, may_be_padded: bool) -> dict[str, str]:
     """Names a text such as `3.10` that `typed` makes a number of, though it may be a version."""
     known = [text for text in cells.distinct(texts) if text]
