@@ -20,7 +20,7 @@ def table(tmp_path, column, *values, **reading):
         ([1, 2], "a not in [3, 'x']", "it is a number, such as 1"),
         (["1", "2"], "a != 2", "Write '2'"),
         ([True, False], "a != 'true'", "Write true, without quotes"),
-        (["true", "x"], "a != true", "Write 'true'"),
+        (["true", "false"], "a != true", "Write 'true'"),
         (["naive", "tiled"], "a != 'navie'", "Did you mean 'naive'?"),
         (["3.9", "3.10"], "a >= '3.10'", "'3.10' comes before '3.9'"),
         ([1, 2], "a != 2", None),

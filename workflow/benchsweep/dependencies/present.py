@@ -39,9 +39,11 @@ class Present:
 
     def look_at_files_again(self) -> None:
         self._file.cache_clear()
+        self._exists.cache_clear()
 
     def look_again(self) -> None:
         self._file, self._listing = cache(self.contents.of_file), cache(listing_digest)
+        self._exists = cache(os.path.exists)
         self._refs, self._distributions = cache(refs_of), cache(tools.distributions)
         self._package, self._program = cache(tools.distribution_digest), cache(_program)
 
@@ -95,6 +97,8 @@ class Present:
                 return self._file(name) == found
             case "outside":
                 return self._file(name) == found or (not is_here and self._file(name) == MISSING)
+            case "absent":
+                return not self._exists(name)
             case "listing":
                 return self._listing(name) == found
             case "ref":

@@ -67,8 +67,10 @@ class Builds:
         ]
         if not kept:
             return []
-        edited = {key.removeprefix("file:") for key in self._changes(last["on"])}
+        changes = self._changes(last["on"])
+        edited = {key.removeprefix("file:") for key in changes}
         edited &= {path for path, it in files_among(last["on"]).items() if not is_made(it)}
+        edited |= {key.removeprefix("absent:") for key in changes if key.startswith("absent:")}
         is_missed = any(os.path.exists(path) for path in edited - step.opened)
         around = step.candidates.surroundings
         if not is_missed and self._observer.programs.confirm(last["on"], around) is not None:

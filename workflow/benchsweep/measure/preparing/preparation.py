@@ -168,9 +168,9 @@ class Preparer:
                 BuildOrder(fill_late(recipe["build"], paths, quote=True), variables, top / key)
             )
 
-        def run() -> bool:
+        def run() -> str:
             succeeded.extend(build_side_by_side(self._processes, orders, env))
-            return True
+            return ""
 
         if self._witness.run_step(step, run, setups) or step.products:
             # They wrote into the project, perhaps over each other. From now on they go singly.
@@ -274,13 +274,14 @@ class Preparer:
         after: Sequence[Step],
         is_repeat: bool,
     ) -> set[str]:
-        def run() -> bool:
+        def run() -> str:
             done.failure = None
             try:
                 run_step(self._processes, done.step.name, script, env, self._scratch)
             except StepFailed as failure:
                 done.failure = failure
-            return not done.failure
+                return f"{failure.output.decode(errors='replace')}\n{failure}"
+            return ""
 
         return self._witness.run_step(done.step, run, after, is_repeat)
 

@@ -18,7 +18,7 @@ class Copy:
     """
 
     def __init__(self, folder: Path, original: Path) -> None:
-        self._folder = str(folder)
+        self._folder, self._original = str(folder), os.path.relpath(original)
         self._originals: dict[str, str] = {}
         self._read: Dependencies = {}
         for inner, _, names in os.walk(folder):
@@ -37,6 +37,9 @@ class Copy:
             self._read.setdefault(f"file:{original}", content)
         self._read |= listings(originals, lambda _: False)
         return self._read
+
+    def as_original(self, text: str) -> str:
+        return text.replace(self._folder, self._original)
 
     def forget(self, overwritten: set[str]) -> None:
         for path in overwritten & self._originals.keys():

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from benchsweep.dependencies.present import Present
-from benchsweep.dependencies.records import Dependencies
+from benchsweep.dependencies.records import Dependencies, files_among
 from benchsweep.measure.command_words import CommandWords
 from benchsweep.measure.sources import SOURCE_NAME
+from benchsweep.measure.watching.absences import absent
 from benchsweep.measure.watching.build_tools import make, other_builders
 from benchsweep.measure.watching.build_tools.make_calls import MakeCall, MakeCalls
 from benchsweep.measure.watching.build_tools.make_products import MakeProducts
@@ -124,10 +125,14 @@ class Observer:
         return activity
 
     def dependencies(
-        self, step: Step, activity: Activity, failed: bool, is_first: bool = True
+        self, step: Step, activity: Activity, complaint: str, is_first: bool = True
     ) -> Dependencies:
-        """Once `outputs` has judged the activity. What a file was made from counts as read."""
+        """Once `outputs` has judged the activity. What a file was made from counts as read.
+
+        `complaint` is all that a failure said, and empty for a success.
+        """
         found: Dependencies = {}
+        failed = bool(complaint)
         makers = {self.makers.get(path) for path in activity.read - activity.written}
         for maker in makers - {step}:
             if maker:
@@ -138,6 +143,8 @@ class Observer:
             found |= self.programs.used(
                 step.candidates, activity, self.outputs.__contains__, failed
             )
+        if is_first or failed:
+            found |= self._absent(step, activity, complaint)
         if is_first:
             step.ran = activity.programs
             found |= listings(activity, self.outputs.__contains__, step.script)
@@ -147,6 +154,16 @@ class Observer:
     def files(self, paths: Iterable[str]) -> Dependencies:
         contents = ((path, self.outputs.dependency(path)) for path in paths)
         return {f"file:{path}": content for path, content in contents if content}
+
+    def _absent(self, step: Step, activity: Activity, complaint: str) -> Dependencies:
+        def counts(path: str) -> bool:
+            is_output = path in activity.written or path in self.outputs
+            return not is_output and self._tree.holds(path) and not self._outlook.is_exempt(path)
+
+        script, read = step.script, activity.read.union(files_among(activity.found))
+        for copy in self._copies:
+            script, complaint = copy.as_original(script), copy.as_original(complaint)
+        return absent(read, script, step.candidates.surroundings.env, complaint, counts)
 
     def _ask_builders(self, step: Step, activity: Activity, calls: Sequence[MakeCall]) -> None:
         if not (answers := self._answers(step, activity, calls)):

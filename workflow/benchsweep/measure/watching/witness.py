@@ -98,18 +98,18 @@ class Witness:
     def run_step(
         self,
         step: Step,
-        run: Callable[[], bool],
+        run: Callable[[], str],
         after: Sequence[Step] = (),
         is_repeat: bool = False,
     ) -> set[str]:
-        """`run` says whether it succeeded. Returns what it may have read in a wrong state."""
+        """`run` gives a failure's output. Returns what it may have read in a wrong state."""
         self._overwriting.restore(after)
         self.observer.begin()
-        succeeded = run()
+        complaint = run()
         activity = self.observer.end([step])
         unsure = self._outputs.after_step(activity, is_repeat)
         unsure |= self._overwriting.find(after, activity)
-        step.dependencies |= self.observer.dependencies(step, activity, not succeeded)
+        step.dependencies |= self.observer.dependencies(step, activity, complaint)
         step.opened |= activity.read - activity.considered
         content = self._present.contents.of_file
         made = {it: content(it) for it in activity.written if it in self._outputs}
@@ -161,9 +161,7 @@ class Witness:
     def _finish(self, trail: _Trail, record: Record, activity: Activity) -> Record:
         recipe, launches = trail.point.recipe, trail.launches
         self.check_sources(recipe)
-        found = self.observer.dependencies(
-            launches, activity, record["outcome"] != "ok", not trail.keys
-        )
+        found = self.observer.dependencies(launches, activity, _complaint(record), not trail.keys)
         if loaded := record.pop("loaded", None):
             imported, own = self.observer.imports.dependencies(
                 loaded, recipe, trail.groundwork.surroundings, self.observer.started_ns
@@ -229,3 +227,9 @@ class Witness:
         if step not in self._keys:
             self._keys[step] = self.recorder.key(step.dependencies)
         return self._keys[step]
+
+
+def _complaint(record: Record) -> str:
+    if record["outcome"] == "ok":
+        return ""
+    return "\n".join(record.get(it) or "" for it in ("stdout", "stderr", "message"))
