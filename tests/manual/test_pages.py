@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from benchsweep.cli.main import build_parser
 from benchsweep.config import models, sections
 from benchsweep.config.checks import expressions
+from benchsweep.config.grid import git_parameters
 from benchsweep.config.loader import load_yaml
 from benchsweep.config.project import load_project
 from benchsweep.engine.graph import Planner
@@ -107,7 +108,9 @@ def test_whole_configs_are_valid(block, written):
     for name, sweep in config.sweeps.items():
         if sweep.log_format:
             check_format(sweep.log_format)
-        assert not sweep.is_measured or plan_points(name, config).points
+        # Revisions need a repository, which test_guide.py gives them.
+        if sweep.is_measured and not git_parameters(sweep.params):
+            assert plan_points(name, config).points
 
 
 @pytest.mark.parametrize("block", [it for it in blocks("yaml") if "sweeps" not in it.data], ids=str)

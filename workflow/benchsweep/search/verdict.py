@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from benchsweep.config.models import Race
 from benchsweep.config.sections import Compare
+from benchsweep.decide.output.overall import NO_COMMON_PROBLEM
 from benchsweep.decide.roles import Roles, resolve_roles
 from benchsweep.decide.select import select
 from benchsweep.decide.selection import Selection
@@ -35,9 +36,10 @@ def select_after_search(tables: Tables, compare: Compare | None, race: Race | No
     everyone = select(tables, compare, race).ranking
     selection.ranking = _with_screened(selection.ranking, everyone, roles, compare)
     selection.winners = _with_counts(selection.winners, tables, roles)
-    selection.warnings = roles.warnings + selection.warnings
     # The finalists differ from problem to problem, so none was tried as the one for all.
     selection.gain, selection.old_against_new = {}, False
+    others = (it for it in selection.warnings if not it.startswith(NO_COMMON_PROBLEM))
+    selection.warnings = [*roles.warnings, *others]
     return selection
 
 

@@ -25,6 +25,7 @@ OWN_COLUMNS = pa.schema(
         "reason": pa.string(),
     }
 )
+NO_COMMON_PROBLEM = "No problem has a ratio for every candidate"
 _LINE = ["part", "candidate"]
 #: By status, gravest first. `idle` stands for a time of 0.
 _FAULTS = {
@@ -155,7 +156,7 @@ def _left_out(lines: pd.DataFrame) -> list[str]:
     if lines.empty:
         return []
     return [
-        "No problem has a ratio for every candidate, so overall.csv has no mean for "
+        f"{NO_COMMON_PROBLEM}, so overall.csv has no mean for "
         f"{count(lines['candidate'].nunique(), 'candidate')}, such as {lines['label'].iloc[0]}. "
         "Measure them on the others' problems to rank them overall."
     ]
