@@ -1,4 +1,4 @@
-"""Snakemake as `benchsweep run` starts it: the same program, with less to read."""
+"""Snakemake as `benchsweep run` starts it: the same program, but brief about a slip."""
 
 import contextlib
 import io
@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from benchsweep import bundled
 from benchsweep.engine.snakemake import insides
 from benchsweep.errors import closest
 
@@ -15,7 +14,7 @@ _USAGE = re.compile(r"usage: (.*)\n\S+: error: (.*)", re.DOTALL)
 
 
 def _read_options(parse: Callable[[], Any]) -> Any:
-    """Snakemake answers a typo with 130 lines of usage, and names its profile in every run."""
+    """Snakemake answers a typo with 130 lines of usage."""
     said = io.StringIO()
     try:
         with contextlib.redirect_stderr(said):
@@ -24,9 +23,7 @@ def _read_options(parse: Callable[[], Any]) -> Any:
         text = said.getvalue()
         if usage := _USAGE.search(text):
             text = f"benchsweep run: {usage[2].strip()}. {_cure(usage[2], usage[1])}\n"
-        default = bundled.snakefile().parent / "profiles" / "default"
-        if not text.startswith(f"Using workflow specific profile {default} "):
-            sys.stderr.write(text)
+        sys.stderr.write(text)
 
 
 def _cure(error: str, usage: str) -> str:
