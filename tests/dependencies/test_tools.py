@@ -8,7 +8,7 @@ import venv
 import pytest
 
 from tests.support.project import Project
-from tests.support.watching import configure, edit_unnoticeably, measure, times
+from tests.support.watching import PATTERN, configure, edit_unnoticeably, measure, times
 
 BENCH = "import {}\n\ndef make(**_):\n    return dict\n"
 FUNCTION = {"function": "bench:make", "warmup": 1, "iterations": 1}
@@ -115,3 +115,23 @@ def test_rivals_that_load_the_same_module_fail_the_gate(project, launch, trees, 
     output = project.pipeline(succeeds=not is_same, skip=["figure", "report"]).output
     assert ("differ in PYTHONPATH, but loaded the same" in output) == is_same
     assert ("kernel.py" in output) == is_same
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("layout", ["two sweeps", "one sweep", "apart"])
+def test_a_combined_gate_knows_of_the_same_module(project, layout):
+    for folder in ("old", "new" if layout == "apart" else "."):
+        project.write(f"{folder}/kernel.py", "print('took 1 ms')")
+    project.write("bench.py", "import kernel")
+    run = {"command": "python -S bench.py", "format": PATTERN, "launches": 2}
+    sweeps = {"old": run | {"env": {"PYTHONPATH": "old"}}, "new": run}
+    baseline = {"sweep": "old"}
+    if layout == "apart":
+        sweeps["new"] = run | {"env": {"PYTHONPATH": "new"}}
+    elif layout == "one sweep":
+        sweeps = {"both": run | {"env": {"PYTHONPATH": "{t}"}, "params": {"t": ["old", "."]}}}
+        baseline = {"t": "old"}
+    gate = {"combine": list(sweeps), "compare": {"baseline": baseline, "fail_if_slower": "500%"}}
+    project.configure({"sweeps": sweeps | {"gate": gate}})
+    output = project.pipeline(succeeds=layout == "apart", skip=["figure", "report"]).output
+    assert ("loaded the same kernel.py" in output) == (layout != "apart")

@@ -3,10 +3,11 @@
 from functools import partial
 
 from benchsweep.engine.specs import NormaliseSpec, Ordering, Product
-from benchsweep.engine.stages.parse import OBSERVED_FILE, STRATEGY_FILE
+from benchsweep.engine.stages.parse import EXAMPLES_FILE, OBSERVED_FILE, STRATEGY_FILE
 from benchsweep.errors import UserError, suggest
 from benchsweep.files import Written, digest, file_digest, read_cache
 from benchsweep.history.order import order_of
+from benchsweep.measure.watching.same_code import same_code_across
 from benchsweep.search.trace import with_cutoffs
 from benchsweep.tables.combine import combine
 from benchsweep.tables.labels.series import Order
@@ -23,6 +24,11 @@ def run(spec: NormaliseSpec, workspace: Workspace) -> Product:
     if spec.combine:
         sweeps = {name: Tables.load(workspace.tables(name)) for name in spec.combine}
         tables = _finished(combine(sweeps, spec.reading, _order(spec.ordering, False)), spec)
+        tables.info.same_code = [it for each in sweeps.values() for it in each.info.same_code]
+        if not tables.info.same_code:
+            loaded = {it: read_cache(workspace.parsed(it) / EXAMPLES_FILE) or [] for it in sweeps}
+            tables.info.same_code = same_code_across(loaded)
+            tables.info.warnings += tables.info.same_code
     else:
         parsed = workspace.parsed(spec.sweep)
         tables = checked_tables(Records.load(parsed), spec)

@@ -10,7 +10,7 @@ from benchsweep.errors import UserError
 from benchsweep.files import Written, digest, write_json
 from benchsweep.measure.processes.tree_watch import launcher_among
 from benchsweep.measure.recipe import Point, repeat_command
-from benchsweep.measure.watching.same_code import same_code
+from benchsweep.measure.watching.same_code import examples, same_code
 from benchsweep.measure.watching.todays_code import todays_code
 from benchsweep.plan.points import points_of
 from benchsweep.plan.remaining.pending import take_stock
@@ -28,6 +28,8 @@ from benchsweep.workspace import Workspace
 STRATEGY_FILE = "strategy.json"
 #: What the launches' dependencies have to say.
 OBSERVED_FILE = "observed.json"
+#: What some points loaded, for the sweeps that combine this one.
+EXAMPLES_FILE = "loaded.json"
 # Without it, a candidate whose job never ran would leave its rivals the win in silence.
 _NOT_MEASURED = Launch("", 0, "failed", "it has not been measured, since the run was cut short")
 
@@ -58,6 +60,7 @@ def run(spec: ParseSpec, workspace: Workspace) -> Product:
     doubts = toolchain_warnings(index, measured.ledger, machines)
     same = [it for find in (same_code, todays_code) for it in find(points, measured.ledger, index)]
     write_json(folder / OBSERVED_FILE, [same, doubts])
+    write_json(folder / EXAMPLES_FILE, examples(points, measured.ledger, index))
     return Product(written.files(), measured.digest)
 
 

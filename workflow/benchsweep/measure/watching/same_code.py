@@ -3,11 +3,14 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from benchsweep import wording
+from benchsweep.columns import Value
 from benchsweep.dependencies.records import Dependencies
+from benchsweep.files import digest
 from benchsweep.measure.recipe import Point, Recipe
 from benchsweep.measure.sources import SOURCE_NAME, search_folders
 from benchsweep.measure.watching.tree import is_within, project_root
@@ -15,10 +18,20 @@ from benchsweep.store.index import Index
 from benchsweep.store.ledger import Ledger
 
 _VARIABLES = ("PYTHONPATH", "LD_LIBRARY_PATH", "NODE_PATH", "CLASSPATH", "PERL5LIB", "RUBYLIB")
+_MOST_EXAMPLES = 20
+_PROGRAM = ("call", "command", "shell")
+
+
+class Use(NamedTuple):
+    """What a point's first success depended on."""
+
+    params: Mapping[str, Value]
+    recipe: Recipe
+    used: Dependencies
 
 
 class _Loaded(NamedTuple):
-    point: Point
+    point: Use
     folders: tuple[str, ...]
     #: By the name of each module, its file.
     code: Mapping[str, str]
@@ -27,18 +40,42 @@ class _Loaded(NamedTuple):
 def same_code(points: Iterable[Point], ledger: Ledger, index: Index) -> list[str]:
     """A sentence for each variable that failed to set two points apart."""
     points = [it for it in points if "env" in it.recipe or "setup" in it.recipe]
+    recipes = [point.recipe for point in points]
+    return _findings(recipes, lambda at: _use(points[at], ledger, index))
+
+
+def examples(points: Iterable[Point], ledger: Ledger, index: Index) -> list[Use]:
+    """Enough of a sweep to set it against those that it is combined with."""
+    return [_use(point, ledger, index) for point in islice(points, _MOST_EXAMPLES)]
+
+
+def same_code_across(sweeps: Mapping[str, Iterable[Use]]) -> list[str]:
+    """Among the `examples` of several sweeps that run one program."""
+    groups: dict[str, list[Use]] = defaultdict(list)
+    for sweep, uses in sweeps.items():
+        for params, recipe, used in uses:
+            program = digest([recipe.get(key) for key in _PROGRAM])
+            groups[program].append(Use({"sweep": sweep, **params}, recipe, used))
+    found = (_findings([it.recipe for it in uses], uses.__getitem__) for uses in groups.values())
+    return next(filter(None, found), [])
+
+
+def _use(point: Point, ledger: Ledger, index: Index) -> Use:
+    successes = [it for it in ledger[point.identity] if it.outcome == "ok"]
+    return Use(point.params, point.recipe, index.dependencies_of(successes[:1]))
+
+
+def _findings(recipes: Sequence[Recipe], use_at: Callable[[int], Use]) -> list[str]:
     found = []
     for variable in _VARIABLES:
-        folders = [search_folders(point.recipe, variable) for point in points]
+        folders = [search_folders(recipe, variable) for recipe in recipes]
         if len(set(folders)) > 1:
             shared = set(folders[0]).intersection(*set(folders))
             loads = []
-            for point, own in zip(points, folders, strict=True):
-                successes = [it for it in ledger[point.identity] if it.outcome == "ok"]
-                own = tuple(it for it in own if it not in shared)
-                used = index.dependencies_of(successes[:1])
-                if used and _can_tell(point.recipe, variable, own, used):
-                    loads.append(_Loaded(point, own, _code(point.recipe, variable, used)))
+            for at, own in enumerate(folders):
+                use, own = use_at(at), tuple(it for it in own if it not in shared)
+                if use.used and _can_tell(use.recipe, variable, own, use.used):
+                    loads.append(_Loaded(use, own, _code(use.recipe, variable, use.used)))
             if finding := next(_shadowed(loads), None) or next(_alike(loads), None):
                 found.append(_sentence(variable, *finding))
     return found
