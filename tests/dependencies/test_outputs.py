@@ -145,3 +145,17 @@ def test_an_edit_counts_in_a_header_that_the_sweep_itself_edits(project, step):
         measure(project)
         assert times(project, "s") == [offset + 1, offset + 2]
         assert not measure(project)
+
+
+@pytest.mark.slow
+def test_a_sweep_that_another_has_outdated_says_so(project):
+    project.write("in.txt", "took 1 ms\n")
+    project.write("mid.txt", "took 1 ms\n")
+    sweeps = {"writer": shell("cp in.txt mid.txt; echo took 1 ms"), "reader": shell("cat mid.txt")}
+    configure(project, sweeps)
+    assert "out of date" not in project.pipeline(skip=["figure"]).output
+    project.write("in.txt", "took 2 ms\n")
+    output = project.pipeline(skip=["figure"]).output
+    assert "reader: These results are out of date: mid.txt changed" in output
+    assert "out of date" not in project.pipeline(skip=["figure"]).output
+    assert times(project, "reader") == [2]

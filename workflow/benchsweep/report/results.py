@@ -33,6 +33,8 @@ class SweepSource:
     #: the run's words after `--config`.
     configfile: str | None = None
     settings: Sequence[str] = ()
+    #: What has come to light since the tables were written.
+    warnings: Sequence[str] = ()
 
 
 class SweepResults:
@@ -52,7 +54,10 @@ class SweepResults:
         #: Those that were drawn.
         self.figures = [figure for figure in figures if figure["caption"] is not None]
         of_figures = [warning for figure in figures for warning in figure["warnings"]]
-        self.warnings = list(dict.fromkeys([*self.info.warnings, *selection.warnings, *of_figures]))
+        late = source.warnings if source else ()
+        self.warnings = list(
+            dict.fromkeys([*late, *self.info.warnings, *selection.warnings, *of_figures])
+        )
 
     @classmethod
     def load(cls, source: SweepSource) -> Self:

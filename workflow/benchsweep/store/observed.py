@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from benchsweep.dependencies.present import Present, contents_in, outlook_in
 from benchsweep.dependencies.records import Dependencies, Notes, in_words
@@ -40,6 +40,32 @@ def store_state(workspace: Workspace) -> str:
     ]
     present.contents.save()
     return digest([store_files(workspace.store), changes])
+
+
+def sets_behind(ledger: Ledger) -> list[tuple[str, str]]:
+    """The sitting and key of each `dependencies` record that these launches have."""
+    joined = {(it.sitting, it.dependencies) for launches in ledger.values() for it in launches}
+    return sorted({(sitting, key) for sitting, keys in joined for key in keys.split()})
+
+
+def late_changes(
+    workspace: Workspace, sets: Mapping[str, Iterable[tuple[str, str]]]
+) -> dict[str, str]:
+    """A warning for each sweep whose `sets_behind` have changed since it was planned or read."""
+    sittings, work = stored_notes(workspace), workspace.work
+    present = Present(contents_in(work), outlook_in(work), sittings.values())
+    warnings = {}
+    for sweep, behind in sets.items():
+        known = ((sittings[name], key) for name, key in behind if name in sittings)
+        changes = (
+            it for notes, key in known for it in present.changes(notes["sets"].get(key, {}), notes)
+        )
+        if changed := next(changes, None):
+            warnings[sweep] = (
+                f"These results are out of date: {in_words(changed)} changed during this run, "
+                "perhaps through another sweep. Run the same command again."
+            )
+    return warnings
 
 
 def toolchain(index: Index, sitting: str) -> list[dict[str, str]]:

@@ -16,7 +16,7 @@ from benchsweep.plan.points import points_of
 from benchsweep.plan.remaining.pending import take_stock
 from benchsweep.store.index import Index, LaunchRef
 from benchsweep.store.ledger import Ledger
-from benchsweep.store.observed import toolchain_warnings
+from benchsweep.store.observed import sets_behind, toolchain_warnings
 from benchsweep.store.reader import LaunchReader, describe_sittings
 from benchsweep.store.records import Launch, MeasuredPoint, Sitting
 from benchsweep.tables.records import Records
@@ -30,6 +30,8 @@ STRATEGY_FILE = "strategy.json"
 OBSERVED_FILE = "observed.json"
 #: What some points loaded, for the sweeps that combine this one.
 EXAMPLES_FILE = "loaded.json"
+#: What the launches rest on, which the report looks at once more.
+SETS_FILE = "sets.json"
 # Without it, a candidate whose job never ran would leave its rivals the win in silence.
 _NOT_MEASURED = Launch("", 0, "failed", "it has not been measured, since the run was cut short")
 
@@ -61,6 +63,7 @@ def run(spec: ParseSpec, workspace: Workspace) -> Product:
     same = [it for find in (same_code, todays_code) for it in find(points, measured.ledger, index)]
     write_json(folder / OBSERVED_FILE, [same, doubts])
     write_json(folder / EXAMPLES_FILE, examples(points, measured.ledger, index))
+    write_json(folder / SETS_FILE, sets_behind(measured.ledger))
     return Product(written.files(), measured.digest)
 
 
