@@ -58,6 +58,7 @@ def test_slurms_own_words_become_snakemakes():
         "runtime": 90,
         "slurm_partition": "gpu",
         "mem_mb": 2048,
+        "mem_mb_per_cpu": 0,
         "nodes": 2,
         "tasks": 8,
         "mpi": 0,

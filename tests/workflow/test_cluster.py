@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 from collections import Counter
 
 import pytest
@@ -54,6 +55,11 @@ def cluster(running_cluster, project):
     project.write("bench.sh", GATED)
     yield running_cluster
     running_cluster.drain()
+
+
+def stand_in(project, client, script):
+    project.write(f"bin/{client}", script, executable=True)
+    project.env["PATH"] = f"{project.folder / 'bin'}{os.pathsep}{project.env['PATH']}"
 
 
 def start_until_gated(project):
@@ -167,6 +173,20 @@ def test_a_job_stops_before_its_time_limit_and_the_next_continues(project, clust
     assert_each_launch_counts_once(project)
 
 
+def test_a_requeued_job_goes_on_and_ctrl_c_leaves_no_job(project, cluster):
+    project.configure({"sweeps": {"s": sweep()}})
+    process, _ = start_until_gated(project)
+    (job,) = cluster.jobs("running")
+    cluster.ask("scontrol", "requeue", job)
+    wait_until(lambda: cluster.jobs("pending"))
+    cluster.ask("scontrol", "update", f"JobId={job}", "StartTime=now")
+    wait_until(lambda: len(project.lines("started.txt")) == 5)
+    os.killpg(process.pid, signal.SIGINT)
+    assert "Traceback" not in project.finish(process, succeeds=False).output
+    assert cluster.jobs()[-1] == job and not cluster.jobs("pending,running")
+    assert [record["outcome"] for record in project.stored()] == ["ok"] * 3
+
+
 def test_a_rerun_waits_for_the_job_that_a_killed_run_left(project, cluster):
     project.configure({"sweeps": {"s": sweep()}})
     process, gate = start_until_gated(project)
@@ -204,8 +224,9 @@ def test_a_gpu_job_gets_the_tasks_that_it_asks_for_and_no_array_mixes_partitions
 
 def test_what_can_never_start_fails_and_the_rest_is_reported(project, cluster):
     """A stand-in for sbatch plays the limits, which need an accounting database."""
-    project.write(
-        "bin/sbatch",
+    stand_in(
+        project,
+        "sbatch",
         f"""
         #!/bin/sh
         case "$*" in *--account=nobody*)
@@ -216,9 +237,7 @@ def test_what_can_never_start_fails_and_the_rest_is_reported(project, cluster):
         [ "$(wc -l <tries.txt)" -gt 7 ] && exec {cluster.bin}/sbatch "$@"
         echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2; exit 1
         """,
-        executable=True,
     )
-    project.env["PATH"] = f"{project.folder / 'bin'}{os.pathsep}{project.env['PATH']}"
     sweeps = {
         "s": sweep(),
         "wide": sweep(params={"n": [3, 4]}, resources={"nodes": "{n}"}),
@@ -238,6 +257,62 @@ def test_what_can_never_start_fails_and_the_rest_is_reported(project, cluster):
     assert_each_launch_counts_once(project)
     assert {row["status"] for row in project.table("wide", "summary")} == {"failed"}
     assert "Report: results/report.html" in output
+
+
+def test_out_of_memory_at_a_site_with_notices_and_a_flaky_squeue(
+    project, cluster, tmp_path_factory
+):
+    """The stand-in for squeue calls a job out of memory once a launch of it has left a note."""
+    notes = tmp_path_factory.mktemp("notes")
+    stand_in(
+        project,
+        "sbatch",
+        f"""
+        #!/bin/sh
+        case "$*" in *--account=lab\\ *) ;; *)
+            echo "sbatch: error: You must name an account" >&2; exit 1
+        esac
+        echo "Quota: 93%; tidy up"; echo "$({cluster.bin}/sbatch "$@");tests"; echo "Balance: 12"
+        """,
+    )
+    stand_in(
+        project,
+        "squeue",
+        f"""
+        #!/bin/sh
+        case "$*" in *--states=all*) ;; *) exec {cluster.bin}/squeue "$@"; esac
+        echo x >>{notes}/looks
+        [ "$(wc -l <{notes}/looks)" -gt 3 ] || {{ echo "error: Socket timed out" >&2; exit 1; }}
+        {cluster.bin}/squeue "$@" | while IFS='|' read -r job state rest; do
+            case $state in COMPLETED|CANCELLED) [ -e {notes}/$job ] && state=OUT_OF_MEMORY; esac
+            echo "$job|$state|$rest"
+        done
+        """,
+    )
+    project.write(
+        "eat.sh",
+        f"""
+        [ $2 = 1 ] && [ $1 = launch ] && exit
+        touch {notes}/$SLURM_JOB_ID
+        [ $1 = launch ] && kill -9 $$
+        scancel $SLURM_JOB_ID; sleep 100
+        """,
+    )
+    own = {"launches": 1, "resources": {"account": "lab,other"}}
+    sweeps = {name: sweep(command=f"sh eat.sh {name} {{n}}", **own) for name in ("launch", "job")}
+    project.configure({"sweeps": sweeps | {"s": sweep(resources={"acount": "lab"})}})
+    earlier = len(cluster.jobs())
+    output = project.run(*SLURM, succeeds=False, own_log=False).output
+    assert len(cluster.jobs()) == earlier + 2, output
+    assert "waiting until squeue answers. It said: error: Socket timed out" in output
+    assert "sweep job: its job ran out of memory. Raise `mem`" in output
+    assert re.search(r"launch: job \d+ ran out of memory, which may be why launches failed", output)
+    assert "You must name an account. Set `account` under `resources`." in output
+    assert re.search(r"resources.acount: SLURM is not told of this.*mean 'account'", output)
+    times = [row for row in project.table("launch", "summary") if row["metric"] == "time"]
+    assert [(row["n"], row["status"]) for row in times] == [(1, "ok"), (2, "failed")]
+    logs = [it.read_text() for it in (project.folder / ".snakemake").rglob("*.log")]
+    assert len(logs) == 3 and not any("0 bytes" in log for log in logs)
 
 
 def test_the_generic_executor_runs_a_capped_number_of_batches(project):

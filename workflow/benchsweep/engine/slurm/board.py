@@ -3,7 +3,6 @@
 import contextlib
 import sys
 import time
-from collections import Counter
 from collections.abc import Collection
 
 from benchsweep.engine.slurm.squeue import JobState
@@ -13,9 +12,7 @@ _QUIET_SECONDS = 60
 
 
 class Board:
-    def __init__(self, planned: int, is_bound: bool) -> None:
-        """With `is_bound`, a strategy may need fewer launches than are `planned`."""
-        self._planned, self._is_bound = planned, is_bound
+    def __init__(self) -> None:
         self._first: tuple[float, int] | None = None
         self._jobs, self._done, self._shown = "", 0, time.monotonic()
         self._said: set[str] = set()
@@ -26,23 +23,24 @@ class Board:
             self._said.add(text)
             _print(text)
 
-    def show(self, done: int, states: Collection[JobState]) -> None:
+    def show(self, done: int, to_do: int, is_bound: bool, states: Collection[JobState]) -> None:
+        """With `is_bound`, a strategy may need fewer launches than are still `to_do`."""
         now = time.monotonic()
         if done and not self._first:
             self._first = now, done
-        reasons = Counter(it.reason for it in states if it.name == "PENDING")
-        jobs = f"{count(len(states) - reasons.total(), 'job')} running"
-        if reasons:
-            why = ", ".join(sorted(reasons.keys() - {"None", ""}))
-            jobs += f", {reasons.total():,} waiting{f' ({why})' if why else ''}"
+        waiting = [it.reason if it.name == "PENDING" else it.name for it in states if it.is_waiting]
+        jobs = f"{count(len(states) - len(waiting), 'job')} running"
+        if waiting:
+            why = ", ".join(sorted(set(waiting) - {"None", ""}))
+            jobs += f", {len(waiting):,} waiting{f' ({why})' if why else ''}"
         if jobs == self._jobs and (done == self._done or now - self._shown < _QUIET_SECONDS):
             return
         self._jobs, self._done, self._shown = jobs, done, now
-        bound, left = "at most " if self._is_bound else "", ""
-        if self._first and self._first[1] < done < self._planned:
+        bound, left = "at most " if is_bound else "", ""
+        if states and to_do and self._first and self._first[1] < done:
             pace = (now - self._first[0]) / (done - self._first[1])
-            left = f", {bound or 'about '}{duration(pace * (self._planned - done))} left"
-        _print(f"{done:,} of {bound}{count(self._planned, 'launch')} done, {jobs}{left}")
+            left = f", {bound or 'about '}{duration(pace * to_do)} left"
+        _print(f"{done:,} of {bound}{count(done + to_do, 'launch')} done, {jobs}{left}")
 
 
 def _print(text: str) -> None:

@@ -4,9 +4,12 @@ The plugin sends `tasks` as tasks per GPU, gives an array its first job's resour
 submit limit, and waits for ever for a job that was preempted or can never start.
 """
 
+import contextlib
 import math
+import re
 import shlex
 import subprocess
+import sys
 import threading
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
@@ -14,27 +17,39 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import snakemake_executor_plugin_slurm as plugin
+from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
 from benchsweep.engine.execution import Failure
 from benchsweep.engine.run import Run
+from benchsweep.engine.slurm import sbatch
 from benchsweep.engine.slurm.board import Board
-from benchsweep.engine.slurm.follow_up import Attempts
-from benchsweep.engine.slurm.sbatch import passes_by_waiting, resource_options
-from benchsweep.engine.slurm.squeue import GONE, JobState, job_states
+from benchsweep.engine.slurm.follow_up import MORE_MEMORY, Attempts
+from benchsweep.engine.slurm.squeue import GONE, JobState, NoAnswer, job_states
 from benchsweep.engine.snakemake.outline import Outline
 from benchsweep.engine.specs import Job
+from benchsweep.errors import UserError, suggest
 from benchsweep.files import read_cache, write_json
 from benchsweep.plan.jobs.allocations import Allocation
+from benchsweep.plan.jobs.resources import snakemake_name
 from benchsweep.store.tally import Tally
 
 _LONGEST_PAUSE_SECONDS = 60
+_UNANSWERED_LOOKS = 3
 
 
 def take_over(run: Run, outline: Outline) -> None:
     Executor.run, Executor.outline = run, outline
     ExecutorPluginRegistry().get_plugin("slurm").executor = Executor
+    # At once, while the user can still stop jobs that would get the wrong nodes.
+    for name, sweep in run.project.config.sweeps.items():
+        for key in sweep.resources:
+            if snakemake_name(key) not in sbatch.KNOWN_RESOURCES:
+                close = suggest(key, sbatch.KNOWN_RESOURCES | {"partition", "account", "mem"})
+                cause = f"SLURM is not told of this. Options of sbatch go in `slurm_extra`. {close}"
+                warning = run.project.document.describe(("sweeps", name, "resources", key), cause)
+                print(f"Warning: {warning}", file=sys.stderr)
 
 
 @dataclass
@@ -43,8 +58,9 @@ class _Followed:
     allocation: Allocation | None
     attempts: Attempts = field(default_factory=Attempts)
     #: SLURM's id for the present attempt, and its state at the last look.
-    id: str | None = None
+    id: sbatch.JobId | None = None
     state: JobState | None = None
+    is_done: bool = False
 
 
 class Executor(plugin.Executor):
@@ -60,12 +76,12 @@ class Executor(plugin.Executor):
             if job.resources
         }
         shares = graph.allocations.values()
-        self._board = Board(sum(it.launches for it in shares), any(it.is_bound for it in shares))
+        self._board = Board()
         self._tally = Tally(workspace.store)
         cap = self.run.project.config.batches.max_node_hours or math.inf
         self._spare_node_hours = cap - sum(it.node_hours for it in shares)
         self._is_ending = threading.Event()
-        self._pause = 0.0
+        self._pause, self._unanswered = 0.0, 0
 
     def _followed(self, job: Any) -> _Followed | None:
         return self._own.get(str(job.log[0])) if job.log else None
@@ -84,86 +100,117 @@ class Executor(plugin.Executor):
         try:
             log = self.slurm_logdir / f"rule_{job.name}" / (followed.job.sweep or "")
             log.mkdir(parents=True, exist_ok=True)
-            accepted, said = self._submit(job, followed, log)
+            accepted = self._submit(job, followed, log)
         # This runs in a thread of its own, and Snakemake would wait for ever for a lost job.
         except Exception as error:
-            accepted, said = False, f"{error}"
-        if not accepted:
-            message = self._give_up(followed, f"SLURM refused its job: {said}", ("resources",))
+            message = self._give_up(followed, f"{error}", ("resources",))
             self._report_job_error_threadsafe(SubmittedJobInfo(job), message)
             return
-        followed.attempts.count += 1
-        followed.id, followed.state = said.splitlines()[-1].partition(";")[0], None
-        self._submitted_job_clusters |= {it for it in [said.partition(";")[2]] if it}
-        aux = {"slurm_logfile": log / f"{followed.id}.log"}
-        self._report_job_submission_threadsafe(SubmittedJobInfo(job, followed.id, aux))
+        followed.attempts.numbers.append(accepted.number)
+        followed.id, followed.state = accepted, None
+        self._submitted_job_clusters |= {accepted.cluster} - {""}
+        aux = {"slurm_logfile": log / f"{accepted.number}.log"}
+        self._report_job_submission_threadsafe(SubmittedJobInfo(job, accepted.number, aux))
 
-    def _submit(self, job: Any, followed: _Followed, log: Path) -> tuple[bool, str]:
-        """Whether sbatch took the job in the end, and what it said."""
-        call, script = self._sbatch_line(job, followed, log), None
+    def _submit(self, job: Any, followed: _Followed, log: Path) -> sbatch.JobId:
+        options, script = self._sbatch_line(job, followed, log), ""
         if self.workflow.executor_settings.pass_command_as_script:
-            call, script = f"{call} /dev/stdin", f"#!/bin/sh\n{self.format_job_exec(job)}\n"
+            call, script = f"{options} /dev/stdin", f"#!/bin/sh\n{self.format_job_exec(job)}\n"
         else:
-            call += f" --wrap={shlex.quote(self.format_job_exec(job))}"
+            call = f"{options} --wrap={shlex.quote(self.format_job_exec(job))}"
         pause = 1.0
         while not self._is_ending.is_set():
             done = subprocess.run(
-                call, shell=True, input=script or "", capture_output=True, text=True
+                call, shell=True, input=script, capture_output=True, errors="replace"
             )
-            if done.returncode == 0:
-                return True, done.stdout.strip()
-            refusal = " ".join(done.stderr.split())
-            if not passes_by_waiting(refusal, any(it.id for it in self._own.values())):
-                return False, refusal
-            self._board.say(f"waiting until SLURM takes more jobs. It said: {refusal}")
+            if not done.returncode and (accepted := sbatch.accepted_job(options, done.stdout)):
+                # Such as that the job gets fewer nodes than it asked for.
+                for line in re.findall(r".*\bwarning\b.*", done.stderr, re.IGNORECASE):
+                    self._board.say(f"{followed.job.sweep or job.name}: {line}")
+                return accepted
+            said = " ".join(f"{done.stderr} {done.stdout}".split())
+            if not sbatch.passes_by_waiting(said, any(it.id for it in self._own.values())):
+                what = "SLURM refused its job" if done.returncode else "sbatch named no job"
+                if (
+                    "account" in said.lower().replace("accounting", "")
+                    and "--account" not in options
+                ):
+                    said = f"{said.rstrip('.')}. Set `account` under `resources`."
+                raise UserError(f"{what}: {said}")
+            self._board.say(f"waiting until SLURM takes more jobs. It said: {said}")
             self._is_ending.wait(pause)
             pause = min(1.5 * pause, _LONGEST_PAUSE_SECONDS)
-        return False, "the run was ended first."
+        raise UserError("the run was ended before its job was submitted.")
 
     def _sbatch_line(self, job: Any, followed: _Followed, log: Path) -> str:
         settings, planned = self.workflow.executor_settings, followed.job
         resources = dict(job.resources.items())
-        resources["qos"] = resources.get("qos") or settings.qos
-        if settings.no_account:
-            resources.pop("slurm_account", None)
+        extra = str(resources.get("slurm_extra") or "")
+        if option := sbatch.reserved_option(extra):
+            cure = "Remove it; the keys `nodes` and `runtime` set a job's size."
+            raise UserError(f"`slurm_extra` may not have {option}. {cure}")
+        resources["qos"] = settings.qos or resources.get("qos")
+        # The plugin takes a list, and uses the first.
+        accounts = re.findall(r"[^,\s]+", str(resources.pop("slurm_account", None) or ""))
+        if accounts and not settings.no_account:
+            resources["slurm_account"] = accounts[0]
         share = followed.allocation
         # Unless the user's own --set-resources has replaced the planned limit.
-        if share and not followed.attempts.count and resources["runtime"] == share.later_minutes:
-            resources["runtime"] = share.minutes
+        if share and followed.attempts.numbers and resources["runtime"] == share.minutes:
+            resources["runtime"] = share.later_minutes
         name = "-".join(filter(None, [settings.jobname_prefix, planned.sweep or job.name]))
+        # The plugin's report finds the run's jobs by this name.
+        name = self.run_uuid if settings.efficiency_report else name
         words = ["sbatch", "--parsable", "--export=ALL", f"--job-name={name}"]
         words += [f"--comment=benchsweep {planned.name}", f"--chdir={self.workflow.workdir_init}"]
         words.append(f"--output={str(log).replace('%', '%%')}/%j.log")
-        words += resource_options(resources, all_memory=planned.resources.get("mem_mb") == 0)
+        words += sbatch.resource_options(resources)
         words += [f"--reservation={settings.reservation}"] if settings.reservation else []
         words += [f"--exclude={','.join(self._failed_nodes)}"] if self._failed_nodes else []
-        words += ["--requeue"] * bool(settings.requeue) + ["--no-requeue"] * bool(
-            settings.no_requeue
-        )
-        return (
-            f"{shlex.join(words)}{self.get_partition_arg(job)} {resources.get('slurm_extra') or ''}"
-        )
+        if settings.requeue or settings.no_requeue:
+            words.append("--requeue" if settings.requeue else "--no-requeue")
+        return f"{shlex.join(words)}{self.get_partition_arg(job)} {extra}"
 
     async def check_active_jobs(self, active_jobs: list[Any]) -> AsyncIterator[Any]:
         own = [(it, followed) for it in active_jobs if (followed := self._followed(it.job))]
         if others := [it for it in active_jobs if not self._followed(it.job)]:
             async for info in super().check_active_jobs(others):
                 yield info
-        states = job_states(self._submitted_job_clusters) if own else None
         before = [followed.state for _, followed in own]
+        states = self._look([followed.id for _, followed in own if followed.id])
         for info, followed in own:
-            if states is None or self._goes_on(
-                info, followed, states.get(info.external_jobid, GONE)
-            ):
+            state = states.get(followed.id) if followed.id else None
+            if not state or self._goes_on(info, followed, state):
                 yield info
-        if states is not None:
-            live = [it.state for it in self._own.values() if it.id and it.state]
-            self._board.show(self._tally.by_job().total(), live)
+        if states:
+            self._show_progress()
         # Ever more seldom while nothing changes, to spare the controller.
         shortest = self.workflow.executor_settings.init_seconds_before_status_checks
         is_calm = own and before == [followed.state for _, followed in own]
         self._pause = min(1.1 * self._pause, _LONGEST_PAUSE_SECONDS) if is_calm else shortest
         self.next_seconds_between_status_checks = self._pause
+
+    def _look(self, ids: list[sbatch.JobId]) -> dict[sbatch.JobId, JobState]:
+        """Empty if squeue does not answer."""
+        try:
+            states = {cluster: job_states(cluster) for cluster in {it.cluster for it in ids}}
+        except NoAnswer as words:
+            self._unanswered += 1
+            if self._unanswered == _UNANSWERED_LOOKS:
+                self._board.say(f"waiting until squeue answers. It said: {words}")
+            return {}
+        self._unanswered = 0
+        return {it: states[it.cluster].get(it.number, GONE) for it in ids}
+
+    def _show_progress(self) -> None:
+        stored, to_do, is_bound = self._tally.by_job(), 0, False
+        for it in self._own.values():
+            if it.allocation and not it.is_done:
+                own = sum(stored[number] for number in it.attempts.numbers)
+                to_do += max(0, it.allocation.launches - own)
+                is_bound |= it.allocation.is_bound
+        live = [it.state for it in self._own.values() if it.id and it.state]
+        self._board.show(stored.total(), to_do, is_bound, live)
 
     def _goes_on(self, info: Any, followed: _Followed, state: JobState) -> bool:
         earlier, followed.state = followed.state, state
@@ -171,12 +218,22 @@ class Executor(plugin.Executor):
         # A job may be preempted and then queued again, or be held by a limit only for a moment.
         is_lasting = state == earlier
         if state.can_never_start and is_lasting:
-            self.cancel_jobs([info], ending=False)
-            cause = f"its job can never start, says SLURM: {state.reason}. Ask for what it allows."
+            self._withdraw(info)
+            cure = (
+                "Set a `runtime` that" if re.search("Time|Wall", state.reason) else "Ask for what"
+            )
+            cause = f"its job can never start, says SLURM: {state.reason}. {cure} it allows."
             self._fail(info, followed, cause, ("resources",))
         elif state.name == "COMPLETED" or (state.has_ended and is_done):
-            followed.id = None
-            if not self.workflow.executor_settings.keep_successful_logs:
+            followed.id, followed.is_done = None, True
+            if state.name == "OUT_OF_MEMORY":
+                # The kernel kills the largest process, which is mostly the launch and not the job.
+                self.run.graph.warnings.append(
+                    f"{followed.job.sweep or followed.job.name}: job {info.external_jobid} ran out "
+                    f"of memory, which may be why launches failed. {MORE_MEMORY} Then run with "
+                    "`--config retry=failed`."
+                )
+            elif not self.workflow.executor_settings.keep_successful_logs:
                 info.aux["slurm_logfile"].unlink(missing_ok=True)
             self.report_job_success(info)
         elif state.has_ended and is_lasting:
@@ -186,6 +243,9 @@ class Executor(plugin.Executor):
         return False
 
     def _follow_up(self, info: Any, followed: _Followed, state: JobState) -> None:
+        if state == GONE:
+            # In case squeue was wrong: a job that nobody follows would outlive Ctrl-C.
+            self._withdraw(info)
         planned = followed.job
         fields = read_cache(self.outline.failure(planned.name))
         own = Failure(**fields) if fields else None
@@ -204,7 +264,8 @@ class Executor(plugin.Executor):
             return
         followed.id = None
         self.outline.failure(planned.name).unlink(missing_ok=True)
-        ending = "stopped early" if state.name == "FAILED" else f"ended as {state.name}"
+        endings = {"FAILED": "stopped early", GONE.name: "is no longer known to SLURM"}
+        ending = endings.get(state.name, f"ended as {state.name}")
         self._board.say(f"job {info.external_jobid} {ending}, and another goes on with its work")
         self._job_submission_executor.submit(self.run_job, info.job)
 
@@ -217,14 +278,16 @@ class Executor(plugin.Executor):
         write_json(self.outline.failure(followed.job.name), vars(failure))
         return cause
 
-    def cancel_jobs(self, active_jobs: list[Any], ending: bool = True) -> None:
-        if ending:
-            self._is_ending.set()
-            self._job_submission_executor.shutdown()
-            # Snakemake's list is empty while the states are being looked at.
-            own = [SubmittedJobInfo(None, it.id) for it in self._own.values() if it.id]
-            active_jobs = [*own, *(it for it in active_jobs if not self._followed(it.job))]
-        super().cancel_jobs(active_jobs)
+    def _withdraw(self, info: Any) -> None:
+        with contextlib.suppress(WorkflowError):
+            super().cancel_jobs([info])
+
+    def cancel_jobs(self, active_jobs: list[Any]) -> None:
+        self._is_ending.set()
+        self._job_submission_executor.shutdown()
+        # Snakemake's list is empty while the states are being looked at.
+        own = [SubmittedJobInfo(None, it.id.number) for it in self._own.values() if it.id]
+        super().cancel_jobs([*own, *(it for it in active_jobs if not self._followed(it.job))])
 
     def shutdown(self) -> None:
         self._is_ending.set()

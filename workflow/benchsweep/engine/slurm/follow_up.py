@@ -1,17 +1,19 @@
 """Whether a job that ended before its work did is followed by another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from benchsweep.engine.execution import Failure
 from benchsweep.engine.slurm.squeue import JobState
 
 #: Jobs in a row that may store nothing. One that stores a launch is always followed.
 MOST_FRUITLESS = 5
+MORE_MEMORY = "Raise `mem` under `resources`, or set `mem: 0`."
 
 
 @dataclass
 class Attempts:
-    count: int = 0
+    #: SLURM's number for each.
+    numbers: list[str] = field(default_factory=list)
     fruitless: int = 0
 
     def why_to_give_up(self, state: JobState, own: Failure | None, stored: int) -> str | None:
@@ -20,7 +22,7 @@ class Attempts:
         if own and own.kind != "interruption":
             return own.message
         if state.name == "OUT_OF_MEMORY" and not stored:
-            return "its job ran out of memory. Raise `mem` under `resources`, or set `mem: 0`."
+            return f"its job ran out of memory. {MORE_MEMORY}"
         if state.name == "FAILED" and not own and self.fruitless > 1:
             return "its job failed twice before it measured anything."
         if self.fruitless > MOST_FRUITLESS:

@@ -79,6 +79,19 @@ def insist_on(workflow: Any, plan: str) -> None:
         workflow.execution_settings.use_threads = True
 
 
+def hide_resources(is_hidden: Callable[[str, Any], bool]) -> None:
+    """From the lines that Snakemake logs for each job."""
+
+    def tidy(record: logging.LogRecord) -> bool:
+        if resources := getattr(record, "resources", None):
+            record.resources = {
+                name: value for name, value in resources.items() if not is_hidden(name, value)
+            }
+        return True
+
+    logging.getLogger("snakemake.logging").addFilter(tidy)
+
+
 def filter_terminal(keeps: Callable[[logging.LogRecord], bool]) -> None:
     """The file in .snakemake/log still gets every line."""
     for handler in logging.getLogger("snakemake.logging").handlers:

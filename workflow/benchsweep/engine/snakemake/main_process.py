@@ -54,6 +54,12 @@ class MainProcess:
             retries=on_cluster and executor != "slurm",
         )
         self.outline.nodes = {name: self._node(job) for name, job in run.graph.jobs.items()}
+        if executor == "slurm":
+            # Only there can a job that follows another be given a longer limit.
+            for name, share in run.graph.allocations.items():
+                self.outline.nodes[name].resources = run.graph.jobs[name].resources | {
+                    "runtime": share.minutes
+                }
         self._workers = Workers()
         self._failures: list[Failure] = []
         self._has_begun, self._beginning = False, threading.Lock()

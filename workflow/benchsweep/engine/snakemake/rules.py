@@ -1,6 +1,7 @@
 """Answers the rules' questions. All is planned while the Snakefile is read; these only look up."""
 
 import gc
+import logging
 import re
 import shlex
 import sys
@@ -46,6 +47,11 @@ class Plan:
         finally:
             gc.freeze()
             gc.enable()
+        if insides.is_root(workflow):
+            insides.hide_resources(_asks_for_nothing)
+            if frozen and not getattr(insides.command_line(), "verbose", True):
+                # A job's log is for what the job says, not for two of Snakemake's preambles.
+                insides.filter_terminal(lambda record: record.levelno >= logging.WARNING)
         outline = self._outline
         self.paths = Workspace(Path(outline.results))
         self.file, self.done = outline.path, outline.done
@@ -131,6 +137,11 @@ class Plan:
             return next((it for it in (own, general) if it is not None), 0 if is_size else None)
 
         return value
+
+
+def _asks_for_nothing(name: str, value: Any) -> bool:
+    """Such values only keep Snakemake's and its plugin's defaults away."""
+    return name == "mpi" or value in (0, -1, "0 bytes")
 
 
 def _any_of(names: Any) -> str:

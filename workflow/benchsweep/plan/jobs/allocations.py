@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from benchsweep.config.models import Batches
 from benchsweep.measure.recipe import Recipe, checkouts
 from benchsweep.plan.jobs.batches import SAFETY_FACTOR, PlannedBatch
-from benchsweep.plan.jobs.resources import job_resources, runtime_minutes
+from benchsweep.plan.jobs.resources import node_count, runtime_minutes
 from benchsweep.plan.points import MeasuredSweep, points_of
 from benchsweep.plan.remaining.forecast import Forecast
 from benchsweep.plan.remaining.pending import Pending
@@ -59,7 +59,7 @@ def allocation_for(
         launches=launches,
         is_bound=sweep.strategy != "fixed",
         builds=builds,
-        nodes=int(job_resources(asked, False, 1).get("nodes", 1)),
+        nodes=node_count(asked),
         minutes=limit(slow, _FIRST_JOB_MINUTES),
         later_minutes=limit(sweep.timeout, _LATER_JOB_MINUTES),
     )

@@ -8,7 +8,10 @@ from benchsweep.config.values import parse_duration
 from benchsweep.errors import UserError
 
 #: What `job_resources` may set beside the sweep's own.
-ADDED_RESOURCES = ("runtime", "slurm_extra", "cpus_per_task", "tasks", "mpi", "mem_mb")
+ADDED_RESOURCES = (
+    *("runtime", "slurm_extra", "cpus_per_task", "tasks", "mpi"),
+    *("mem_mb", "mem_mb_per_cpu"),
+)
 _COUNTS = ("nodes", "tasks", "tasks_per_node", "cpus_per_task", "gpu")
 _SNAKEMAKE_NAMES = {
     "time": "runtime",
@@ -57,8 +60,16 @@ def runtime_minutes(asked: Mapping[str, str]) -> int | None:
         return max(1, (days * 24 + hours) * 60 + minutes + bool(seconds))
     try:
         return math.ceil(parse_duration(f"{text}min" if text[-1:].isdigit() else text) / 60)
-    except ValueError as error:
-        raise UserError(f"{error}.", ("resources", name)) from None
+    except ValueError:
+        cause = f"'{text}' is not a time limit. Write one like 90, 2h, 01:30:00 or 2-00:00:00."
+        raise UserError(cause, ("resources", name)) from None
+
+
+def node_count(asked: Mapping[str, str]) -> int:
+    """The fewest that a job can get. How many tasks fit on a node, only the cluster knows."""
+    given = {snakemake_name(name): _typed(name, text) for name, text in asked.items()}
+    nodes, tasks, each = (int(given.get(it, 0)) for it in ("nodes", "tasks", "tasks_per_node"))
+    return max(1, nodes or (math.ceil(tasks / each) if each else 1))
 
 
 def job_resources(asked: Mapping[str, str], exclusive: bool, minutes: int) -> JobResources:
@@ -71,6 +82,11 @@ def job_resources(asked: Mapping[str, str], exclusive: bool, minutes: int) -> Jo
         extra.append(f"--ntasks-per-node={tasks_per_node}")
     if "tasks_per_gpu" not in resources:
         resources.setdefault("tasks", int(resources.get("nodes", 1)) * max(1, tasks_per_node))
+    if "mem_mb" in resources and "mem_mb_per_cpu" not in resources:
+        # One under `default-resources` would take its place.
+        resources["mem_mb_per_cpu"] = 0
+        # A resource of 0 asks for nothing, and this asks for all of a node's memory.
+        extra += ["--mem=0"] if resources["mem_mb"] == 0 else []
     # With this key, whatever its value, the plugin starts no job step around the job. That leaves
     # all nodes to the user's `srun`.
     resources["mpi"] = 0
