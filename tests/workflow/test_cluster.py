@@ -182,7 +182,7 @@ def test_a_requeued_job_goes_on_and_ctrl_c_leaves_no_job(project, cluster):
     cluster.ask("scontrol", "update", f"JobId={job}", "StartTime=now")
     wait_until(lambda: len(project.lines("started.txt")) == 5)
     os.killpg(process.pid, signal.SIGINT)
-    assert "Traceback" not in project.finish(process, succeeds=False).output
+    assert "cancelled 1 job." in project.finish(process, succeeds=False).output
     assert cluster.jobs()[-1] == job and not cluster.jobs("pending,running")
     assert [record["outcome"] for record in project.stored()] == ["ok"] * 3
 

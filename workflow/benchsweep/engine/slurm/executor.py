@@ -8,6 +8,7 @@ import contextlib
 import math
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import threading
@@ -29,11 +30,12 @@ from benchsweep.engine.slurm.follow_up import MORE_MEMORY, Attempts
 from benchsweep.engine.slurm.squeue import GONE, JobState, NoAnswer, job_states
 from benchsweep.engine.snakemake.outline import Outline
 from benchsweep.engine.specs import Job
-from benchsweep.errors import UserError, suggest
+from benchsweep.errors import Stopped, UserError, suggest
 from benchsweep.files import read_cache, write_json
 from benchsweep.plan.jobs.allocations import Allocation
 from benchsweep.plan.jobs.resources import snakemake_name
 from benchsweep.store.tally import Tally
+from benchsweep.wording import count
 
 _LONGEST_PAUSE_SECONDS = 60
 _UNANSWERED_LOOKS = 3
@@ -103,7 +105,10 @@ class Executor(plugin.Executor):
             accepted = self._submit(job, followed, log)
         # This runs in a thread of its own, and Snakemake would wait for ever for a lost job.
         except Exception as error:
-            message = self._give_up(followed, f"{error}", ("resources",))
+            failure = Failure(f"{error}", followed.job.sweep, ("resources",))
+            if isinstance(error, Stopped):
+                failure = Failure(f"{error}", kind="interruption")
+            message = self._give_up(followed, failure)
             self._report_job_error_threadsafe(SubmittedJobInfo(job), message)
             return
         followed.attempts.numbers.append(accepted.number)
@@ -128,6 +133,8 @@ class Executor(plugin.Executor):
                 for line in re.findall(r".*\bwarning\b.*", done.stderr, re.IGNORECASE):
                     self._board.say(f"{followed.job.sweep or job.name}: {line}")
                 return accepted
+            if done.returncode == -signal.SIGINT:
+                break
             said = " ".join(f"{done.stderr} {done.stdout}".split())
             if not sbatch.passes_by_waiting(said, any(it.id for it in self._own.values())):
                 what = "SLURM refused its job" if done.returncode else "sbatch named no job"
@@ -140,7 +147,7 @@ class Executor(plugin.Executor):
             self._board.say(f"waiting until SLURM takes more jobs. It said: {said}")
             self._is_ending.wait(pause)
             pause = min(1.5 * pause, _LONGEST_PAUSE_SECONDS)
-        raise UserError("the run was ended before its job was submitted.")
+        raise Stopped("the run was ended before all jobs were submitted.")
 
     def _sbatch_line(self, job: Any, followed: _Followed, log: Path) -> str:
         settings, planned = self.workflow.executor_settings, followed.job
@@ -270,13 +277,13 @@ class Executor(plugin.Executor):
         self._job_submission_executor.submit(self.run_job, info.job)
 
     def _fail(self, info: Any, followed: _Followed, cause: str, key: Any) -> None:
-        self.report_job_error(info, msg=self._give_up(followed, cause, key))
-
-    def _give_up(self, followed: _Followed, cause: str, key: Any) -> str:
-        followed.id = None
         failure = Failure(cause, followed.job.sweep, key)
+        self.report_job_error(info, msg=self._give_up(followed, failure))
+
+    def _give_up(self, followed: _Followed, failure: Failure) -> str:
+        followed.id = None
         write_json(self.outline.failure(followed.job.name), vars(failure))
-        return cause
+        return failure.message
 
     def _withdraw(self, info: Any) -> None:
         with contextlib.suppress(WorkflowError):
@@ -288,6 +295,8 @@ class Executor(plugin.Executor):
         # Snakemake's list is empty while the states are being looked at.
         own = [SubmittedJobInfo(None, it.id.number) for it in self._own.values() if it.id]
         super().cancel_jobs([*own, *(it for it in active_jobs if not self._followed(it.job))])
+        if own:
+            self._board.say(f"cancelled {count(len(own), 'job')}. The finished launches are kept.")
 
     def shutdown(self) -> None:
         self._is_ending.set()
