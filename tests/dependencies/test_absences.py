@@ -73,6 +73,19 @@ def test_a_header_that_was_missing_or_comes_earlier_on_the_path(project):
     assert [times(project, name) for name in sweeps] == [[2, 2], [2], [2]]
 
 
+@needs_tools
+@pytest.mark.slow
+def test_a_source_that_a_pattern_rule_lacked(project):
+    project.write("sub/Makefile", "%: %.c\n\tcc -DTIME=1 $< -o $@\n")
+    project.write("sub/a.c", C_MAIN)
+    sweep = {"build": "make -C sub {k}", "command": "sub/{k}", "params": {"k": ["a", "b"]}}
+    configure(project, {"s": sweep})
+    measure(project)
+    project.write("sub/b.c", C_MAIN)
+    assert measure(project) == {"s b": 2}
+    assert times(project, "s") == [1, 1]
+
+
 @pytest.mark.slow
 def test_a_module_that_appears_beside_a_script(project):
     project.write("bench/run.py", "import helper\nprint('took', helper.TIME, 'ms')\n")

@@ -76,7 +76,7 @@ def in_words(key: str) -> str:
     if kind == "ref":
         return f"the git ref {name.partition(':')[0]}"
     forms = {
-        "absent": f"the new file {name}",
+        "absent": f"{name} (new)",
         "listing": f"the list of files {name}",
         "program": f"the program {name}" if name else "the Python interpreter",
         "package": f"the package {name}",

@@ -280,7 +280,7 @@ class Preparer:
                 run_step(self._processes, done.step.name, script, env, self._scratch)
             except StepFailed as failure:
                 done.failure = failure
-                return f"{failure.output.decode(errors='replace')}\n{failure}"
+                return failure.output.decode(errors="replace") or str(failure)
             return ""
 
         return self._witness.run_step(done.step, run, after, is_repeat)

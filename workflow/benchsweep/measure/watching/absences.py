@@ -32,6 +32,8 @@ _COMPLAINT = re.compile(
 )
 _QUOTED = re.compile(r"""(?<!\w)["'`\u2018]([^"'\u2019\n]+)["'\u2019]""")
 _NO_MODULE = re.compile(r"No module named '?([\w.]+)")
+_NO_RULE = re.compile(r"No rule to make target ['`](.+?)(?:\.o)?'")
+_COMPILED_BY_MAKE = (".c", ".cc", ".cpp", ".cu", ".f90")
 _GLOB = re.compile(r"([^*]*/)?\*(\.\w+)?")
 
 
@@ -78,6 +80,8 @@ def _joined(folders: Iterable[str], names: Iterable[str]) -> Iterator[str]:
 
 def _missed(complaint: str) -> Iterator[str]:
     """What may be a path, in the lines that tell of a missing one."""
+    for target in _NO_RULE.findall(complaint):
+        yield from (target + suffix for suffix in _COMPILED_BY_MAKE)
     for line in filter(_COMPLAINT.search, complaint.splitlines()):
         yield from _QUOTED.findall(line)
         rest = _COMPLAINT.sub(": ", re.sub(r"(?i) or directory|\[Errno 2\]", "", line))

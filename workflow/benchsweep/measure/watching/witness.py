@@ -232,4 +232,4 @@ class Witness:
 def _complaint(record: Record) -> str:
     if record["outcome"] == "ok":
         return ""
-    return "\n".join(record.get(it) or "" for it in ("stdout", "stderr", "message"))
+    return "\n".join(record.get(it) or "" for it in ("stdout", "stderr"))
