@@ -211,7 +211,9 @@ def test_a_gpu_job_gets_the_tasks_that_it_asks_for_and_no_array_mixes_partitions
     own = {"command": "srun printenv SLURMD_NODENAME", "params": {}, "launches": 1}
     project.configure({"sweeps": {name: sweep(resources=it, **own) for name, it in asked.items()}})
     earlier = len(cluster.jobs())
-    output = project.run(*SLURM, "--slurm-array-jobs", "all", own_log=False).output
+    # The default partition has the name of a function of Python's.
+    options = ("--slurm-array-jobs", "all", "--default-resources", "slurm_partition=all")
+    output = project.run(*SLURM, *options, own_log=False).output
     stored = zip(project.stored("sitting"), project.stored(), strict=True)
     tasks = {sitting["sweep"]: sorted(launch["stdout"].split()) for sitting, launch in stored}
     assert tasks.pop("four") == ["alpha", "alpha", "beta", "beta"]

@@ -1,5 +1,6 @@
 """What a run prints: its progress, and then its results or errors."""
 
+import contextlib
 import logging
 import sys
 from collections.abc import Callable, Sequence
@@ -33,6 +34,8 @@ def print_closing(run: Run, failures: Sequence[Failure], has_report: bool) -> No
     for warning in run.graph.warnings:
         print(f"Warning: {warning}", file=sys.stderr, flush=True)
     if has_report and (text := run.workspace.closing_text).exists():
-        print(f"\n{text.read_text(encoding='utf-8').rstrip()}", flush=True)
+        # After `| head`, the errors below are still to be shown.
+        with contextlib.suppress(BrokenPipeError):
+            print(f"\n{text.read_text(encoding='utf-8').rstrip()}", flush=True)
     for message in dict.fromkeys(failure.describe(run.project) for failure in failures):
         print(f"\n{message}", file=sys.stderr)

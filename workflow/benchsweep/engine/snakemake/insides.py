@@ -1,5 +1,6 @@
 """All that is taken from Snakemake beyond its documented interface, as it is in 9.27."""
 
+import builtins
 import inspect
 import logging
 from collections.abc import Callable
@@ -77,6 +78,15 @@ def insist_on(workflow: Any, plan: str) -> None:
     # As on every cluster. Otherwise each `run:` would start Snakemake, and plan, once more.
     if workflow.execution_settings is not None:
         workflow.execution_settings.use_threads = True
+
+
+def keep_names_as_text(workflow: Any) -> None:
+    """Snakemake evaluates `default-resources`, so a partition `all` would be Python's function."""
+    settings = workflow.resource_settings
+    for defaults in (settings.default_resources or {}, settings._parsed_default_resources):
+        for name, resource in list(defaults.items()):
+            if callable(getattr(builtins, str(resource.raw), None)):
+                defaults[name] = resource.raw
 
 
 def hide_resources(is_hidden: Callable[[str, Any], bool]) -> None:

@@ -48,6 +48,7 @@ class Plan:
             gc.freeze()
             gc.enable()
         if insides.is_root(workflow):
+            insides.keep_names_as_text(workflow)
             insides.hide_resources(_asks_for_nothing)
             if frozen and not getattr(insides.command_line(), "verbose", True):
                 # A job's log is for what the job says, not for two of Snakemake's preambles.
