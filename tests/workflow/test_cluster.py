@@ -190,6 +190,7 @@ def test_a_requeued_job_goes_on_and_ctrl_c_leaves_no_job(project, cluster):
 def test_a_rerun_waits_for_the_job_that_a_killed_run_left(project, cluster):
     project.configure({"sweeps": {"s": sweep()}})
     process, gate = start_until_gated(project)
+    (orphan,) = cluster.jobs("running")
     process.kill()
     process.wait()
     rerun = project.start(*SLURM)
@@ -197,6 +198,8 @@ def test_a_rerun_waits_for_the_job_that_a_killed_run_left(project, cluster):
     wait_until(lambda: any("waiting for process" in log.read_text() for log in logs.rglob("*.log")))
     gate.unlink()
     project.finish(rerun)
+    wait_until(lambda: not cluster.jobs("running,completing"))
+    assert f"{orphan} COMPLETED" in cluster.jobs(show="%i %T")
     assert_each_launch_counts_once(project)
     assert len(project.lines("started.txt")) == 8
 

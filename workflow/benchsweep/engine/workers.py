@@ -80,7 +80,8 @@ def run_one(snakemake: int, order_file: Path, done: Path, log: Path) -> int:
             write_json(failure_file, vars(failure))
         else:
             failure_file.unlink(missing_ok=True)
-            done.touch()
+            # Even without its folder, or Snakemake would hold the node while it waits for the file.
+            write_atomically(done, "")
     except OSError:
         print(failure.message if failure else f"cannot write {done}.", file=sys.stderr)
     return 1 if failure else 0

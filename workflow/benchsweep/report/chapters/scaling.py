@@ -57,6 +57,8 @@ def chapter(sweep: SweepResults) -> Chapter | None:
     ]
     rows = zip(table[workers].to_pylist(), speedups, efficiencies, strict=True)
     sentences = _sentences(workers, [_Rated(*row) for row in rows if all(row)], kinds[0])
+    if kinds[0] and not sweep.selection.scaling_kind:
+        sentences.append(f"If the work grows with {workers}, set `scaling: weak` under `compare`.")
     if len(comparison.parts) > 1:
         sentences.append(f"That is for {comparison.parts[0]}; scaling.csv has every part.")
     if comparison.among != [workers]:
@@ -97,5 +99,4 @@ def _sentences(workers: str, rated: list[_Rated], kind: str | None) -> list[str]
         sentences.append(f"A series with no result at {workers}={start:.10g} starts at its fewest.")
     if kind == "weak":
         return [*sentences, f"This is weak scaling: the work grows with {workers}."]
-    cure = f"If the work grows with {workers}, set `scaling: weak` under `compare`."
-    return [*sentences, f"This is strong scaling. {cure}"]
+    return [*sentences, "This is strong scaling."]
