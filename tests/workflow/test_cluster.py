@@ -183,7 +183,9 @@ def test_a_requeued_job_goes_on_and_ctrl_c_leaves_no_job(project, cluster):
     wait_until(lambda: len(project.lines("started.txt")) == 5)
     os.killpg(process.pid, signal.SIGINT)
     assert "cancelled 1 job." in project.finish(process, succeeds=False).output
-    assert cluster.jobs()[-1] == job and not cluster.jobs("pending,running")
+    # SLURM sometimes fails a job that is restarted so soon. Only then may another follow it.
+    assert cluster.jobs()[-1] == job or job in cluster.jobs("failed")
+    assert not cluster.jobs("pending,running")
     assert [record["outcome"] for record in project.stored()] == ["ok"] * 3
 
 
