@@ -68,6 +68,7 @@ class Launcher:
         self.folder = scratch / os.urandom(6).hex() if "interleave" in recipe else scratch
         self._is_function = "call" in recipe
         self._out = self.folder / "out" if self._is_function or uses(recipe, "out") else None
+        self.can_answer = self._out is not None
         self._log = self.folder / "log" if uses(recipe, "log") else None
         self._timings = self.folder / "timings.json"
         self._paths = {"exe": prepared.exe, "out": str(self._out), "log": str(self._log)}
@@ -75,6 +76,7 @@ class Launcher:
         self._script = WatchedScript(self._words[-1], scratch) if "shell" in recipe else None
         if self._script:
             self._words[-1] = self._script.text
+        self._named_launcher = launcher_among(self._words[:1])
         self._env = with_env(recipe, prepared.env, self._paths)
         self._cores = pinned_cores(recipe.get("pin"))
         #: Of the interpreter and libraries that a function ran on.
@@ -149,7 +151,7 @@ class Launcher:
             record["tree_rss"] = watch.memory.peak
         if watch.memory.is_unsure(result.max_rss or 0, result.faulted):
             record["tree_unsure"] = True
-        if launcher := watch.launcher or launcher_among(self._words[:1]):
+        if launcher := watch.launcher or self._named_launcher:
             record["launcher"] = launcher
             if self._cores:
                 warn(record, _OUT_OF_REACH.format(launcher))

@@ -132,7 +132,8 @@ class OpenSitting:
         unanswered = {
             point.identity
             for point in points
-            if not any(launch.has_answer for launch in self.stored(point))
+            if chosen[point.identity].can_answer
+            and not any(launch.has_answer for launch in self.stored(point))
         }
 
         def run() -> dict[str, Record]:
