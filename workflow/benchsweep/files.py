@@ -62,6 +62,17 @@ def write_json(path: Path, value: Any) -> None:
     write_atomically(path, json.dumps(value, separators=(",", ":"), check_circular=False))
 
 
+def text_or_nothing(path: str, most: int = -1) -> str:
+    """Of a user's source, which may be gone or a pipe."""
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, errors="replace") as file:
+            return file.read(most)
+    except OSError:
+        return ""
+
+
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 

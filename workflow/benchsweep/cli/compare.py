@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 EXAMPLE = "benchsweep compare 'gzip -1 <data' 'gzip -6 <data'"
 
 _SWEEP = "compare"
-_NO_RIVAL = "No problem has two candidates, because"
 _HEADER = "# Written by `benchsweep compare` ({}). Edit it, and run `benchsweep run`.\n"
 
 
@@ -108,6 +107,7 @@ def _compare(project: Project, args: argparse.Namespace) -> int:
 
 
 def _show(project: Project, args: argparse.Namespace) -> None:
+    from benchsweep.decide.advice.splits import NO_RIVAL
     from benchsweep.decide.selection import Selection
     from benchsweep.report.account import account_of
     from benchsweep.report.markdown import markdown_report
@@ -118,7 +118,8 @@ def _show(project: Project, args: argparse.Namespace) -> None:
     folder = project.workspace.tables(_SWEEP)
     selection = Selection.load(folder)
     # To time a single command is no mistake.
-    selection.warnings = [it for it in selection.warnings if not it.startswith(_NO_RIVAL)]
+    alone = f"{NO_RIVAL}, because"
+    selection.warnings = [it for it in selection.warnings if not it.startswith(alone)]
     results = [account_of(SweepResults(_SWEEP, Tables.load(folder), selection))]
     print(with_options(closing_text(results)), end="")
     if args.export_markdown:

@@ -28,8 +28,6 @@ _COMPARE_KEYS = (
     *("fail_if_slower", "allow_missing", "fail_if_undecided"),
     *("metric", "margin", "drift", "ignore"),
 )
-# The table says as much with `new` and `missing`, and the cures of these need a config.
-_OF_A_CONFIG = re.compile(f"The baseline {_SIDE}=old has no usable|No problem has two candidates")
 # Such a name says that its file repeats the others. `size-2.csv` does not.
 _REPEAT = re.compile(
     r"(run|rep|repeat|launch|trial|try|round|sample)[-_. ]?\d+\.\w+", re.IGNORECASE
@@ -75,6 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from benchsweep.config.sections import Compare, Format, section_from
+    from benchsweep.decide.advice.splits import NO_RIVAL
     from benchsweep.decide.select import select
     from benchsweep.report.account import account_of
     from benchsweep.report.markdown import markdown_report
@@ -93,7 +92,9 @@ def run(args: argparse.Namespace) -> int:
     if selection.changes is None:
         first = next(filter(None, tables.summary["message"].to_pylist()), "it is empty")
         raise UserError(f"no benchmark has a usable number. The first: {first}")
-    kept = [warning for warning in selection.warnings if not _OF_A_CONFIG.match(warning)]
+    # The table says as much with `new` and `missing`, and the cures of these need a config.
+    of_a_config = (f"The baseline {_SIDE}=old has no usable", NO_RIVAL)
+    kept = [warning for warning in selection.warnings if not warning.startswith(of_a_config)]
     selection.warnings = _unpaired(tables, per) + kept
     if args.output:
         tables.save(args.output)

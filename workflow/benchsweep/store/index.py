@@ -151,6 +151,9 @@ class Index:
             found |= self.notes[sitting]["sets"][key]
         return found
 
+    def of_first_success(self, launches: Iterable[LaunchRef]) -> Dependencies:
+        return self.dependencies_of([it for it in launches if it.outcome == "ok"][:1])
+
     def source_contents(self, sealed: str | None) -> dict[str, str] | None:
         """The files behind a recipe's `sources`. None where they were not written down."""
         known = (notes["sources"].get(sealed) for notes in self.notes.values()) if sealed else [{}]

@@ -12,6 +12,9 @@ from benchsweep.decide.parameters import Parameters
 from benchsweep.tables.model import Tables
 from benchsweep.wording import count
 
+#: How the warnings start that `compare` and `diff` have no use for.
+NO_RIVAL = "No problem has two candidates"
+
 
 def no_comparison_warning(tables: Tables) -> list[str]:
     parameters = Parameters.of(tables)
@@ -48,12 +51,12 @@ def _lonely_candidates(lineup: Lineup) -> list[str]:
     among, candidates = lineup.roles.among, len(np.unique(lineup.candidate))
     if candidates == 1 and among == ["machine"]:
         return [
-            "No problem has two candidates, because all series have one machine label. Give each "
+            f"{NO_RIVAL}, because all series have one machine label. Give each "
             "sweep that was measured elsewhere its own, as in `machine: theirs`."
         ]
     if candidates == 1:
         return [
-            f"No problem has two candidates, because {', '.join(among)} never varies. "
+            f"{NO_RIVAL}, because {', '.join(among)} never varies. "
             "Add a second value, or name other parameters in among."
         ]
     has_rival = lineup.largest(lineup.place) > lineup.place[lineup.starts]
@@ -66,7 +69,7 @@ def _lonely_candidates(lineup: Lineup) -> list[str]:
     if not names:
         names, cure = "their parts", "Give the parts the same names."
     if not met.any():
-        return [f"No problem has two candidates: they are split by {names}. {cure}"]
+        return [f"{NO_RIVAL}: they are split by {names}. {cure}"]
     example = candidate_label(lineup.catalogue.values(among, lineup.row[lonely.argmax()]))
     number = count(len(np.unique(lineup.candidate[lonely])), "candidate")
     return [

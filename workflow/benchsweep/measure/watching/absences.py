@@ -12,7 +12,7 @@ from itertools import islice
 
 from benchsweep.dependencies.present import listing_digest
 from benchsweep.dependencies.records import Dependencies
-from benchsweep.files import file_state
+from benchsweep.files import file_state, text_or_nothing
 from benchsweep.measure.watching.build_tools.make import MAKEFILES
 
 #: Each is stored with the launches, and looked for whenever a run is planned.
@@ -94,7 +94,9 @@ def _include_folders(sources: Collection[str], script: str, env: Mapping[str, st
     """Those that flags name, and those in which the headers turned out to lie."""
     flags = [("", script), *(("", it) for name, it in env.items() if name.endswith("FLAGS"))]
     flags += [
-        (os.path.dirname(it), _text(it)) for it in sources if os.path.basename(it) in MAKEFILES
+        (os.path.dirname(it), text_or_nothing(it, _MOST_BYTES))
+        for it in sources
+        if os.path.basename(it) in MAKEFILES
     ]
     folders = [
         os.path.join(start, folder.strip("'\""))
@@ -154,14 +156,4 @@ def _found(pattern: re.Pattern[str], path: str) -> list[tuple[str, str]]:
 
 @lru_cache(maxsize=8192)
 def _found_in_state(pattern: re.Pattern[str], path: str, *_: int) -> list[tuple[str, str]]:
-    return pattern.findall(_text(path))
-
-
-def _text(path: str) -> str:
-    if not os.path.isfile(path):
-        return ""
-    try:
-        with open(path, errors="replace") as file:
-            return file.read(_MOST_BYTES)
-    except OSError:
-        return ""
+    return pattern.findall(text_or_nothing(path, _MOST_BYTES))

@@ -3,10 +3,10 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable
-from pathlib import Path
 
 from benchsweep.dependencies.present import listing_digest, names_like
 from benchsweep.dependencies.records import Dependencies
+from benchsweep.files import text_or_nothing
 from benchsweep.measure.watching.build_tools.make import MAKEFILES
 from benchsweep.measure.watching.events import Activity
 from benchsweep.measure.watching.tree import joined
@@ -25,7 +25,7 @@ def listings(
         folder, name = os.path.split(path)
         if name.endswith(".py") or name in MAKEFILES:
             always_listed.add(folder)
-            script += _text_of(path) if name in MAKEFILES else ""
+            script += text_or_nothing(path) if name in MAKEFILES else ""
         elif (folder or ".") in activity.listed and not is_output(path):
             kinds[folder or ".", os.path.splitext(name)[1]].add(name)
     found = {}
@@ -36,10 +36,3 @@ def listings(
         if is_glob and names == set(names_like(pattern)):
             found[f"listing:{pattern}"] = listing_digest(pattern)
     return found
-
-
-def _text_of(path: str) -> str:
-    try:
-        return Path(path).read_text(errors="replace")
-    except OSError:
-        return ""

@@ -61,8 +61,7 @@ def same_code_across(sweeps: Mapping[str, Iterable[Use]]) -> list[str]:
 
 
 def _use(point: Point, ledger: Ledger, index: Index) -> Use:
-    successes = [it for it in ledger[point.identity] if it.outcome == "ok"]
-    return Use(point.params, point.recipe, index.dependencies_of(successes[:1]))
+    return Use(point.params, point.recipe, index.of_first_success(ledger[point.identity]))
 
 
 def _findings(recipes: Sequence[Recipe], use_at: Callable[[int], Use]) -> list[str]:

@@ -41,7 +41,7 @@ def todays_code(points: Iterable[Point], ledger: Ledger, index: Index) -> list[s
 def _unnamed_code(point: Point, ledger: Ledger, index: Index) -> list[str]:
     """What the config names is meant to be today's."""
     named = index.source_contents(point.recipe.get("sources")) or {}
-    used = index.dependencies_of([it for it in ledger[point.identity] if it.outcome == "ok"][:1])
+    used = index.of_first_success(ledger[point.identity])
     files = (key.removeprefix("file:") for key in used if key.startswith("file:"))
     return [path for path in files if SOURCE_NAME.fullmatch(path) and path not in named]
 

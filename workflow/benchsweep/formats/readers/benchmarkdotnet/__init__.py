@@ -37,10 +37,7 @@ def read(log: Log, results: Results) -> None:
             key = repr((case.entries[0].params, case.job, case.export))
             iterations.setdefault(key, case._replace(entries=[])).entries.extend(case.entries)
 
-    #: The console prints a summary for each class, and names that only above it.
-    classes = [(0, ""), *((at, m[1]) for at, line in log.lines() if (m := _STARTED.match(line)))]
-
-    def add_summary(row: CsvRow) -> None:
+    def add_summary(classes: list[tuple[int, str]], row: CsvRow) -> None:
         cases.append(from_summary(row))
         cases[-1].job["type"] = classes[bisect(classes, (row.line,)) - 1][1]
 
@@ -50,7 +47,9 @@ def read(log: Log, results: Results) -> None:
     if MEASUREMENTS.find(log.head):
         each_row(log, results, MEASUREMENTS, add_iteration)
     elif not _is_json(log) and SUMMARY.find(log.text):
-        each_row(log, results, SUMMARY, add_summary)
+        # The console prints a summary for each class, and names that only above it.
+        named = ((at, found[1]) for at, line in log.lines() if (found := _STARTED.match(line)))
+        each_row(log, results, SUMMARY, partial(add_summary, [(0, ""), *named]))
     else:
         documents = json_records.load(log, results, ("Benchmarks", EACH), _CURE)
         for export, document in enumerate(documents):
